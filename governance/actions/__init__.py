@@ -1,0 +1,1 @@
+"""The only writers. Each takes its actor by keyword and leaves an event."""

@@ -1,0 +1,1 @@
+"""HTTP routes: parse, call one action or query, render."""

@@ -1,0 +1,1 @@
+"""Sealing, Merkle trees, signed notes and certificates. No Django."""

@@ -1,0 +1,1 @@
+"""The only readers. Access rules are applied here, in `access`."""

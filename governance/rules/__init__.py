@@ -1,0 +1,1 @@
+"""Pure rules: typed values in, a verdict out. No Django and no I/O."""

@@ -1,0 +1,1 @@
+"""How rows are sealed, indexed, locked and stored. No workflow."""
