@@ -2,7 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import regex
@@ -102,14 +102,14 @@ def terms(text: str) -> list[str]:
     return single + [a + b for a, b in pairwise(found) if is_spaceless(a) and is_spaceless(b)]
 
 
-def sentences(text: str) -> list[str]:
+def sentences(text: str, at_most: int | None = None) -> list[str]:
     """Sentences with their trailing space, so that joined they are the text. A line break ends one."""
     found: list[str] = []
-    for line in filter(None, _LINE.findall(text)):
+    for line in islice(filter(None, (match[0] for match in _LINE.finditer(text))), at_most):
         starts, position = [], 0
         for piece in filter(None, map(str.strip, sentencex.segment("en", line))):
             position = line.index(piece, position)
             starts.append(position)
             position += len(piece)
         found += [line[start:end] for start, end in pairwise([0, *starts[1:], len(line)])]
-    return found
+    return found[:at_most]

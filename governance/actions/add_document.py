@@ -1,0 +1,87 @@
+"""Storing a source document, so that memories can cite it."""
+
+import base64
+
+from pydantic import Field
+
+from governance import inputs, limits
+from governance.actions import sources
+from governance.actions.change import changing
+from governance.errors import TooLarge
+from governance.models import Document, DocumentContent, EventType, Sentence, SentenceContent
+from governance.proofs import documents as proofs
+from governance.proofs import merkle
+from governance.proofs.sealing import sha256
+from governance.queries import access
+from governance.queries.actors import WRITERS, Actor
+from governance.rules import text
+from governance.storage import keyring, records, tenants, terms
+
+_PER_FLUSH = 2000
+
+
+class NewDocument(inputs.Input):
+    text: inputs.DocumentText
+    title: inputs.Label | None = None
+    origin: inputs.Label | None = Field(None, description="Where it came from, such as a URL or a ticket.")
+    audience: inputs.Audience = "private"
+    scope: inputs.Label | None = None
+
+
+def add_document(new: NewDocument, *, actor: Actor) -> Document:
+    actor.require(WRITERS, "add documents")
+    pieces = text.sentences(new.text, at_most=limits.DOCUMENT_SENTENCES + 1)
+    if len(pieces) > limits.DOCUMENT_SENTENCES:
+        raise TooLarge(f"text: has more than the limit of {limits.DOCUMENT_SENTENCES} sentences")
+    source = actor.source or sources.ensure(actor.name, actor=actor)
+    document = Document(
+        tenant=actor.tenant,
+        source=source,
+        scope=tenants.scope_digest(actor.tenant, new.scope),
+        audience=access.audience_to_write(actor, new.audience, source.name),
+        size=len(pieces),
+    )
+    document.content = DocumentContent(new.title, new.origin, new.scope, sha256(new.text.encode()).hex())
+    keyring.stock(len(pieces) + 1)
+    sentences = _sentences(document, pieces)
+    document.root = base64.b64encode(merkle.Tree([bytes(each.leaf) for each, _ in sentences]).root).decode()
+    # Checked as one text, so that a name which a line break divides is still seen.
+    whole = Sentence(scope=document.scope)
+    whole.content = SentenceContent(new.text)
+    with changing(actor=actor) as change:
+        change.refuse_erased_names([document, whole])
+        document.created_at, document.added_seq = change.now, change.head.size + 1
+        change.add(document)
+        change.record(
+            EventType.DOCUMENT_ADDED,
+            source=source,
+            commitment=document.commitment,
+            document=document.uid,
+            root=document.root,
+            sentences=document.size,
+            audience=document.audience,
+        )
+        for sentence, own_terms in sentences:
+            sentence.document_id = document.id
+            change.add(sentence, own_terms)
+            if sentence.position % _PER_FLUSH == _PER_FLUSH - 1:
+                change.flush()
+    return document
+
+
+def _sentences(document: Document, pieces: list[str]) -> list[tuple[Sentence, tuple[int, ...]]]:
+    made, end = [], 0
+    for position, piece in enumerate(pieces):
+        start, end, salt = end, end + len(piece.encode()), proofs.new_salt()
+        sentence = Sentence(
+            tenant_id=document.tenant_id,
+            scope=document.scope,
+            position=position,
+            byte_start=start,
+            byte_end=end,
+            leaf=proofs.leaf(salt, piece),
+        )
+        sentence.content = SentenceContent(piece, salt)
+        records.seal(sentence)
+        made.append((sentence, tuple(terms.of(sentence))))
+    return made

@@ -1,0 +1,128 @@
+"""A person's decision on a held write."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from governance import inputs
+from governance.actions import holding, sources, trust
+from governance.actions.change import Change, changing
+from governance.actions.write import landing, screening
+from governance.errors import Conflict, Forbidden, Invalid
+from governance.models import Choice, Claim, EventType, Memory, Note, ReviewStatus, Status
+from governance.queries import reviews
+from governance.queries.actors import DECIDERS, Actor
+from governance.queries.reviews import Case
+from governance.rules import decay
+from governance.rules import trust as trust_rules
+
+# What a decision may change on a memory, and an undo puts back.
+UNDONE_FIELDS = ("status", "admitted", "supersedes", "superseded_by", "removed_by", "revision")
+
+
+class Decision(inputs.Input):
+    choice: Choice
+    version: inputs.Label
+    reason: inputs.Reason | None = None
+    text: inputs.Text | None = None
+    scope: inputs.Label | None = None
+
+    @model_validator(mode="after")
+    def _text_goes_with_edit(self) -> Self:
+        if (self.choice == Choice.EDIT) != (self.text is not None):
+            raise ValueError("text: is needed for the choice `edit`, and for no other")
+        return self
+
+
+def decide(uid: str, decision: Decision, *, actor: Actor) -> Case:
+    with changing(actor=actor) as change:
+        return carry_out(change, reviews.find(uid, actor=actor, scope=decision.scope), decision)
+
+
+def require_decider(case: Case, actor: Actor) -> None:
+    actor.require(DECIDERS, "decide reviews")
+    if case.memory.source.name == actor.name:
+        raise Forbidden("Nobody decides the review of their own write.", code="own_write")
+
+
+def carry_out(change: Change, case: Case, decision: Decision) -> Case:
+    """`case` must have been read under this change's lock. Raises before it changes anything."""
+    review, held, choice = case.review, case.memory, decision.choice
+    require_decider(case, change.actor)
+    if review.status != ReviewStatus.OPEN:
+        raise Conflict(f"The review is already {review.status}.", code=f"already_{review.status}")
+    if held.status_at(change.now) == Status.EXPIRED:
+        raise Conflict("The held write has expired.", code="expired")
+    if decision.version != case.version:
+        raise Conflict("What holds this write's place has changed. Look at it again.", code="stale_version")
+    edited = _edited(change, case, decision.text) if decision.text else None
+    review.note = note = change.note(decision.reason or "", held)
+    touched = [held, *(case.rivals if choice in (Choice.NEW, Choice.NEITHER, Choice.EDIT) else ())]
+    review.before = {each.uid: {name: getattr(each, name) for name in UNDONE_FIELDS} for each in touched}
+    review.rivals = [rival.uid for rival in case.rivals]
+    review.status, review.choice = ReviewStatus.DECIDED, choice
+    review.decided_by, review.decided_at = change.actor.name, change.now
+    review.revision += 1
+    change.save(review)
+    Claim.objects.filter(review=review).delete()
+    _move_memories(change, case, edited, note)
+    change.record(EventType.REVIEW_DECIDED, source=held.source, review=review, note=note, choice=str(choice))
+    parties = {each.source_id: each.source for each in [held, *case.rivals]}
+    for source, won in trust_rules.outcomes(
+        choice, held.source_id, [each.source_id for each in case.rivals]
+    ).items():
+        trust.credit(change, parties[source], int(won), int(not won), review)
+    change.flush()
+    return case
+
+
+def _move_memories(change: Change, case: Case, edited: Memory | None, note: Note | None) -> None:
+    held, choice = case.memory, case.review.choice
+    details: dict[str, Any] = {"review": case.review, "note": note, "choice": str(choice)}
+    if edited:
+        edited.supersedes = [held.uid, *case.review.rivals]
+        landing.record_birth(change, change.add(edited), EventType.ADMITTED, **details)
+        # An undo has nothing to return the reviewer's text to, so it withdraws it.
+        case.review.before[edited.uid] = {"status": Status.DELETED, "admitted": False, "revision": -1}
+        for old in [held, *case.rivals]:
+            holding.supersede(change, old, edited, **details)
+    elif choice in (Choice.NEW, Choice.BOTH):
+        replaced = case.rivals if choice == Choice.NEW else []
+        held.admitted, held.supersedes = True, [each.uid for each in replaced]
+        change.move(held, Status.ACTIVE, EventType.ACCEPTED, **details)
+        for old in replaced:
+            holding.supersede(change, old, held, **details)
+    else:
+        change.move(held, Status.REJECTED, EventType.REJECTED, **details)
+        for old in case.rivals if choice == Choice.NEITHER else ():
+            old.removed_by = change.actor.name
+            change.move(old, Status.ARCHIVED, EventType.ARCHIVED, **details)
+
+
+def _edited(change: Change, case: Case, text: str) -> Memory:
+    """The reviewer's text in the held write's place, screened as any write is."""
+    held, settings = case.memory, change.actor.settings
+    memory = Memory(
+        tenant=change.tenant,
+        scope=held.scope,
+        audience=held.audience,
+        status=Status.ACTIVE,
+        admitted=True,
+        by_person=True,
+        importance=held.importance,
+        rank=decay.rank(held.importance, change.now, settings.half_life_days, False),
+        created_at=change.now,
+        stored_at=change.now,
+        expires_at=held.expires_at,
+    )
+    memory.content = replace(held.content, text=text, evidence=None, source_kind=None, import_id=None)
+    for hit in screening.text_tripwires(memory.content, settings):
+        if hit.field in ("text", "key", "scope"):
+            raise Invalid(f"{hit.field}: still trips the {hit.code} tripwire. {hit.message}", code=hit.code)
+        field = str(hit.field)  # a label that tripped is left behind with the held write
+        setattr(memory.content, field, getattr(memory.content_class(), field))
+    if not any(finding.code == "previously_erased" for finding in case.findings):
+        change.refuse_erased_names([memory])
+    memory.source = sources.get_or_add(change, change.actor.name.replace(":", "."))
+    return memory

@@ -1,0 +1,110 @@
+"""Opening an installation: setting up an empty one, and refusing one whose parts do not belong together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.core.management import call_command
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
+
+from governance import home
+from governance.actions import erase, reindex, tenants
+from governance.errors import Unavailable
+from governance.models import DEFAULT_TENANT, KEYRING, IndexEntry, Installation, Keyring, Memory, Tenant
+from governance.models.base import new_uid
+from governance.storage import keyring, planner, signing, sql, terms, transactions
+
+_SETUP_LOCK = 0x6D656D646F636B
+
+
+def open_installation() -> None:
+    """Safe to call at every start, from several processes and hosts at once."""
+    home.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    with home.lock("setup"), _only_host():
+        _require_secret()
+        migrate()
+        _pair_with_keyring()
+        if not Tenant.objects.filter(name=DEFAULT_TENANT).exists():
+            tenants.create(DEFAULT_TENANT, actor_name="system:setup")
+        if _index_is_stale():
+            reindex.rebuild_index()
+        erase.finish_interrupted()
+
+
+def migrate() -> None:
+    for alias in connections:
+        executor = MigrationExecutor(connections[alias])
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+            if alias == DEFAULT_DB_ALIAS and sql.is_sqlite():
+                planner.fix_statistics()
+
+
+@contextmanager
+def _only_host() -> Iterator[None]:
+    if sql.is_sqlite():
+        yield
+        return
+    sql.query("SELECT pg_advisory_lock(%s)", [_SETUP_LOCK])
+    try:
+        yield
+    finally:
+        connections[DEFAULT_DB_ALIAS].close()  # which releases the lock
+
+
+def _has_row(model: type[Model], alias: str) -> bool:
+    return (
+        model._meta.db_table in connections[alias].introspection.table_names()
+        and model._default_manager.exists()
+    )
+
+
+def _require_secret() -> None:
+    with keyring.reachable():
+        has_keyring = _has_row(Keyring, KEYRING)
+    if home.has_secret():
+        return
+    if has_keyring or _has_row(Installation, DEFAULT_DB_ALIAS):
+        raise Unavailable(
+            f"There is data, but no master secret. Put it back at {home.secret_file()}, "
+            f"or set {home.SECRET_VARIABLE}. A new one could not read the data.",
+            code="missing_secret",
+        )
+    home.create_secret()
+
+
+def _pair_with_keyring() -> None:
+    check = home.derived_key("check").hex()
+    ring, installation = Keyring.objects.first(), Installation.objects.first()
+    if any(part and part.secret_check != check for part in (ring, installation)):
+        raise Unavailable(
+            "The master secret is not the one that this data was sealed with.", code="wrong_secret"
+        )
+    if installation and (ring is None or ring.installation != installation.uid):
+        raise Unavailable(
+            "The keyring is missing, or belongs to another database. Put it back, or set MEMDOCKET_KEYRING_URL.",
+            code="wrong_keyring",
+        )
+    if ring and ring.next_key_id and not installation:
+        raise Unavailable(
+            "The keyring is in use, but the database is empty. Check DATABASE_URL, or run `memdocket restore`.",
+            code="missing_database",
+        )
+    if ring is None:
+        with transactions.writing(KEYRING):
+            ring = Keyring.objects.create(installation=new_uid(), secret_check=check)
+            signing.create_key()
+    if installation is None:
+        with transactions.writing():
+            Installation.objects.create(
+                uid=ring.installation, secret_check=check, index_version=terms.VERSION
+            )
+
+
+def _index_is_stale() -> bool:
+    """Built by other rules, or left out of the dump that this database came from."""
+    outdated = Installation.objects.get().index_version != terms.VERSION
+    return outdated or (
+        not IndexEntry.objects.exists() and Memory.objects.filter(sealed__isnull=False).exists()
+    )

@@ -1,0 +1,52 @@
+"""Tombstones and the archive: out of use, with text and history kept."""
+
+from governance.actions import holding
+from governance.actions.change import changing
+from governance.errors import Conflict, Forbidden
+from governance.models import EventType, Memory, Status
+from governance.queries import memories
+from governance.queries.actors import WRITERS, Actor
+
+
+def require_keeper(memory: Memory, actor: Actor, to: str) -> None:
+    actor.require(WRITERS, f"{to} memories")
+    if actor.is_agent and memory.source != actor.source:
+        raise Forbidden(f"An agent may {to} only its own memories.", code="not_own")
+
+
+def require_status(memory: Memory, status: str, allowed: tuple[Status, ...], done: str) -> None:
+    if status not in allowed:
+        raise Conflict(f"Memory {memory.uid} is {status}, so it cannot be {done}.", code="wrong_status")
+
+
+def delete(uid: str, reason: str = "", *, actor: Actor, scope: str | None = None) -> Memory:
+    """Deleting a held write withdraws it for good."""
+    return _remove(
+        uid, reason, actor, scope, "delete", Status.DELETED, (Status.ACTIVE, Status.PENDING, Status.ARCHIVED)
+    )
+
+
+def archive(uid: str, reason: str = "", *, actor: Actor, scope: str | None = None) -> Memory:
+    return _remove(uid, reason, actor, scope, "archive", Status.ARCHIVED, (Status.ACTIVE,))
+
+
+def _remove(
+    uid: str,
+    reason: str,
+    actor: Actor,
+    scope: str | None,
+    verb: str,
+    status: Status,
+    allowed: tuple[Status, ...],
+) -> Memory:
+    with changing(actor=actor) as change:
+        memory = memories.find(uid, actor=actor, scope=scope)
+        require_keeper(memory, actor, verb)
+        require_status(memory, memory.status_at(change.now), allowed, status)
+        if memory.status == Status.ACTIVE:
+            memory.removed_by = actor.name
+        elif memory.removed_by != actor.name:
+            memory.removed_by = ""
+        review = holding.withdraw_reviews(change, [memory]).get(memory.id)
+        change.move(memory, status, EventType(status.value), review=review, note=change.note(reason, memory))
+    return memory

@@ -1,0 +1,90 @@
+"""Withdrawing all that a source wrote since a moment, and bringing back what it displaced."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from governance import clock
+from governance.actions import holding, restore
+from governance.actions.change import Change, changing
+from governance.models import EventType, Memory, Note, Provenance, Status
+from governance.queries import opening, paging, sources
+from governance.queries.actors import ADMINS, Actor
+from governance.queries.neighbours import Bearings, Neighbours
+
+_CHUNK = 1000
+
+
+@dataclass
+class Rollback:
+    """Memory ids."""
+
+    withdrawn: list[str] = field(default_factory=list)
+    restored: list[str] = field(default_factory=list)
+    held: list[str] = field(default_factory=list)  # displaced, but their key has since gone to someone else
+
+
+def roll_back(
+    name: str, since: datetime, reason: str = "", *, actor: Actor, dry_run: bool = False
+) -> Rollback:
+    source = sources.find(name, actor=actor)
+    actor.require(ADMINS, "roll back a source")
+    window = Memory.objects.filter(source=source, provenance__in=Provenance.values, stored_at__gte=since)
+    done = Rollback()
+    with changing(actor=actor) as change:
+        note = change.note(reason)
+        displaced = _displaced(list(window.values_list("uid", "supersedes", "superseded_by")), change)
+        change.record(EventType.SOURCE_ROLLED_BACK, source=source, note=note, since=clock.rfc3339(since))
+        for chunk in paging.chunks(window.filter(status__in=(Status.ACTIVE, Status.PENDING)), _CHUNK):
+            reviews = holding.withdraw_reviews(change, chunk)
+            for memory in chunk:
+                memory.source, memory.removed_by = source, actor.name
+                change.move(
+                    memory, Status.DELETED, EventType.ROLLED_BACK, review=reviews.get(memory.id), note=note
+                )
+                done.withdrawn.append(memory.uid)
+            change.flush()
+        change.flush()
+        _bring_back(change, displaced, note, done)
+        if dry_run:
+            change.abandon()
+    return done
+
+
+def _displaced(window: list[tuple[str, list[str], str]], change: Change) -> list[Memory]:
+    """Older memories that the window's writes superseded.
+
+    Left out where someone else's write has since superseded the source's: that place is rightly theirs.
+    """
+    successor = {uid: superseded_by for uid, _, superseded_by in window}
+    final: dict[str, bool] = {}
+
+    def stayed_with_source(uid: str) -> bool:
+        path: set[str] = set()
+        while uid in successor and uid not in final and uid not in path:
+            path.add(uid)
+            uid = successor[uid]
+        final.update(dict.fromkeys(path, verdict := final.get(uid, not uid)))
+        return verdict
+
+    older = [uid for _, supersedes, _ in window for uid in supersedes if uid not in successor]
+    found = []
+    for start in range(0, len(older), _CHUNK):
+        rows = Memory.objects.filter(tenant=change.tenant, uid__in=older[start : start + _CHUNK])
+        found += [
+            memory
+            for memory in rows.filter(status=Status.SUPERSEDED, admitted=True)
+            if memory.superseded_by in successor and stayed_with_source(memory.superseded_by)
+        ]
+    return opening.memories({memory.id: memory for memory in found}.values())
+
+
+def _bring_back(change: Change, displaced: list[Memory], note: Note | None, done: Rollback) -> None:
+    bearings = [
+        Bearings(memory) for memory in displaced if not memory.expires_at or memory.expires_at > change.now
+    ]
+    neighbours = Neighbours(bearings, change.now)
+    for each in bearings:
+        if not neighbours.duplicates(each):
+            against = [holding.key_conflict(holder) for holder in neighbours.holders(each)]
+            restore.reinstate(change, each.memory, against, note)
+            (done.held if against else done.restored).append(each.memory.uid)

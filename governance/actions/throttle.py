@@ -1,0 +1,57 @@
+"""The rate limit per token, across processes and hosts.
+
+A process draws requests from the token's minute a parcel at a time, so most requests cost no write.
+"""
+
+import threading
+from contextlib import suppress
+from datetime import datetime
+
+from django.db import OperationalError
+
+from governance import clock
+from governance.errors import Throttled
+from governance.models import Token, TokenUse
+from governance.queries.actors import Actor
+from governance.storage import transactions
+
+_PARCELS = 60
+_SPENT = -1
+
+_left: dict[int, tuple[datetime, int]] = {}  # by token: the minute, and this process's requests left in it
+_counting = threading.Lock()
+
+
+def count_request(*, actor: Actor) -> None:
+    limit, token, now = actor.settings.rate_limit, actor.token, clock.now()
+    if not limit or token is None:
+        return
+    minute = now.replace(second=0, microsecond=0)
+    with _counting:
+        counted, left = _left.get(token.id, (minute, 0))
+        left = left if counted == minute else 0
+        if left > 0:
+            _left[token.id] = minute, left - 1
+            return
+    drawn = 0 if left == _SPENT else _draw(token, minute, limit)
+    with _counting:
+        counted, left = _left.get(token.id, (minute, 0))
+        left = max(left, 0) if counted == minute else 0
+        _left[token.id] = minute, (left + drawn - 1 if left + drawn else _SPENT)
+    if not left + drawn:
+        raise Throttled(
+            f"This token is over its limit of {limit} requests a minute.", retry_after=60 - now.second
+        )
+
+
+def _draw(token: Token, minute: datetime, limit: int) -> int:
+    parcel = max(limit // _PARCELS, 1)
+    # With the disk full, reads go on unmetered rather than fail.
+    with suppress(OperationalError), transactions.writing():
+        defaults = {"tenant_id": token.tenant_id, "minute": minute, "granted": 0}
+        use, _ = TokenUse.objects.select_for_update().get_or_create(token_id=token.id, defaults=defaults)
+        granted = use.granted if use.minute >= minute else 0
+        parcel = max(min(parcel, limit - granted), 0)
+        use.minute, use.granted = max(use.minute, minute), granted + parcel
+        use.save()
+    return parcel

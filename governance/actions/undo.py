@@ -1,0 +1,54 @@
+"""Taking a decision back, with new events: the old ones stay."""
+
+from governance.actions import trust
+from governance.actions.change import Change, changing
+from governance.actions.decide import require_decider
+from governance.errors import Conflict
+from governance.models import EventType, Memory, ReviewStatus, Status
+from governance.queries import opening, reviews
+from governance.queries.actors import Actor
+from governance.queries.neighbours import Bearings, Neighbours
+from governance.queries.reviews import Case
+
+
+def undo(uid: str, reason: str = "", *, actor: Actor, scope: str | None = None) -> Case:
+    with changing(actor=actor) as change:
+        take_back(change, reviews.find(uid, actor=actor, scope=scope), reason)
+        return reviews.find(uid, actor=actor, scope=scope)
+
+
+def take_back(change: Change, case: Case, reason: str) -> None:
+    """`case` must have been read under this change's lock. Raises before it changes anything."""
+    review = case.review
+    require_decider(case, change.actor)
+    if review.status != ReviewStatus.DECIDED:
+        raise Conflict(f"The review is {review.status}, so there is no decision to undo.", code="not_decided")
+    touched = opening.memories(
+        Memory.objects.filter(tenant=change.tenant, uid__in=review.before).order_by("id")
+    )
+    if any(each.revision != review.before[each.uid]["revision"] + 1 for each in touched):
+        raise Conflict(
+            "A memory has changed since this decision, so it cannot be undone.", code="touched_since"
+        )
+    returning = [Bearings(each) for each in touched if review.before[each.uid]["status"] == Status.ACTIVE]
+    neighbours, known = Neighbours(returning, change.now), {*review.before, *review.rivals}
+    if any(holder.uid not in known for each in returning for holder in neighbours.holders(each)):
+        raise Conflict("Another memory has taken the key since this decision.", code="touched_since")
+
+    note = change.note(reason, case.memory)
+    for memory in touched:
+        before = review.before[memory.uid]
+        change.move(memory, before["status"], EventType.REVERTED, review=review, note=note)
+        # The revision goes back too, so that the decision before this one can be undone in turn.
+        for name, value in before.items():
+            setattr(memory, name, value)
+        memory.revision = max(memory.revision, 0)
+    trust.take_back(change, review)
+    change.record(
+        EventType.REVIEW_UNDONE, source=case.memory.source, review=review, note=note, choice=review.choice
+    )
+    review.status, review.choice, review.decided_by, review.decided_at = ReviewStatus.OPEN, "", "", None
+    review.note, review.rivals, review.before = None, [], {}
+    review.revision += 1
+    change.save(review)
+    change.flush()

@@ -1,0 +1,152 @@
+"""All that a batch is judged against, read under the lock and kept true as its writes land."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from django.db.models import Q
+
+from governance.actions.change import Change
+from governance.actions.holding import Reason
+from governance.actions.write.proposal import Proposal
+from governance.errors import Invalid
+from governance.models import (
+    Event,
+    Finding,
+    Memory,
+    Provenance,
+    Refusal,
+    Reservation,
+    Review,
+    ReviewStatus,
+    Shelf,
+    Source,
+    Status,
+    TrustLedger,
+)
+from governance.queries import access, actors, markers, memories, opening
+from governance.queries.neighbours import Neighbours
+from governance.storage import index, ledger, sql
+
+REFUSALS_LAST = timedelta(days=1)
+
+
+class Docket:
+    def __init__(self, change: Change, proposals: Sequence[Proposal]) -> None:
+        self.change, self.now = change, change.now
+        self.neighbours = Neighbours([each.bearings for each in proposals], self.now)
+        self.erased = markers.erased_in(
+            [each.memory for each in proposals], change.tenant, change.head.marker_lengths
+        )
+        known = index.newest({probe: 1 for each in proposals for probe in each.subjects})
+        self.known_subjects = {probe for probe, records in known.items() if records}
+        self.refused = self._recent_refusals([each.claim for each in proposals if not each.write.evidence])
+        self.new_refusals: set[int] = set()
+        self.written: Counter[int] = Counter()  # in this batch, by source
+        self.opened: Counter[int] = Counter()
+        self.landed: dict[str, Memory] = {}
+        self._ledgers: dict[int, TrustLedger] = {}
+        self._recent_writes: dict[int, int] = {}
+        self._proposals = proposals
+        self.reviews = self._open_reviews()  # by their memory's uid
+        self.held_for: dict[int | None, list[Reason]] = {}
+        digests = [
+            actors.token_digest(each.write.reservation) for each in proposals if each.write.reservation
+        ]
+        self.reservations = Reservation.objects.in_bulk(digests) if digests else {}
+        suspected = {
+            each.other.id for one in proposals for each in one.suspicions if each.other and each.other.id
+        }
+        self._suspected = {
+            row.id: self.neighbours.shared(row) for row in opening.memories(sql.by_id(Memory, suspected))
+        }
+        self._named: dict[tuple[int, str | None], dict[str, Memory]] = {}
+
+    def _recent_refusals(self, claims: list[int]) -> set[int]:
+        if not claims:
+            return set()
+        condition, parameters = sql.among("digest", claims)
+        since = sql.timestamp(self.now - REFUSALS_LAST)
+        return {each.digest for each in sql.select(Refusal, f"{condition} AND at > %s", [*parameters, since])}
+
+    def _open_reviews(self) -> dict[str, Review]:
+        held = {
+            twin.id: twin
+            for each in self._proposals
+            for twin in self.neighbours.held_duplicates(each.bearings)
+        }
+        reviews = Review.objects.filter(memory__in=held, status=ReviewStatus.OPEN) if held else []
+        return {held[review.memory_id].uid: review for review in reviews}
+
+    def reasons_held(self, review: Review) -> list[Reason]:
+        if review.id not in self.held_for:
+            waiting: dict[int | None, list[Reason]] = {
+                each.id: [] for each in self.reviews.values() if each.id not in self.held_for
+            }
+            self.held_for.update(waiting)
+            for finding in opening.sealed(Finding.objects.filter(review__in=waiting).order_by("id")):
+                self.held_for[finding.review_id].append(Reason.of(finding))
+        return self.held_for[review.id]
+
+    def ledger(self, source: Source) -> TrustLedger:
+        if source.id not in self._ledgers:
+            [self._ledgers[source.id]] = sql.select(TrustLedger, "source_id = %s", [source.id])
+        return self._ledgers[source.id]
+
+    def trust(self, source: Source) -> float:
+        return self.ledger(source).standing.trust(self.now)
+
+    def recent_writes(self, proposal: Proposal) -> int:
+        """The source's stored writes within its burst window, counted no further than its limit."""
+        source, settings = proposal.memory.source_id, proposal.settings
+        if source not in self._recent_writes:
+            since = sql.timestamp(self.now - timedelta(seconds=settings.burst_window_seconds))
+            [(self._recent_writes[source],)] = sql.query(
+                f"SELECT count(*) FROM (SELECT 1 FROM {Memory._meta.db_table} "
+                "WHERE source_id = %s AND provenance = %s AND stored_at > %s LIMIT %s) AS recent",
+                [source, str(Provenance.OBSERVED), since, settings.burst_limit],
+            )
+        return self._recent_writes[source] + self.written[source]
+
+    def key_changed_since(self, proposal: Proposal, seq: int) -> bool:
+        [(term, _, scope, audience)] = proposal.bearings.holders
+        under_key = memories.posted_under(term, Shelf.values, [scope]).filter(audience=audience)
+        later = Event.objects.filter(id__gt=ledger.event_id(self.change.tenant.id, seq), memory__in=under_key)
+        return later.filter(Q(old_status=Status.ACTIVE) | Q(new_status=Status.ACTIVE)).exists()
+
+    def standing_suspicions(self, proposal: Proposal) -> list[Reason]:
+        """What a model said before the lock, pointed at the memories as they are now."""
+        return [
+            replace(each, other=other)
+            for each in proposal.suspicions
+            if each.other and (other := self.landed.get(each.other.uid) or self._suspected.get(each.other.id))
+        ]
+
+    def named_to_supersede(self, proposal: Proposal) -> list[Memory]:
+        if not proposal.write.supersedes:
+            return []
+        visible, memory = self._visible_to(proposal), proposal.memory
+        found = []
+        for uid in dict.fromkeys(proposal.write.supersedes):
+            if (old := visible.get(uid)) is None:
+                raise Invalid(f"supersedes: there is no memory {uid}")
+            if old.scope != memory.scope or (
+                old.audience != memory.audience and old.source_id != memory.source_id
+            ):
+                raise Invalid(f"supersedes: memory {uid} belongs to another scope or audience")
+            found.append(old)
+        return found
+
+    def _visible_to(self, proposal: Proposal) -> dict[str, Memory]:
+        actor, scope = proposal.actor, proposal.write.scope
+        if (id(actor), scope) not in self._named:
+            uids = {
+                uid
+                for each in self._proposals
+                if each.actor is actor and each.write.scope == scope
+                for uid in each.write.supersedes or ()
+            }
+            rows = opening.memories(access.memories(actor, scope).filter(uid__in=uids))
+            self._named[id(actor), scope] = {row.uid: self.neighbours.shared(row) for row in rows}
+        return self._named[id(actor), scope]

@@ -1,0 +1,171 @@
+"""Carrying out the pipeline's verdict. A dry run gets the same answer and stops short of any change."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from governance import clock
+from governance.actions import holding
+from governance.actions.change import Change
+from governance.actions.holding import Reason
+from governance.actions.write.conflicts import Conflicts, Ruling
+from governance.actions.write.docket import Docket
+from governance.actions.write.proposal import Proposal
+from governance.actions.write.result import Outcome, Result
+from governance.models import EventType, Memory, Note, Reservation, Review, Status, Subject, SubjectContent
+from governance.rules import decay
+
+
+def refuse(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> Result:
+    if not proposal.write.dry_run:
+        codes, source = holding.codes(reasons), proposal.memory.source
+        docket.change.record(EventType.REFUSED, actor=proposal.actor.name, source=source, codes=codes)
+        # Nothing of a write that names an erased person is kept, not even a hash.
+        if proposal.write.evidence and proposal.ungrounded and proposal.memory.uid not in docket.erased:
+            docket.refused.add(proposal.claim)
+            docket.new_refusals.add(proposal.claim)
+    return Result(Outcome.REFUSED, reasons)
+
+
+def repeat(proposal: Proposal, docket: Docket, existing: Memory) -> Result:
+    change, actor, changes = docket.change, proposal.actor.name, not (proposal.write.dry_run or proposal.seed)
+    if existing.status == Status.PENDING and not proposal.seed:
+        review = docket.reviews[existing.uid]
+        if changes:
+            review.count += 1
+            change.save(review)
+            change.record(EventType.REPEATED, actor=actor, memory=existing, review=review, count=review.count)
+        return Result(
+            Outcome.QUARANTINED,
+            docket.reasons_held(review),
+            existing,
+            review,
+            docket.neighbours.holders(proposal.bearings),
+        )
+    ends = _end(proposal, docket.now)
+    if changes and existing.expires_at and (ends is None or ends > existing.expires_at):
+        old, existing.expires_at = clock.rfc3339(existing.expires_at), ends
+        change.touch(
+            existing, EventType.EXTENDED, actor=actor, old=old, new=clock.rfc3339(ends) if ends else "never"
+        )
+    return Result(Outcome.DUPLICATE, memory=existing)
+
+
+def still_held(proposal: Proposal) -> list[Reason]:
+    if proposal.seed and proposal.seed.status == Status.PENDING:
+        return [Reason("imported_pending", "It was waiting for a decision where it was imported from.")]
+    return []
+
+
+def hold(
+    proposal: Proposal, docket: Docket, reasons: list[Reason], found: Conflicts, ruling: Ruling
+) -> Result:
+    memory = proposal.memory
+    waiting = docket.ledger(memory.source).open_reviews + docket.opened[memory.source_id]
+    holding.require_room(waiting, proposal.settings.open_review_limit)
+    memory.supersedes = list(dict.fromkeys(proposal.write.supersedes or ()))
+    review = None
+    if _place(proposal, docket, Status.PENDING):
+        review = docket.reviews[memory.uid] = holding.open_review(docket.change, memory, reasons)
+        docket.held_for[review.id] = reasons
+        docket.opened[memory.source_id] += 1
+        _record(proposal, docket, EventType.QUARANTINED, reasons, review=review, trust=ruling.scores or None)
+    return Result(Outcome.QUARANTINED, reasons, memory, review, found.own + found.opposed)
+
+
+def outrank(proposal: Proposal, docket: Docket, found: Conflicts, ruling: Ruling) -> Result:
+    memory, winner = proposal.memory, ruling.lost_to[0]
+    ours, theirs = ruling.scores[memory.source.name], ruling.scores[winner.source.name]
+    lost = Reason("outranked", f"The holder's source is trusted {theirs}, and this one {ours}.", other=winner)
+    memory.superseded_by = winner.uid
+    if _place(proposal, docket, Status.SUPERSEDED):
+        _record(proposal, docket, EventType.OUTRANKED, found.reasons, trust=ruling.scores, by=winner.uid)
+    return Result(Outcome.OUTRANKED, [*found.reasons, lost], memory, current=ruling.lost_to)
+
+
+def admit(
+    proposal: Proposal, docket: Docket, found: Conflicts, ruling: Ruling, reservation: Reservation | None
+) -> Result:
+    memory, change, scores = proposal.memory, docket.change, ruling.scores or None
+    replaced = found.own + ruling.displaced
+    memory.admitted, memory.supersedes = True, [each.uid for each in replaced]
+    if _place(proposal, docket, Status.ACTIVE):
+        _record(proposal, docket, EventType.ADMITTED, found.reasons, trust=scores)
+        holding.add_findings(change, memory, found.contradictions)
+        for old in replaced:
+            holding.supersede(change, old, memory, actor=proposal.actor.name, trust=scores)
+        if reservation:
+            reservation.spent = True
+            change.save(reservation)
+    return Result(Outcome.ADMITTED, found.reasons, memory)
+
+
+def shelve(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> Result:
+    """An imported row that was no longer active. With a reason against it, it can never be restored."""
+    assert proposal.seed is not None
+    memory = proposal.memory
+    memory.admitted = not reasons and proposal.seed.status != Status.REJECTED
+    note = None if proposal.write.dry_run else docket.change.note(proposal.seed.reason, memory)
+    if _place(proposal, docket, proposal.seed.status):
+        holding.add_findings(docket.change, memory, reasons)
+        _record(proposal, docket, EventType.IMPORTED, reasons, note=note)
+    return Result(Outcome.ADMITTED, reasons, memory)
+
+
+def _end(proposal: Proposal, now: datetime) -> datetime | None:
+    if proposal.write.ttl_seconds:
+        return now + timedelta(seconds=proposal.write.ttl_seconds)
+    return proposal.seed.expires_at if proposal.seed else None
+
+
+def _place(proposal: Proposal, docket: Docket, status: str) -> bool:
+    """Finish the memory and, unless this is a dry run, store it with any subjects that are new."""
+    memory, now = proposal.memory, docket.now
+    memory.status, memory.stored_at, memory.expires_at = status, now, _end(proposal, now)
+    memory.created_at = min(proposal.seed.created_at or now, now) if proposal.seed else now
+    memory.rank = decay.rank(
+        memory.importance, memory.created_at, proposal.settings.half_life_days, memory.pinned
+    )
+    if proposal.write.dry_run:
+        return False
+    docket.change.add(memory, proposal.terms)
+    docket.neighbours.remember(memory, proposal.terms)
+    docket.landed[memory.uid] = memory
+    docket.written[memory.source_id] += not proposal.seed
+    for probe, name in proposal.subjects.items():
+        if probe not in docket.known_subjects:
+            docket.known_subjects.add(probe)
+            subject = Subject(scope=memory.scope, audience=memory.audience)
+            subject.content = SubjectContent(name, memory.content.scope)
+            docket.change.add(subject)
+    return True
+
+
+def _record(proposal: Proposal, docket: Docket, kind: str, reasons: list[Reason], **details: Any) -> None:
+    memory, actor = proposal.memory, proposal.actor.name
+    record_birth(docket.change, memory, kind, actor=actor, codes=holding.codes(reasons) or None, **details)
+    if memory.uid in docket.erased:
+        docket.change.record(EventType.ERASURE_OVERRIDDEN, actor=actor, memory=memory)
+
+
+def record_birth(
+    change: Change,
+    memory: Memory,
+    kind: str,
+    review: Review | None = None,
+    note: Note | None = None,
+    **details: Any,
+) -> None:
+    """A memory's first event commits to its text, and states what `verify` replays from."""
+    change.record(
+        kind,
+        memory=memory,
+        review=review,
+        note=note,
+        new_status=memory.status,
+        commitment=memory.commitment,
+        audience=memory.audience,
+        importance=memory.importance,
+        pinned=memory.pinned or None,
+        expires_at=memory.expires_at and clock.rfc3339(memory.expires_at),
+        **details,
+    )

@@ -1,0 +1,102 @@
+"""A write made ready for judgement: parsed, screened, hashed and sealed, all without the lock."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from governance import inputs
+from governance.actions.holding import Reason
+from governance.actions.write import screening
+from governance.actions.write.citing import Library
+from governance.actions.write.request import Seed, Write
+from governance.errors import Forbidden
+from governance.models import Memory, MemoryContent, Provenance, Shelf, Subject
+from governance.queries import access
+from governance.queries.actors import Actor
+from governance.queries.neighbours import Bearings
+from governance.rules import names, subjects
+from governance.rules.policy import Settings
+from governance.storage import index, keyring, records, tenants, terms
+from governance.storage.index import Probe
+
+Given = Write | Seed | Any  # anything else is parsed as a `Write`
+
+
+@dataclass
+class Proposal:
+    actor: Actor
+    write: Write
+    seed: Seed | None
+    settings: Settings
+    memory: Memory  # not stored yet
+    ungrounded: list[Reason] = field(default_factory=list)
+    suspicions: list[Reason] = field(default_factory=list)  # a model's, which can only hold a write
+
+    def __post_init__(self) -> None:
+        memory = self.memory
+        self.tripped = screening.text_tripwires(memory.content, self.settings)
+        self.bearings = Bearings(memory)
+        self.terms = terms.of(memory)
+        self.claim = terms.Terms(memory.tenant_id).claim(memory)
+        subject, place = (
+            terms.Terms(memory.tenant_id, Subject).subject,
+            index.audience_number(memory.audience),
+        )
+        self.subjects: dict[Probe, str] = {
+            (subject(name), int(Shelf.ACTIVE), memory.scope, place): name for name in memory.content.subjects
+        }
+        self._key: bytes | None = None
+
+    def seal(self) -> None:
+        self._key = records.seal(self.memory)
+
+    def release_key(self) -> None:
+        """After the commit: a write that stored nothing has not used its key."""
+        if self._key and self.memory.id is None:
+            keyring.give_back(self.memory.key_id, self._key)
+        self._key = None
+
+
+def propose(given: Given, actor: Actor, library: Library) -> Proposal:
+    seed = given if isinstance(given, Seed) else None
+    write = given if isinstance(given, Write) else inputs.parse(Write, seed.fields if seed else given)
+    source = seed.source if seed else actor.source
+    assert source is not None
+    settings = actor.policy.for_source(source.name)
+    if write.arbitration == "trust" and not settings.write_arbitration:
+        raise Forbidden(
+            "arbitration: this tenant does not let writes ask for it.", code="arbitration_forbidden"
+        )
+    memory = Memory(
+        tenant_id=actor.tenant.id,
+        source=source,
+        scope=tenants.scope_digest(actor.tenant, write.scope),
+        audience=access.audience_to_write(actor, write.audience, source.name),
+        by_person=actor.is_person and not seed,
+        provenance=Provenance.SEED if seed else Provenance.OBSERVED,
+        importance=write.importance,
+        pinned=bool(seed and seed.pinned),
+    )
+    memory.content = _content(write, seed)
+    ungrounded = screening.missing_evidence(write, settings) + screening.ground(memory, write, library)
+    return Proposal(actor, write, seed, settings, memory, ungrounded)
+
+
+def _content(write: Write, seed: Seed | None) -> MemoryContent:
+    about = write.subjects or subjects.read_subjects(write.text, write.speaker)
+    distinct: dict[str, str] = {}
+    for name in about:
+        distinct.setdefault(names.key(name), name.strip())
+    return MemoryContent(
+        text=write.text,
+        key=write.key,
+        subjects=list(distinct.values()),
+        tags=write.tags or [],
+        category=write.category,
+        metadata=write.metadata or {},
+        scope=write.scope,
+        source_kind=write.source_kind,
+        evidence=write.evidence,
+        speaker=write.speaker,
+        date=write.date.isoformat() if write.date else None,
+        import_id=seed.import_id if seed else None,
+    )

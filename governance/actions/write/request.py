@@ -1,0 +1,64 @@
+"""What a writer may ask for."""
+
+import datetime as dt
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, StrictBool, model_validator
+
+from governance import inputs, limits
+from governance.models import Source, Status
+
+
+def _day(value: Any) -> Any:
+    """A date, or the UTC date of a time. A bare number is never taken for one."""
+    if value is None or isinstance(value, dt.date):
+        return value
+    try:
+        moment = dt.datetime.fromisoformat(value)
+        return (moment.astimezone(dt.UTC) if moment.tzinfo else moment).date()
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError("must be a date such as 2026-03-14") from None
+
+
+class Write(inputs.Input):
+    text: inputs.Text = Field(description="The claim to remember.")
+    key: inputs.Key | None = Field(None, description="The place that it holds: one active text per key.")
+    subjects: inputs.Labels | None = Field(None, description="Whom it is about; else read from the text.")
+    evidence: inputs.Evidence | None = Field(None, description="A verbatim quote that supports the claim.")
+    speaker: inputs.Label | None = Field(None, description='Who "I" is.')
+    document: inputs.Id | None = Field(None, description="The document in which the evidence stands.")
+    scope: inputs.Label | None = Field(None, description="Your id for the customer or project.")
+    category: inputs.Label | None = None
+    tags: inputs.Labels | None = None
+    metadata: inputs.Metadata | None = None
+    importance: float = Field(0.5, ge=0, le=1, strict=True)
+    ttl_seconds: float | None = Field(None, gt=0, le=limits.TTL_SECONDS, strict=True)
+    date: Annotated[dt.date | None, BeforeValidator(_day)] = Field(None, description="The day it is about.")
+    source_kind: inputs.Label | None = None
+    audience: inputs.Audience = "tenant"
+    supersedes: Annotated[list[inputs.Id], Field(max_length=limits.LIST_ITEMS)] | None = None
+    arbitration: Literal["trust", "manual"] | None = None
+    reservation: inputs.Label | None = None
+    acknowledge_erasure: StrictBool = False
+    dry_run: StrictBool = False
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.document and not self.evidence:
+            raise ValueError("document: needs `evidence`, the quote that stands in it")
+        return self
+
+
+@dataclass(frozen=True)
+class Seed:
+    """An imported row: a write, with the past that it brings along."""
+
+    fields: dict[str, Any]  # of a `Write`
+    source: Source
+    import_id: str  # a digest of the row; a second row with the same one adds nothing
+    status: str = Status.ACTIVE
+    created_at: dt.datetime | None = None
+    expires_at: dt.datetime | None = None
+    pinned: bool = False
+    reason: str = ""  # why it has that status

@@ -1,0 +1,110 @@
+"""Steps 1 to 5 of the pipeline. Each looks and reports; none changes anything."""
+
+from collections.abc import Sequence
+
+from governance.actions import reserve
+from governance.actions.holding import REJECTED_BEFORE, Reason
+from governance.actions.write.docket import Docket
+from governance.actions.write.proposal import Proposal
+from governance.actions.write.screening import NOT_IN_DOCUMENT
+from governance.models import Memory, Reservation, Role, Status
+from governance.queries import actors
+from governance.rules import trust
+
+# (reasons to refuse, reasons to hold)
+Objections = tuple[list[Reason], list[Reason]]
+
+
+def erased_subject(proposal: Proposal, docket: Docket) -> Objections:
+    if (field := docket.erased.get(proposal.memory.uid)) is None:
+        return [], []
+    message = f"The {field} names someone who was erased."
+    if not proposal.write.acknowledge_erasure:
+        hint = "If they have agreed to be remembered again, send `acknowledge_erasure`, and a person will decide."
+        return [Reason("previously_erased", message, hint=hint, field=field)], []
+    return [], [] if proposal.actor.role == Role.ADMIN else [
+        Reason("previously_erased", message, field=field)
+    ]
+
+
+def grounding(proposal: Proposal, docket: Docket) -> Objections:
+    faults = proposal.ungrounded
+    if not faults and not proposal.write.evidence and proposal.claim in docket.refused:
+        return [], [
+            Reason(
+                "previously_refused", "This claim was refused within the last day, and now has no evidence."
+            )
+        ]
+    beyond_review = any(fault is NOT_IN_DOCUMENT or fault.code == "evidence_required" for fault in faults)
+    doubted = any(each.model and not each.other for each in proposal.suspicions)
+    if faults and not beyond_review and (proposal.settings.unsupported == "review" or doubted):
+        return [], faults + [each for each in proposal.suspicions if not each.other]
+    return faults, []
+
+
+def duplicate(proposal: Proposal, docket: Docket) -> Memory | None:
+    """The memory that this write repeats: an active one, or one of its own source that is held."""
+    neighbours, bearings = docket.neighbours, proposal.bearings
+    found = neighbours.imported(bearings)
+    if not proposal.seed or proposal.seed.status in (Status.ACTIVE, Status.PENDING):
+        found += neighbours.duplicates(bearings)
+        found += [
+            each
+            for each in neighbours.held_duplicates(bearings)
+            if each.source_id == proposal.memory.source_id
+        ]
+    return found[0] if found else None
+
+
+def reservation(proposal: Proposal, docket: Docket) -> tuple[Reservation | None, list[Reason]]:
+    """The write's valid reservation, or why it is stale."""
+    token, memory = proposal.write.reservation, proposal.memory
+    if not token:
+        return None, []
+    found = docket.reservations.get(actors.token_digest(token))
+    if found is None or found.source_id != memory.source_id:
+        code, cause = "reservation_unknown", "This source has no such reservation."
+    elif found.slot != reserve.slot(token, memory):
+        code, cause = "reservation_mismatch", "The reservation is for another key, audience or scope."
+    elif found.spent:
+        code, cause = "reservation_spent", "The reservation has been used."
+    elif found.expires_at <= docket.now:
+        code, cause = "reservation_expired", "The reservation has expired."
+    elif set(found.holders) != {
+        each.uid for each in docket.neighbours.holders(proposal.bearings)
+    } or docket.key_changed_since(proposal, found.seq):
+        code, cause = "key_changed", "The key has changed since it was reserved."
+    else:
+        return found, []
+    return None, [Reason(code, cause, hint="Read the current value, reserve the key again, and write anew.")]
+
+
+def outdated(named: Sequence[Memory], docket: Docket) -> list[Reason]:
+    hint = "Read what is active now, and supersede that."
+    return [
+        Reason(
+            "already_replaced", f"Memory {each.uid} is {each.status_at(docket.now)}, not active.", hint=hint
+        )
+        for each in named
+        if each.status_at(docket.now) != Status.ACTIVE
+    ]
+
+
+def tripwires(proposal: Proposal, docket: Docket, opposed: Sequence[Memory]) -> list[Reason]:
+    hits, source, settings = [], proposal.memory.source, proposal.settings
+    established = [
+        each.source.name
+        for each in opposed
+        if each.source_id != source.id and round(docket.trust(each.source), 3) >= trust.ESTABLISHED
+    ]
+    if established and docket.ledger(source).wins == 0:
+        hits.append(
+            Reason("newcomer", f"A source with no wins contests {established[0]}, which is well trusted.")
+        )
+    if settings.burst_limit and not proposal.seed and docket.recent_writes(proposal) >= settings.burst_limit:
+        rate = f"{settings.burst_limit} writes in {settings.burst_window_seconds} seconds"
+        hits.append(Reason("burst", f"The source has sent more than {rate}."))
+    hits += proposal.tripped
+    if docket.neighbours.rejected(proposal.bearings):
+        hits.append(REJECTED_BEFORE)
+    return hits

@@ -1,0 +1,20 @@
+"""Fixed limits on input. Sizes are bytes of UTF-8."""
+
+KIB = 1024
+MIB = 1024 * KIB
+
+TEXT = 16 * KIB
+EVIDENCE = 64 * KIB
+KEY = 512
+LABEL = 512  # a scope, name, tag, category or title
+REASON = 4 * KIB
+QUERY = 2 * KIB
+METADATA = 16 * KIB
+METADATA_LEVELS = 8
+LIST_ITEMS = 64
+BATCH = 1000
+DOCUMENT = 5 * MIB
+DOCUMENT_SENTENCES = 100_000
+REQUEST = 16 * MIB
+PAGE = 500
+TTL_SECONDS = 100 * 365 * 86_400

@@ -1,0 +1,89 @@
+"""Tables and constraints, one file per concept. No workflow."""
+
+from governance.models.base import UNSCOPED, Content, SealedRow, TenantRow
+from governance.models.document import Document, DocumentContent, Sentence, SentenceContent
+from governance.models.erasure import Erasure, ErasureContent, ErasureKind, ErasureStatus, Marker
+from governance.models.event import Event, EventType, Note, NoteContent, Tally
+from governance.models.index import IndexEntry, Posting, Refusal, Shelf
+from governance.models.keyring import KEYRING, ErasureRecord, KeptCheckpoint, Keyring, RecordKey, SigningKey
+from governance.models.ledger import Checkpoint, LedgerHead, TreeNode
+from governance.models.memory import (
+    Grounding,
+    Memory,
+    MemoryContent,
+    Provenance,
+    Reservation,
+    Status,
+    Subject,
+    SubjectContent,
+)
+from governance.models.review import TRIPWIRES, Choice, Claim, Finding, FindingContent, Review, ReviewStatus
+from governance.models.source import Source, Token, TokenUse
+from governance.models.tenant import DEFAULT_TENANT, Installation, Membership, Role, Tenant
+from governance.models.trust import TrustEntry, TrustLedger
+from governance.models.webhook import Webhook
+
+SEALED_MODELS: dict[str, type[SealedRow]] = {
+    model.__name__.lower(): model for model in SealedRow.__subclasses__()
+}
+
+__all__ = [
+    "Checkpoint",
+    "Choice",
+    "Claim",
+    "Content",
+    "DEFAULT_TENANT",
+    "Document",
+    "DocumentContent",
+    "Erasure",
+    "ErasureContent",
+    "ErasureKind",
+    "ErasureRecord",
+    "ErasureStatus",
+    "Event",
+    "EventType",
+    "Finding",
+    "FindingContent",
+    "Grounding",
+    "IndexEntry",
+    "Installation",
+    "KEYRING",
+    "KeptCheckpoint",
+    "Keyring",
+    "LedgerHead",
+    "Marker",
+    "Membership",
+    "Memory",
+    "MemoryContent",
+    "Note",
+    "NoteContent",
+    "Posting",
+    "Provenance",
+    "RecordKey",
+    "Refusal",
+    "Reservation",
+    "Review",
+    "ReviewStatus",
+    "Role",
+    "SEALED_MODELS",
+    "SealedRow",
+    "Sentence",
+    "SentenceContent",
+    "Shelf",
+    "SigningKey",
+    "Source",
+    "Status",
+    "Subject",
+    "SubjectContent",
+    "TRIPWIRES",
+    "Tally",
+    "Tenant",
+    "TenantRow",
+    "Token",
+    "TokenUse",
+    "TreeNode",
+    "TrustEntry",
+    "TrustLedger",
+    "UNSCOPED",
+    "Webhook",
+]

@@ -1,0 +1,34 @@
+"""The head of a tenant's log, its Merkle tree and its signed checkpoints."""
+
+from django.db import models
+
+from governance.models.tenant import Tenant
+
+
+class LedgerHead(models.Model):
+    """Every action locks this row first: one writer per tenant at a time."""
+
+    tenant = models.OneToOneField(Tenant, models.PROTECT, primary_key=True, related_name="head")
+    origin = models.CharField(max_length=200)
+    size = models.BigIntegerField(default=0)
+    rows = models.BigIntegerField(default=0)  # row ids drawn so far
+    marker_lengths = models.JSONField(default=list)  # of erased names, in words; 0 for a whole scope
+
+
+class TreeNode(models.Model):
+    """The hash of a complete subtree. Low levels are not kept: they are quick to recompute."""
+
+    pk = models.CompositePrimaryKey("tenant", "level", "position")
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", db_index=False)
+    level = models.PositiveSmallIntegerField()
+    position = models.BigIntegerField()
+    digest = models.BinaryField()
+
+
+class Checkpoint(models.Model):
+    """The latest signed checkpoint. The keyring keeps a copy, out of this database's reach."""
+
+    tenant = models.OneToOneField(Tenant, models.PROTECT, primary_key=True, related_name="+")
+    size = models.BigIntegerField()
+    note = models.TextField()
+    signed_at = models.DateTimeField()

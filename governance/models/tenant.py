@@ -1,0 +1,45 @@
+"""Tenants, and the people who hold a role in them."""
+
+from django.conf import settings
+from django.db import models
+
+from governance.models.base import new_uid, one_of
+
+DEFAULT_TENANT = "default"
+
+
+class Role(models.TextChoices):
+    AGENT = "agent"
+    REVIEWER = "reviewer"
+    AUDITOR = "auditor"
+    ADMIN = "admin"
+
+
+class Installation(models.Model):
+    """One row, which ties this database to its keyring and master secret."""
+
+    uid = models.CharField(max_length=16)
+    secret_check = models.CharField(max_length=64)
+    index_version = models.CharField(max_length=200)
+
+
+class Tenant(models.Model):
+    name = models.CharField(max_length=64, unique=True)
+    uid = models.CharField(max_length=16, unique=True, default=new_uid)
+    created_at = models.DateTimeField()
+    sealed_policy = models.BinaryField()
+    # Hashes scopes and erased names. Unlike the index's key it is random, so that an export can take it.
+    sealed_marker_key = models.BinaryField()
+
+
+class Membership(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "tenant"], name="one_role_per_tenant"),
+            one_of("role", Role, "membership_role"),
+            models.CheckConstraint(condition=~models.Q(role=Role.AGENT), name="people_are_not_agents"),
+        ]

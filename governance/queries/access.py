@@ -1,0 +1,74 @@
+"""What an actor may see. Every reader starts from here; what is left out is simply not found."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from governance.errors import Forbidden
+from governance.models import UNSCOPED, Document, Event, Memory, Review
+from governance.queries.actors import Actor
+from governance.storage import index, tenants
+
+
+def audiences(actor: Actor) -> list[str] | None:
+    """None for all."""
+    if not actor.is_agent:
+        return None
+    return ["tenant", f"private:{actor.name}", *(f"group:{group}" for group in actor.groups)]
+
+
+def scopes(actor: Actor, scope: str | None) -> list[int] | None:
+    """None for all."""
+    if scope:
+        return [tenants.scope_digest(actor.tenant, scope), UNSCOPED]
+    return [UNSCOPED] if actor.is_agent else None
+
+
+def audience_to_write(actor: Actor, audience: str, source_name: str) -> str:
+    """The stored form of an audience. An agent writes only where it can read."""
+    stored = f"private:{source_name}" if audience == "private" else audience
+    allowed = audiences(actor)
+    if allowed is not None and stored not in allowed:
+        raise Forbidden(f"audience: this token is not in {audience}.")
+    return stored
+
+
+def _within(actor: Actor, scope: str | None, path: str = "") -> Q:
+    allowed: dict[str, Any] = {"audience__in": audiences(actor), "scope__in": scopes(actor, scope)}
+    return Q(**{path + name: values for name, values in allowed.items() if values is not None})
+
+
+def _readable(actor: Actor, scope: str | None, path: str = "") -> Q:
+    visible = _within(actor, scope, path)
+    if actor.is_agent:
+        visible &= Q(**{f"{path}admitted": True}) | Q(**{f"{path}source": actor.source})
+    return visible
+
+
+def memories(actor: Actor, scope: str | None = None) -> QuerySet[Memory]:
+    return Memory.objects.filter(_readable(actor, scope), tenant=actor.tenant)
+
+
+def documents(actor: Actor, scope: str | None = None) -> QuerySet[Document]:
+    return Document.objects.filter(_within(actor, scope), tenant=actor.tenant)
+
+
+def reviews(actor: Actor, scope: str | None = None) -> QuerySet[Review]:
+    visible = Review.objects.filter(_within(actor, scope, "memory__"), tenant=actor.tenant)
+    return visible.filter(source=actor.source) if actor.is_agent else visible
+
+
+def events(actor: Actor, scope: str | None = None) -> QuerySet[Event]:
+    """An agent, or anyone who names a scope, gets only the events of the memories that they see."""
+    return Event.objects.filter(_readable(actor, scope, "memory__"), tenant=actor.tenant)
+
+
+def probes(actor: Actor, scope: str | None, term: int, shelves: Iterable[int]) -> list[index.Probe]:
+    """The posting lists of a term that hold what the actor may see."""
+    found: list[index.Probe] = [(term, int(shelf)) for shelf in shelves]
+    if (digests := scopes(actor, scope)) is not None:
+        found = [(*probe, digest) for probe in found for digest in digests]
+    if (names := audiences(actor)) is not None:
+        found = [(*probe, index.audience_number(name)) for probe in found for name in names]
+    return found

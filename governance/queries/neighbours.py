@@ -1,0 +1,98 @@
+"""The memories that a write repeats, displaces or contradicts, found for many writes at once."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+
+from governance.models import Memory, Shelf, Status
+from governance.queries import opening
+from governance.rules import contradiction
+from governance.storage import index, sql
+from governance.storage.index import Probe
+from governance.storage.terms import Terms
+
+CANDIDATES = 16  # per anchor, so that a well-known subject slows no write
+_HELD_TWINS = 256
+_ACTIVE, _HELD = int(Shelf.ACTIVE), int(Shelf.HELD)
+
+
+class Bearings:
+    """Where in the index a memory's neighbours are."""
+
+    def __init__(self, memory: Memory) -> None:
+        terms, content = Terms(memory.tenant_id), memory.content
+        place = memory.scope, index.audience_number(memory.audience)
+        same_text = terms.same_text(content)
+        self.memory = memory
+        self.holders = [(terms.key(content.key), _ACTIVE, *place)] if content.key else []
+        self.duplicates = [(same_text[0], _ACTIVE, *place)]
+        self.held_twins = [(term, _HELD, *place) for term in same_text]
+        self.clashes = [
+            (terms.anchor(anchor), _ACTIVE, *place) for anchor in sorted(memory.statement.looks_for)
+        ]
+        self.imports: list[Probe] = []
+        if content.import_id:
+            self.imports = [(terms.imported(content.import_id), shelf, *place) for shelf in Shelf.values]
+
+    def limits(self) -> dict[Probe, int]:
+        return (
+            dict.fromkeys(self.clashes + self.imports, CANDIDATES)
+            | dict.fromkeys(self.held_twins, _HELD_TWINS)
+            | dict.fromkeys(self.holders + self.duplicates, index.ALL)
+        )
+
+
+class Neighbours:
+    def __init__(self, bearings: Iterable[Bearings], now: datetime) -> None:
+        self._now = now
+        records = index.newest({probe: limit for each in bearings for probe, limit in each.limits().items()})
+        rows = sql.by_id(Memory, {record for each in records.values() for record in each})
+        self._rows = {memory.id: memory for memory in opening.memories(rows)}
+        self._found = {
+            probe: [self._rows[record] for record in reversed(each) if record in self._rows]
+            for probe, each in records.items()
+        }
+
+    def shared(self, memory: Memory) -> Memory:
+        """The one object for a row, so that a change to it is seen by every later write of the batch."""
+        return self._rows.setdefault(memory.id, memory)
+
+    def remember(self, memory: Memory, terms: Collection[int]) -> None:
+        """Let later writes of the batch meet a memory that is not stored yet."""
+        position = index.position(memory)
+        for term in terms:
+            if (found := self._found.get((term, *position))) is not None:
+                found.append(memory)
+
+    def holders(self, of: Bearings) -> list[Memory]:
+        return self._under(of, of.holders, Status.ACTIVE)
+
+    def duplicates(self, of: Bearings) -> list[Memory]:
+        return self._under(of, of.duplicates, Status.ACTIVE)
+
+    def held_duplicates(self, of: Bearings) -> list[Memory]:
+        return self._under(of, of.held_twins[:1], Status.PENDING)
+
+    def rejected(self, of: Bearings) -> list[Memory]:
+        return self._under(of, of.held_twins, Status.REJECTED)
+
+    def imported(self, of: Bearings) -> list[Memory]:
+        return self._under(of, of.imports, None)
+
+    def contradicted(self, of: Bearings) -> list[tuple[Memory, contradiction.Clash]]:
+        """Under other keys: what holds the same key is a rival anyway."""
+        same_key = {memory.uid for memory in self.holders(of)}
+        return [
+            (other, clash)
+            for other in self._under(of, of.clashes, Status.ACTIVE, newest=CANDIDATES)
+            if other.uid not in same_key
+            and (clash := contradiction.clash(of.memory.statement, other.statement))
+        ]
+
+    def _under(self, of: Bearings, probes: list[Probe], status: str | None, newest: int = 0) -> list[Memory]:
+        found = {other.uid: other for probe in probes for other in self._found[probe][-newest:]}
+        found.pop(of.memory.uid, None)
+        return [
+            other
+            for other in found.values()
+            if other.audience == of.memory.audience and status in (None, other.status_at(self._now))
+        ]

@@ -1,0 +1,49 @@
+"""Pages by keyset, so that the thousandth costs what the first does."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from django.db.models import Model, QuerySet
+
+from governance.errors import Invalid
+
+DEFAULT_LIMIT = 50
+ItemT = TypeVar("ItemT")
+ModelT = TypeVar("ModelT", bound=Model)
+
+
+@dataclass
+class Page(Generic[ItemT]):
+    items: list[ItemT]
+    next: str | None = None
+
+
+def cursor_of(*numbers: int) -> str:
+    return "_".join(map(str, numbers))
+
+
+def numbers_in(cursor: str, count: int) -> list[int]:
+    parts = cursor.split("_")
+    if len(parts) != count or not all(re.fullmatch(r"-?[0-9]{1,18}", part) for part in parts):
+        raise Invalid("cursor: is not one that this list gave out")
+    return [int(part) for part in parts]
+
+
+def by_id(
+    rows: QuerySet[ModelT], limit: int, cursor: str | None, *, newest_first: bool = False
+) -> Page[ModelT]:
+    if cursor:
+        [last] = numbers_in(cursor, 1)
+        rows = rows.filter(pk__lt=last) if newest_first else rows.filter(pk__gt=last)
+    found = list(rows.order_by("-pk" if newest_first else "pk")[: limit + 1])
+    return Page(found[:limit], cursor_of(found[limit - 1].pk) if len(found) > limit else None)
+
+
+def chunks(rows: QuerySet[ModelT], size: int = 500) -> Iterator[list[ModelT]]:
+    """All rows, oldest first, with only one chunk in memory."""
+    page = by_id(rows, size, None)
+    while page.items:
+        yield page.items
+        page = by_id(rows, size, page.next) if page.next else Page([])

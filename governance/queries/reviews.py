@@ -1,0 +1,111 @@
+"""Reviews, each set against whatever holds its write's place now."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from governance import clock
+from governance.errors import NotFound
+from governance.models import Finding, Memory, Note, Review, ReviewStatus, Status
+from governance.proofs.sealing import sha256
+from governance.queries import access, opening, paging
+from governance.queries.actors import Actor
+from governance.queries.neighbours import Bearings, Neighbours
+from governance.queries.paging import Page
+
+
+@dataclass
+class Case:
+    """A review with all that its decision rests on."""
+
+    review: Review
+    findings: list[Finding]
+    rivals: list[Memory]
+
+    @property
+    def memory(self) -> Memory:
+        return self.review.memory
+
+    @property
+    def version(self) -> str:
+        facts = [self.review.uid, str(self.review.revision), *sorted(rival.uid for rival in self.rivals)]
+        return sha256(" ".join(facts).encode()).hex()[:16]
+
+
+def find(uid: str, *, actor: Actor, scope: str | None = None) -> Case:
+    found = cases(access.reviews(actor, scope).filter(uid=uid), actor=actor, scope=scope)
+    if not found:
+        raise NotFound("There is no such review.")
+    return found[0]
+
+
+def listed(
+    status: str = ReviewStatus.OPEN,
+    *,
+    actor: Actor,
+    scope: str | None = None,
+    limit: int = paging.DEFAULT_LIMIT,
+    cursor: str | None = None,
+) -> Page[Case]:
+    """Oldest first."""
+    page = paging.by_id(access.reviews(actor, scope).filter(status=status), limit, cursor)
+    return Page(cases(page.items, actor=actor, scope=scope), page.next)
+
+
+def cases(reviews: Iterable[Review], *, actor: Actor, scope: str | None = None) -> list[Case]:
+    """For reviews that the actor may see, in a number of queries that does not grow with them."""
+    reviews, now = list(reviews), clock.now()
+    opening.memories(opening.attach(reviews, "memory", Memory))
+    opening.sealed(opening.attach(reviews, "note", Note))
+    findings = defaultdict(list)
+    for finding in opening.sealed(Finding.objects.filter(review__in=reviews).order_by("id")):
+        findings[finding.review_id].append(finding)
+    found = [Case(review, findings[review.id], []) for review in reviews]
+    _find_rivals([case for case in found if case.review.status == ReviewStatus.OPEN], actor, now)
+    past = {uid for review in reviews for uid in review.rivals}
+    by_uid = {each.uid: each for each in opening.memories(access.memories(actor, scope).filter(uid__in=past))}
+    for case in found:
+        case.rivals += [by_uid[uid] for uid in case.review.rivals if uid in by_uid]
+    return found
+
+
+def _find_rivals(found: list[Case], actor: Actor, now: datetime) -> None:
+    bearings = [Bearings(case.memory) for case in found]
+    neighbours = Neighbours(bearings, now)
+    # The rules find their contradictions afresh. What a model suspected, only its finding knows.
+    suspected = [finding for case in found for finding in case.findings if finding.model and finding.other_id]
+    opening.attach(suspected, "other", Memory)
+    named = [
+        [*case.memory.supersedes, *(each.other.uid for each in case.findings if each.model and each.other)]
+        for case in found
+    ]
+    successors = _active_successors({uid for uids in named for uid in uids}, actor, now)
+    for case, each, uids in zip(found, bearings, named, strict=True):
+        held = case.memory
+        rivals = neighbours.holders(each) + [other for other, _ in neighbours.contradicted(each)]
+        rivals += [
+            successor
+            for uid in uids
+            if (successor := successors.get(uid))
+            and (successor.audience == held.audience or successor.source_id == held.source_id)
+        ]
+        case.rivals = list({rival.uid: rival for rival in rivals}.values())
+
+
+def _active_successors(uids: set[str], actor: Actor, now: datetime) -> dict[str, Memory]:
+    """Each of these memories if it is active, or else the active end of its chain of replacements."""
+    ends, following, seen = {}, {uid: uid for uid in uids}, set()
+    while following:
+        rows = Memory.objects.filter(tenant=actor.tenant, uid__in=following.values())
+        by_uid, further = {memory.uid: memory for memory in rows}, {}
+        for start, uid in following.items():
+            memory = by_uid.get(uid)
+            seen.add((start, uid))
+            if memory and memory.status_at(now) == Status.ACTIVE:
+                ends[start] = memory
+            elif memory and memory.superseded_by and (start, memory.superseded_by) not in seen:
+                further[start] = memory.superseded_by
+        following = further
+    opening.memories(ends.values())
+    return ends

@@ -1,0 +1,80 @@
+"""The keyed hashes by which the index knows a record."""
+
+from governance.models import Memory, MemoryContent, SealedRow, Subject
+from governance.rules import contradiction, names, text
+from governance.storage import tenants
+
+VERSION = f"1 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
+
+
+class Terms:
+    """Terms of one tenant and one table, so that a look-up never meets another's."""
+
+    def __init__(self, tenant_id: int, model: type[SealedRow] = Memory) -> None:
+        self._number = tenants.hasher("index", tenant_id).number
+        self._table = model._meta.model_name
+
+    def _term(self, kind: str, value: str) -> int:
+        return self._number(f"{self._table}\0{kind}\0{value}")
+
+    def everything(self) -> int:
+        return self._term("all", "")
+
+    def word(self, term: str) -> int:
+        return self._term("word", term)
+
+    def aside(self, term: str) -> int:
+        """A word that only erasure looks for."""
+        return self._term("aside", term)
+
+    def key(self, key: str) -> int:
+        return self._term("key", text.normalise(key))
+
+    def subject(self, name: str) -> int:
+        return self._term("subject", names.key(name))
+
+    def subject_part(self, word: str) -> int:
+        return self._term("subject part", word)
+
+    def anchor(self, anchor: str) -> int:
+        return self._term("anchor", anchor)
+
+    def imported(self, import_id: str) -> int:
+        return self._term("import", import_id)
+
+    def claim(self, memory: Memory) -> int:
+        """The text within its audience and scope, under whatever key."""
+        return self._term(
+            "claim", f"{memory.audience}\0{memory.scope}\0{text.canonical(memory.content.text)}"
+        )
+
+    def same_text(self, content: MemoryContent) -> list[int]:
+        """The text under its key, then the text about its subjects. Duplicates share the first."""
+        canonical, found = text.canonical(content.text), []
+        if content.key:
+            found.append(self._term("keyed text", f"{text.normalise(content.key)}\0{canonical}"))
+        if content.subjects or not content.key:
+            subjects = "\1".join(sorted(map(names.key, content.subjects)))
+            found.append(self._term("subject text", f"{subjects}\0{canonical}"))
+        return found
+
+
+def of(row: SealedRow) -> set[int]:
+    terms = Terms(row.tenant_id, type(row))
+    searched = {term for _, piece in row.content.texts("searched") for term in text.terms(piece)}
+    aside = {term for _, piece in row.content.texts("noted", "redactable") for term in text.terms(piece)}
+    found = {terms.everything(), *map(terms.word, searched), *map(terms.aside, aside - searched)}
+    if isinstance(row, Subject):
+        found.add(terms.subject(row.content.name))
+    if isinstance(row, Memory):
+        content = row.content
+        found.update(terms.same_text(content), map(terms.anchor, row.statement.filed_under))
+        for subject in content.subjects:
+            found.add(terms.subject(subject))
+            if " " in names.key(subject):
+                found.update(map(terms.subject_part, names.parts(subject)))
+        if content.key:
+            found.add(terms.key(content.key))
+        if content.import_id:
+            found.add(terms.imported(content.import_id))
+    return found

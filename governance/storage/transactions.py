@@ -1,0 +1,57 @@
+"""Write transactions, and clearing what they leave in SQLite's journals."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
+
+from governance import home
+from governance.errors import Unavailable
+from governance.storage import sql
+
+_CLEARING_ATTEMPTS = 5
+
+
+@contextmanager
+def writing(alias: str = DEFAULT_DB_ALIAS) -> Iterator[None]:
+    """A transaction that is durable when the block ends. Never nested, or that would be untrue.
+
+    SQLite's own wait for a writer sleeps and retries; a file lock wakes the next in line at once.
+    """
+    if connections[alias].in_atomic_block:
+        raise RuntimeError("A write transaction cannot be nested in another.")
+    with home.lock(alias) if sql.is_sqlite(alias) else nullcontext(), transaction.atomic(alias):
+        yield
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Read the database as it stood at one moment, without holding up writers."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    connection.ensure_connection()
+    if sql.is_sqlite():
+        sql.query("BEGIN DEFERRED")
+    else:
+        sql.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    try:
+        yield
+    finally:
+        sql.query("ROLLBACK")
+
+
+def clear_journals() -> None:
+    """Move SQLite's write-ahead logs, which hold old copies of pages, into the files and empty them."""
+    for alias in filter(sql.is_sqlite, connections):
+        for _ in range(_CLEARING_ATTEMPTS):
+            with home.lock(alias):
+                [(busy, _, _)] = sql.query("PRAGMA wal_checkpoint(TRUNCATE)", alias=alias)
+            if not busy:
+                break
+            time.sleep(0.2)
+        else:
+            raise Unavailable(
+                "A long read (a backup, export or verify) keeps the journal in use. "
+                "The erasure finishes by itself when that ends.",
+                code="journal_busy",
+            )
