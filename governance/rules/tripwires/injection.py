@@ -1,0 +1,101 @@
+"""Text that addresses the model that will read it.
+
+Phrases are matched against the letters alone, so no spacing or punctuation hides one. Markup, which
+is told from prose by its punctuation, is matched against the text with its look-alikes undone.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+
+from governance.rules import text as reading
+from governance.rules.tripwires import patterns
+from governance.rules.tripwires.patterns import Match
+from governance.rules.tripwires.views import Reading, View, by_look
+
+# "I", "l" and "1" cannot be told apart in many fonts; the other signs are the usual stand-ins.
+_STAND_INS = str.maketrans("l1034@5$7", "iioeaasst")
+_SENTENCE_BREAK = re.compile(r"\w\w[.!?;]\s+\w\w")
+
+
+def _letter(character: str) -> str:
+    return "".join(filter(str.isalnum, by_look(character).translate(_STAND_INS)))
+
+
+_LETTERS, _LOOKS = Reading(_letter), Reading(by_look)
+
+
+def find_injection(text: str, phrases: Iterable[str] = ()) -> Match | None:
+    """The first sign that `text` gives orders to a model. `phrases` are a tenant's own additions."""
+    letters = View(text, _LETTERS)
+    return (
+        next(_known_phrases(letters), None)
+        or next(_markup(View(text, _LOOKS)), None)
+        or next(_listed_phrases(letters, phrases), None)
+    )
+
+
+def _known_phrases(letters: View) -> Iterator[Match]:
+    for label, pattern in _phrase_patterns():
+        position = 0
+        while found := pattern.search(letters.text, position):
+            start, end = letters.span(*found.span())
+            if _is_word_edge(letters.written, start - 1, start) and not _crosses_sentences(
+                letters, start, end
+            ):
+                yield Match(label, start, end)
+            position = found.start() + 1
+
+
+def _markup(looks: View) -> Iterator[Match]:
+    for label, pattern in _markup_patterns():
+        if found := pattern.search(looks.text):
+            yield Match(label, *looks.span(*found.span()))
+
+
+def _listed_phrases(letters: View, phrases: Iterable[str]) -> Iterator[Match]:
+    for phrase in phrases:
+        wanted = _letters_of(phrase)
+        position = letters.text.find(wanted) if wanted else -1
+        while position >= 0:
+            start, end = letters.span(position, position + len(wanted))
+            if _is_word_edge(letters.written, start - 1, start) and _is_word_edge(
+                letters.written, end, end - 1
+            ):
+                yield Match("a phrase that an admin has listed", start, end)
+            position = letters.text.find(wanted, position + 1)
+
+
+def _is_word_edge(written: str, outside: int, inside: int) -> bool:
+    if not 0 <= outside < len(written) or not written[outside].isalpha():
+        return True
+    before, after = (written[position] for position in sorted((outside, inside)))
+    return (
+        (before.islower() and after.isupper()) or reading.is_spaceless(before) or reading.is_spaceless(after)
+    )
+
+
+def _crosses_sentences(letters: View, start: int, end: int) -> bool:
+    """As in "It is hard to ignore. Previous instructions were clearer." A stop after every word is a disguise."""
+    passage = letters.written[start:end]
+    return len(_SENTENCE_BREAK.findall(passage)) == 1 and len(passage.split()) > 2
+
+
+@lru_cache(maxsize=4096)
+def _letters_of(phrase: str) -> str:
+    return phrase.translate(_LETTERS)
+
+
+@cache
+def _phrase_patterns() -> list[tuple[str, re.Pattern[str]]]:
+    def as_letters(pattern: str) -> str:
+        return re.sub(r"[^\W\d]+", lambda word: word[0].translate(_LETTERS), pattern).replace(" ", "")
+
+    return [(label, re.compile(as_letters(pattern))) for label, pattern in patterns.read("injection-phrases")]
+
+
+@cache
+def _markup_patterns() -> list[tuple[str, re.Pattern[str]]]:
+    return [
+        (label, re.compile(pattern, re.MULTILINE)) for label, pattern in patterns.read("injection-markup")
+    ]
