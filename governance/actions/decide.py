@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from governance import inputs
+from governance import clock, inputs
 from governance.actions import holding, sources, trust
 from governance.actions.change import Change, changing
 from governance.actions.write import landing, screening
@@ -46,6 +46,12 @@ def require_decider(case: Case, actor: Actor) -> None:
         raise Forbidden("Nobody decides the review of their own write.", code="own_write")
 
 
+def held_for(case: Case) -> dict[str, Any]:
+    """Why and when the write was held, so that verdicts can be tallied by reason."""
+    hour = case.review.opened_at.replace(minute=0, second=0, microsecond=0)
+    return {"codes": sorted({finding.code for finding in case.findings}), "hour": clock.rfc3339(hour)}
+
+
 def carry_out(change: Change, case: Case, decision: Decision) -> Case:
     """`case` must have been read under this change's lock. Raises before it changes anything."""
     review, held, choice = case.review, case.memory, decision.choice
@@ -67,7 +73,14 @@ def carry_out(change: Change, case: Case, decision: Decision) -> Case:
     change.save(review)
     Claim.objects.filter(review=review).delete()
     _move_memories(change, case, edited, note)
-    change.record(EventType.REVIEW_DECIDED, source=held.source, review=review, note=note, choice=str(choice))
+    change.record(
+        EventType.REVIEW_DECIDED,
+        source=held.source,
+        review=review,
+        note=note,
+        choice=str(choice),
+        held=held_for(case),
+    )
     parties = {each.source_id: each.source for each in [held, *case.rivals]}
     for source, won in trust_rules.outcomes(
         choice, held.source_id, [each.source_id for each in case.rivals]

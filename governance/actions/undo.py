@@ -2,7 +2,7 @@
 
 from governance.actions import trust
 from governance.actions.change import Change, changing
-from governance.actions.decide import require_decider
+from governance.actions.decide import held_for, require_decider
 from governance.errors import Conflict
 from governance.models import EventType, Memory, ReviewStatus, Status
 from governance.queries import opening, reviews
@@ -45,7 +45,12 @@ def take_back(change: Change, case: Case, reason: str) -> None:
         memory.revision = max(memory.revision, 0)
     trust.take_back(change, review)
     change.record(
-        EventType.REVIEW_UNDONE, source=case.memory.source, review=review, note=note, choice=review.choice
+        EventType.REVIEW_UNDONE,
+        source=case.memory.source,
+        review=review,
+        note=note,
+        choice=review.choice,
+        held=held_for(case),
     )
     review.status, review.choice, review.decided_by, review.decided_at = ReviewStatus.OPEN, "", "", None
     review.note, review.rivals, review.before = None, [], {}

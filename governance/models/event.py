@@ -11,7 +11,7 @@ from django.db import models
 
 from governance.models.base import ROW_BITS, Content, SealedRow, TenantRow, sealed_field
 from governance.models.memory import Memory, Status
-from governance.models.review import Review
+from governance.models.review import Choice, Review
 
 LEAF_VERSION = 1
 
@@ -155,6 +155,11 @@ class Event(TenantRow):
         yield hour, self.type, 1
         for code in self.data.get("codes", ()):
             yield hour, f"reason:{code}", 1
+        if held := self.data.get("held"):  # a verdict is counted in the hour of the hit that it is about
+            verdict = "overruled" if self.data["choice"] in (Choice.NEW, Choice.BOTH) else "upheld"
+            amount = -1 if self.type == EventType.REVIEW_UNDONE else 1
+            for code in held["codes"]:
+                yield datetime.fromisoformat(held["hour"]), f"{verdict}:{code}", amount
         if self.old_status:
             yield Tally.TOTAL, f"status:{self.old_status}", -1
         if self.new_status:
