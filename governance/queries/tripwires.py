@@ -1,0 +1,84 @@
+"""The tripwire monitor: the latest hits, their numbers, and what reviewers made of them."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from django.db.models import Sum
+
+from governance.models import TRIPWIRES, Finding, Memory, Review, Source
+from governance.queries import opening, paging, tallies
+from governance.queries.actors import STAFF, Actor
+from governance.queries.paging import Page
+from governance.queries.tallies import Period
+
+_HITS = {f"reason:{kind}": kind for kind in TRIPWIRES}
+
+
+@dataclass(frozen=True)
+class Record:
+    """How one kind of tripwire did. A hit is upheld when the text, as it was sent, is kept out."""
+
+    kind: str
+    hits: int
+    upheld: int
+    overruled: int
+
+    @property
+    def decided(self) -> int:
+        return self.upheld + self.overruled
+
+    @property
+    def percent_upheld(self) -> int | None:
+        return round(100 * self.upheld / self.decided) if self.decided else None
+
+
+def feed(
+    *,
+    actor: Actor,
+    kind: str | None = None,
+    source: str | None = None,
+    limit: int = paging.DEFAULT_LIMIT,
+    cursor: str | None = None,
+) -> Page[Finding]:
+    """Newest first, each with its memory and review."""
+    actor.require(STAFF, "watch the tripwires")
+    rows = Finding.objects.filter(tenant=actor.tenant)
+    if source:
+        rows = rows.filter(source=Source.objects.filter(tenant=actor.tenant, name=source).first())
+    # The index has each kind in order, so merging a page of each spares a sort of all hits.
+    pages = [
+        paging.by_id(rows.filter(code=each), limit, cursor, newest_first=True)
+        for each in TRIPWIRES
+        if kind in (None, each)
+    ]
+    merged = sorted((hit for page in pages for hit in page.items), key=lambda hit: hit.id, reverse=True)
+    hits = opening.sealed(merged[:limit])
+    opening.memories(opening.attach(hits, "memory", Memory))
+    opening.attach(hits, "review", Review)
+    more = len(merged) > limit or any(page.next for page in pages)
+    return Page(hits, paging.cursor_of(hits[-1].id) if more else None)
+
+
+def over_time(period: Period, *, actor: Actor, source: str | None = None) -> dict[str, list[int]]:
+    counts = tallies.over_time(period, _HITS, actor=actor, source=source)
+    return {kind: counts[name] for name, kind in _HITS.items()}
+
+
+def by_source(period: Period, *, actor: Actor, kind: str | None = None) -> list[tuple[str, Counter[str]]]:
+    """Each source's hits by kind, the source with the most first."""
+    names = [name for name, each in _HITS.items() if kind in (None, each)]
+    rows = tallies.within(period, names, actor=actor).values_list("source", "name").annotate(Sum("count"))
+    hits: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for source, name, count in rows:
+        hits[source][_HITS[name]] = count
+    return sorted(hits.items(), key=lambda each: (-each[1].total(), each[0]))
+
+
+def records(period: Period, *, actor: Actor, source: str | None = None) -> list[Record]:
+    """For the hits of the period, whenever they were decided."""
+    figures = ("reason", "upheld", "overruled")
+    names = [f"{figure}:{kind}" for figure in figures for kind in TRIPWIRES]
+    counts = dict(
+        tallies.within(period, names, actor=actor, source=source).values_list("name").annotate(Sum("count"))
+    )
+    return [Record(kind, *(counts.get(f"{figure}:{kind}", 0) for figure in figures)) for kind in TRIPWIRES]
