@@ -1,0 +1,34 @@
+"""The classes of English words that the gate tells apart."""
+
+from governance.rules import wordlists
+
+
+def _words(name: str) -> frozenset[str]:
+    return wordlists.words(f"grounding/{name}")
+
+
+def _rows(name: str) -> list[list[str]]:
+    return [line.split() for line in wordlists.lines(f"grounding/{name}")]
+
+
+ASIDES = _words("asides")
+ATTITUDES = _words("attitudes")
+AUXILIARIES = _words("auxiliaries")
+CONNECTIVES = _words("connectives")
+DETERMINERS = _words("determiners")
+DOUBTS = _words("doubts")
+FACTIVES = _words("factives")
+FILLERS = _words("fillers")
+IMPLICATIVES = _words("implicatives")
+LIMITERS = _words("limiters")
+NEGATORS = _words("negators")
+PREPOSITIONS = _words("prepositions")
+PRONOUNS = _words("pronouns")
+RETRACTIONS = _words("retractions")
+SWEEPING = _words("sweeping")
+GRAMMAR = AUXILIARIES | CONNECTIVES | DETERMINERS | NEGATORS | PREPOSITIONS | PRONOUNS
+
+CONTRACTIONS = {short: full for short, *full in _rows("contractions")}
+KINDS = {general: frozenset(kinds) for general, *kinds in _rows("kinds")}
+MONTHS = {name: number for number, row in enumerate(_rows("months"), 1) for name in row}
+SYNONYMS = {word: row[0] for row in _rows("synonyms") for word in row}

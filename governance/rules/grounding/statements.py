@@ -1,0 +1,73 @@
+"""The statements of a text: its sentences, each with who "I" and "she" stand for."""
+
+from dataclasses import dataclass, replace
+
+import regex
+
+from governance.rules import text
+from governance.rules.grounding import lexicon, quantities, verbs
+from governance.rules.grounding.reading import Words, read, word
+
+_QUESTION = regex.compile(r"[?？؟][\W]{0,8}$|^\W{0,8}¿")
+_LABEL = regex.compile(r"\s*+(\p{Lu}[\w.'’-]{0,30}(?: [\w.'’-]{1,30}){0,3}):\s++(?=\S)")
+_LONGEST_NAME = 6
+
+
+@dataclass(frozen=True)
+class Statement:
+    verbatim: str
+    words: Words
+    readings: list[Words]  # the words, and the words with pronouns resolved
+    doubts: list[str]  # the words that keep it from being asserted
+    withdrawn: bool = False  # by a sentence next to it
+
+
+def _analysed(sentence: str) -> Words:
+    words = verbs.shaped(quantities.respell(read(sentence)))
+    while len(words) > 1 and words[0].form in lexicon.FILLERS:
+        words = words[1:]
+    return words
+
+
+def _named(words: Words, name: Words, subjects: tuple[str, ...], owners: tuple[str, ...]) -> Words:
+    found: Words = []
+    for each in words:
+        if each.form in subjects + owners:
+            found += [replace(name[0], marks=each.marks), *name[1:]]
+            found += [replace(word("'s"), shape="base")] if each.form in owners else []
+        else:
+            found.append(each)
+    return found
+
+
+def _sole_name(words: Words) -> Words:
+    """The name that opens a sentence, unless a later pronoun could mean someone else in it."""
+    size = next((at for at, each in enumerate(words) if not each.is_name or (at and each.marks)), 0)
+    if size > _LONGEST_NAME or not size or words[size].form in ("'s", "and"):
+        return []
+    return words[:size]
+
+
+def statements(source: str, speaker: str | None) -> list[Statement]:
+    found: list[Statement] = []
+    voice = _analysed(speaker or "")[:_LONGEST_NAME]
+    topic: Words = []
+    for sentence in text.sentences(source):
+        if not (words := _analysed(sentence)):
+            continue
+        body = words
+        if (label := _LABEL.match(sentence)) and (rest := _analysed(sentence[label.end() :])):
+            voice, body = _analysed(label[1]), rest
+        readings = [words]
+        if voice and (spoken := _named(body, voice, ("i", "me"), ("my",))) != body:
+            readings.append(spoken)
+        if topic and body[0].form in ("he", "she", "it"):
+            readings.append(topic + body[1:])
+        else:
+            topic = _sole_name(body)
+        asks = bool(_QUESTION.search(sentence.strip()))
+        doubts = [each.written for each in words if each.form in lexicon.DOUBTS] + ["?"] * asks
+        if found and len(words) <= 6 and any(each.form in lexicon.RETRACTIONS for each in words):
+            found[-1] = replace(found[-1], withdrawn=True)
+        found.append(Statement(text.canonical(sentence) + "?" * asks, words, readings, doubts))
+    return found

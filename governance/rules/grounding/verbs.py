@@ -1,0 +1,93 @@
+"""Tense and voice. Auxiliaries are folded into their verb, as its `shape`."""
+
+from dataclasses import replace
+
+from governance.rules import text
+from governance.rules.grounding import lexicon
+from governance.rules.grounding.reading import Word, Words
+
+_PLAIN = {"am": "is", "are": "is", "were": "was", "have": "has", "does": "do"}
+_FOLDED = ("is", "was", "has", "had", "do", "did", "be", "been", "being")
+
+# Shapes that say the same. Any other shape is only itself.
+_SAME = {
+    "do base": "base",
+    "did base": "ed",
+    "has ed": "ed",
+    "had ed": "ed",
+    "has been ed": "was ed",
+    "had been ed": "was ed",
+}
+# What a shape in the evidence allows the claim to use.
+_ALLOWS = {
+    "base": ("s", "is ing"),
+    "s": ("base", "is ing", "ing"),
+    "ing": ("is ing", "s", "base"),
+    "is ing": ("ing", "s", "base"),
+    "was ing": ("ed",),
+    "has been ing": ("is ing",),
+    "is ed": ("was ed",),
+    "is being ed": ("is ed",),
+}
+
+
+def _ending(word: Word) -> str:
+    if not word.is_open or not word.form.isalpha():
+        return "base"
+    if word.form.endswith("ing") and len(word.form) > 4:
+        return "ing"
+    if text.lemma(word.form) == word.form:
+        return "ed" if word.form.endswith("ed") and not word.form.endswith("eed") else "base"
+    return "s" if word.form.endswith("s") else "ed"
+
+
+def shaped(words: Words) -> Words:
+    found: Words = []
+    for word in words:
+        if (plain := _PLAIN.get(word.form, word.form)) in _FOLDED:
+            word = replace(word, key=plain)
+        ending = _ending(word)
+        helpers = _take_helpers(found, ending) if word.is_open and not (word.article or word.marks) else []
+        shape = " ".join([*(helper.key for helper in helpers), ending])
+        marks = helpers[0].marks if helpers else word.marks
+        found.append(Word(word.written, word.form, word.key, marks, word.article, _SAME.get(shape, shape)))
+    return found
+
+
+def _take_helpers(before: Words, ending: str) -> Words:
+    """Remove and return the auxiliaries of the verb that comes next."""
+    if ending == "s":
+        return []
+    wanted = {"base": ("do", "did"), "ing": _FOLDED[:2] + _FOLDED[6:], "ed": _FOLDED[:4] + _FOLDED[6:]}[
+        ending
+    ]
+    helpers: Words = []
+    for at in range(len(before) - 1, max(len(before) - 6, -1), -1):
+        if before[at].key in wanted:
+            wanted = ("has", "had", "is", "was") if before[at].key in ("been", "being") else ()
+            helpers.insert(0, before.pop(at))
+        elif not (is_adverb(before[at]) or before[at].form in ("not", "never")):
+            break
+    return helpers
+
+
+def is_adverb(word: Word) -> bool:
+    return word.form in lexicon.ASIDES or (word.form.endswith("ly") and not word.is_name)
+
+
+def is_passive(word: Word) -> bool:
+    return word.shape.endswith(" ed")
+
+
+def is_finite(word: Word) -> bool:
+    """Certainly the main verb of a clause."""
+    return " " in word.shape or word.form in lexicon.AUXILIARIES
+
+
+def allows(said: Word, claimed: Word) -> bool:
+    if said.shape == claimed.shape:
+        return True
+    # "Roberts" is not "Robert", and "a cat" is not "cats".
+    if (said.is_name and claimed.is_name) or (said.article and claimed.shape == "s"):
+        return False
+    return claimed.shape in _ALLOWS.get(said.shape, ())
