@@ -1,0 +1,114 @@
+"""Who is at the console, in which tenant, and what they are told when something is turned away."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
+from django.http.response import HttpResponse
+from django.shortcuts import render
+
+from governance.errors import Conflict, Forbidden, Invalid, Problem
+from governance.models import Role
+from governance.queries import actors
+from governance.queries.actors import STAFF, Actor
+
+View = Callable[..., HttpResponseBase]
+
+_TENANT = "tenant"
+_TITLES = {
+    400: "That request could not be read",
+    403: "You may not do that",
+    404: "Not found",
+    409: "That could not be done",
+    422: "That was not accepted",
+    429: "Too many requests",
+}
+
+
+def console(get: tuple[Role, ...] = STAFF, post: tuple[Role, ...] = ()) -> Callable[[View], View]:
+    """Call the view as `view(request, actor, **path)` for the roles that may use each method.
+
+    A method with no roles is not allowed. A `Problem` becomes a message with the problem's status.
+    """
+    allowed = {"GET": get, "HEAD": get, "POST": post}
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, **path: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return _ask_to_sign_in(request)
+            roles = allowed.get(request.method or "")
+            if not roles:
+                return HttpResponseNotAllowed([method for method in allowed if allowed[method]])
+            try:
+                actor = current_actor(request)
+                if actor is None:
+                    raise Forbidden("You have no role in any tenant. Ask an admin for one.")
+                _require_same_tenant(request, actor)
+                actor.require(roles, "make this change" if request.method == "POST" else "open this page")
+                if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
+                    raise Invalid("The address holds a NUL character.")
+                return view(request, actor, **path)
+            except Problem as problem:
+                return show_problem(request, problem)
+
+        return guarded
+
+    return decorate
+
+
+def is_fragment(request: HttpRequest) -> bool:
+    """Whether htmx asks for part of a page. Going back in history asks for all of it."""
+    return "HX-Request" in request.headers and "HX-History-Restore-Request" not in request.headers
+
+
+def places(request: HttpRequest) -> list[Actor]:
+    """The signed-in user in each of their tenants, read once per request."""
+    if "places" not in vars(request):
+        user = getattr(request, "user", None)
+        vars(request)["places"] = actors.for_user(user) if isinstance(user, User) else []
+    found: list[Actor] = vars(request)["places"]
+    return found
+
+
+def current_actor(request: HttpRequest) -> Actor | None:
+    if not (found := places(request)):
+        return None
+    return next((each for each in found if each.tenant.name == request.session.get(_TENANT)), found[0])
+
+
+def enter(request: HttpRequest, place: Actor) -> None:
+    request.session[_TENANT] = place.tenant.name
+
+
+def show_problem(request: HttpRequest, problem: Problem) -> HttpResponse:
+    """Rendered at once, never stored as a flash message: it may quote user text."""
+    if is_fragment(request):
+        context = {"text": problem.message, "tone": "error"}
+        response = render(request, "partials/toast.html", context, status=problem.status)
+        response["HX-Retarget"], response["HX-Reswap"] = "#toasts", "beforeend"
+        response["HX-Reselect"], response["HX-Push-Url"] = ".toast", "false"
+        return response
+    title = _TITLES.get(problem.status, "Something went wrong")
+    return render(request, "errors/problem.html", {"title": title, "problem": problem}, status=problem.status)
+
+
+def _ask_to_sign_in(request: HttpRequest) -> HttpResponseBase:
+    # A redirect would put the sign-in form inside the page. On a 401, console.js shows a banner
+    # and leaves what was typed where it is.
+    if is_fragment(request):
+        return HttpResponse("Your sign-in has expired.", status=401, content_type="text/plain")
+    return redirect_to_login(request.get_full_path())
+
+
+def _require_same_tenant(request: HttpRequest, actor: Actor) -> None:
+    """Tabs share a session, so a page may outlive a switch of tenant. console.js says whose page it is."""
+    shown = request.headers.get("X-Tenant") or request.POST.get("shown_tenant")
+    if shown and shown != actor.tenant.name:
+        raise Conflict(
+            f"You have switched to the tenant {actor.tenant.name} in another tab. Reload this page.",
+            code="other_tenant",
+        )

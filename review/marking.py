@@ -1,0 +1,83 @@
+"""User text as HTML: escaped, with nothing in it left invisible, and chosen stretches marked."""
+
+import unicodedata
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+import regex
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+Span = tuple[int, int]
+
+# The first branch passes over emoji, whose joiners and variation selectors are what they seem.
+_INVISIBLE = regex.compile(
+    r"\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}]?"
+    r"(?:\u200d\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}]?)*(*SKIP)(*FAIL)"
+    r"|\r\n(*SKIP)(*FAIL)"
+    r"|(?![\n\t \u3000])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]"
+)
+_SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SPACELESS}]]"
+_TOKEN = regex.compile(rf"{_LETTER}+(?:['’.,]{_LETTER}+)*|[^\P{{White_Space}} \n\t]|(?![ \n\t])\X", regex.V1)
+_DIFFED_TOKENS = 600  # matching is quadratic at worst; a longer change is marked whole
+
+
+def visible(text: str) -> SafeString:
+    return mark_safe(_INVISIBLE.sub(_name_of, escape(text)))  # noqa: S308  (escaped on this line)
+
+
+def _name_of(match: regex.Match[str]) -> str:
+    name = unicodedata.name(match[0], "control character").lower()
+    return format_html('<span class="invisible" title="{}">U+{}</span>', name, f"{ord(match[0]):04X}")
+
+
+def marked(text: str, **layers: Iterable[Span]) -> SafeString:
+    """Wrap spans in <mark>, with the names of their layers as its classes. Layers may overlap."""
+    edges = sorted(
+        (position, name, step)
+        for name, spans in layers.items()
+        for start, end in spans
+        for position, step in ((start, 1), (end, -1))
+    )
+    depth, pieces, done = dict.fromkeys(layers, 0), [], 0
+    for position, name, step in [*edges, (len(text), "", 0)]:
+        if position > done:
+            piece, classes = visible(text[done:position]), " ".join(each for each in layers if depth[each])
+            pieces.append(format_html('<mark class="{}">{}</mark>', classes, piece) if classes else piece)
+            done = position
+        depth[name] = depth.get(name, 0) + step
+    return mark_safe("".join(pieces))  # noqa: S308  (every piece is escaped)
+
+
+def occurrences(text: str, words: Iterable[str]) -> list[Span]:
+    """Where these words or phrases stand in the text, whole if they ever do, in any case."""
+    spans: list[Span] = []
+    for word in filter(None, map(str.strip, words)):
+        literal, flags = regex.escape(word), regex.V1 | regex.IGNORECASE
+        whole = list(regex.finditer(rf"(?<!{_LETTER}){literal}(?!{_LETTER})", text, flags))
+        spans += [match.span() for match in whole or regex.finditer(literal, text, flags)]
+    return spans
+
+
+def differences(old: str, new: str) -> tuple[list[Span], list[Span]]:
+    """The stretches of words that only the old text has, and that only the new one has."""
+    tokens = [list(_TOKEN.finditer(text)) for text in (old, new)]
+    before, after = ([match[0] for match in each] for each in tokens)
+    start = _shared_length(before, after)
+    end = _shared_length(before[start:][::-1], after[start:][::-1])
+    before, after = before[start : len(before) - end], after[start : len(after) - end]
+    changes = [(0, len(before), 0, len(after))]
+    if max(len(before), len(after)) <= _DIFFED_TOKENS:
+        opcodes = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+        changes = [(a, b, c, d) for kind, a, b, c, d in opcodes if kind != "equal"]
+
+    def spans(side: list[regex.Match[str]], ranges: Iterable[Span]) -> list[Span]:
+        return [(side[start + a].start(), side[start + b - 1].end()) for a, b in ranges if a < b]
+
+    return spans(tokens[0], (each[:2] for each in changes)), spans(tokens[1], (each[2:] for each in changes))
+
+
+def _shared_length(one: list[str], other: list[str]) -> int:
+    unequal = (position for position, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unequal, min(len(one), len(other)))

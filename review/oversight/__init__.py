@@ -1,0 +1,1 @@
+"""The pages from which a tenant is watched and run: figures, sources, audit, settings and erasure."""

@@ -1,0 +1,1 @@
+"""Signing in, the queue, and memories."""
