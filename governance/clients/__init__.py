@@ -1,0 +1,18 @@
+"""The Python client of the HTTP API. It needs no Django settings and no home."""
+
+from governance.clients.client import Client
+from governance.clients.errors import ApiError, MemdocketError, ReviewTimeout, Unreachable
+from governance.clients.values import Memory, Outcome, Review, Write, WriteResult
+
+__all__ = [
+    "ApiError",
+    "Client",
+    "MemdocketError",
+    "Memory",
+    "Outcome",
+    "Review",
+    "ReviewTimeout",
+    "Unreachable",
+    "Write",
+    "WriteResult",
+]

@@ -1,0 +1,198 @@
+"""One method for each route of the HTTP API."""
+
+import copy
+import os
+import time
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any, Self, Unpack
+
+import httpx
+
+from governance.clients import values
+from governance.clients.connection import Connection, given, segment, server_url
+from governance.clients.errors import ReviewTimeout
+from governance.clients.values import Document, Event, Memory, Review, WriteResult
+
+
+class Client:
+    """A token's view of a Memdocket server. Threads may share one.
+
+    `url` and `token` default to MEMDOCKET_URL and MEMDOCKET_TOKEN. A request that the server asks to have
+    sent again later is, for up to `max_retry_wait` seconds of waiting in all.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        scope: str | None = None,
+        timeout: float = 30,
+        max_retry_wait: float = 60,
+        http: httpx.Client | None = None,
+    ) -> None:
+        """Pass `http` for your own pool, proxy or TLS settings. It keeps its time-outs, and you close it."""
+        token = os.environ.get("MEMDOCKET_TOKEN", "") if token is None else token
+        self._api = Connection(http or httpx.Client(timeout=timeout), server_url(url), token, max_retry_wait)
+        self._owns_http = http is None
+        self.scope = scope
+
+    def scoped(self, scope: str | None) -> Self:
+        """The same connection, working within one customer or project."""
+        twin = copy.copy(self)
+        twin.scope, twin._owns_http = scope, False
+        return twin
+
+    def close(self) -> None:
+        if self._owns_http:
+            self._api.http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def me(self) -> values.Identity:
+        return values.Identity(**self._api.get("/me"))
+
+    def stats(self) -> dict[str, Any]:
+        return dict(self._get("/stats"))
+
+    # Writing
+
+    def write(self, text: str, **options: Unpack[values.WriteOptions]) -> WriteResult:
+        """Propose a memory. Held, stale and refused are outcomes, not exceptions."""
+        return WriteResult(**self._post("/memories", text=text, **given(options)))
+
+    def write_many(self, writes: Iterable[values.Write]) -> list[WriteResult]:
+        """Up to 1,000 writes in one commit, with one result each, in order."""
+        batch = [given({"scope": self.scope}) | given(write) for write in writes]
+        return [WriteResult(**each) for each in self._api.post("/memories/batch", writes=batch)["results"]]
+
+    def reserve(
+        self, key: str, *, ttl_seconds: float | None = None, audience: str | None = None
+    ) -> values.Reservation:
+        answer = self._post("/reservations", key=key, ttl_seconds=ttl_seconds, audience=audience)
+        return values.Reservation(**answer)
+
+    def give_feedback(self, memory: str, action: values.FeedbackAction, reason: str = "") -> Memory:
+        return Memory(**self._post(f"/memories/{segment(memory)}/feedback", action=action, reason=reason))
+
+    def delete(self, memory: str, reason: str = "") -> Memory:
+        return Memory(**self._post(f"/memories/{segment(memory)}/delete", reason=reason))
+
+    def restore(self, memory: str, reason: str = "") -> Memory:
+        return Memory(**self._post(f"/memories/{segment(memory)}/restore", reason=reason))
+
+    # Reading
+
+    def memory(self, memory: str) -> Memory:
+        return Memory(**self._get(f"/memories/{segment(memory)}"))
+
+    def memories(self, *, limit: int | None = None, **where: Unpack[values.MemoryFilter]) -> Iterator[Memory]:
+        return (Memory(**each) for each in self._api.items("/memories", limit, scope=self.scope, **where))
+
+    def holders(self, key: str) -> list[Memory]:
+        """The active memories under a key, best first: this scope's if it has any, else the unscoped."""
+        found = list(self.memories(key=key))
+        own = [each for each in found if each.scope == self.scope]
+        return own or [each for each in found if each.scope is None]
+
+    def read(self, key: str) -> Memory | None:
+        return next(iter(self.holders(key)), None)
+
+    def recall(
+        self, query: str, *, limit: int | None = None, subjects: list[str] | None = None
+    ) -> values.Recall:
+        return values.Recall(**self._post("/recall", query=query, limit=limit, subjects=subjects))
+
+    def compiled(self, max_bytes: int | None = None) -> str:
+        return self._api.get_text("/compiled", max_bytes=max_bytes, scope=self.scope)
+
+    def provenance(self, memory: str) -> values.Provenance:
+        return values.Provenance(**self._get(f"/memories/{segment(memory)}/provenance"))
+
+    def events(self, *, limit: int | None = None, **where: Unpack[values.EventFilter]) -> Iterator[Event]:
+        return (Event(**each) for each in self._api.items("/events", limit, scope=self.scope, **where))
+
+    def feedback(self, window: str = "24h") -> values.Feedback:
+        """The counts cover the whole window; the events are its latest."""
+        return values.Feedback(**self._get("/feedback", window=window))
+
+    # Reviews and trust
+
+    def review(self, review: str) -> Review:
+        return Review(**self._get(f"/reviews/{segment(review)}"))
+
+    def reviews(self, status: str = "open", *, limit: int | None = None) -> Iterator[Review]:
+        found = self._api.items("/reviews", limit, status=status, scope=self.scope)
+        return (Review(**each) for each in found)
+
+    def wait_for_decision(self, review: str, *, timeout: float = 300, interval: float = 2) -> Review:
+        """The review once it is decided or withdrawn. Raises `ReviewTimeout` if it is still open."""
+        deadline = time.monotonic() + timeout
+        while (found := self.review(review)).status == "open":
+            if (left := deadline - time.monotonic()) <= 0:
+                raise ReviewTimeout(f"Review {review} is still open after {timeout:g} seconds.")
+            time.sleep(min(interval, left))
+        return found
+
+    def decide(
+        self, review: str, choice: values.Choice, *, version: str, reason: str = "", text: str | None = None
+    ) -> Review:
+        path = f"/reviews/{segment(review)}/decision"
+        return Review(**self._post(path, choice=choice, version=version, reason=reason, text=text))
+
+    def undo(self, review: str, reason: str = "") -> Review:
+        return Review(**self._post(f"/reviews/{segment(review)}/undo", reason=reason))
+
+    def sources(self, *, limit: int | None = None) -> Iterator[values.Source]:
+        return (values.Source(**each) for each in self._api.items("/sources", limit))
+
+    def roll_back(
+        self, source: str, since: datetime, reason: str = "", *, dry_run: bool = False
+    ) -> values.Rollback:
+        path = f"/sources/{segment(source)}/rollback"
+        return values.Rollback(**self._api.post(path, since=since, reason=reason, dry_run=dry_run))
+
+    # Documents and erasure
+
+    def add_document(
+        self, text: str, *, title: str | None = None, origin: str | None = None, audience: str | None = None
+    ) -> Document:
+        return Document(**self._post("/documents", text=text, title=title, origin=origin, audience=audience))
+
+    def document(self, document: str) -> Document:
+        return Document(**self._get(f"/documents/{segment(document)}"))
+
+    def document_titled(self, title: str) -> Document | None:
+        """The latest document that this source stored under the title, in this scope."""
+        found = self._get("/document-titles", title=title)["document"]
+        return Document(**found) if found else None
+
+    def verify_receipts(self) -> values.ReceiptCheck:
+        return values.ReceiptCheck(**self._post("/receipts/verify"))
+
+    def erase(
+        self, subject: str, *, aliases: list[str] | None = None, reason: str = "", dry_run: bool = False
+    ) -> values.Erasure:
+        """An admin's token erases, for good. An agent's asks an admin to."""
+        answer = self._post("/erasures", subject=subject, aliases=aliases, reason=reason, dry_run=dry_run)
+        return values.Erasure(**answer)
+
+    def certificate(self, certificate: str) -> dict[str, Any]:
+        return dict(self._api.get(f"/certificates/{segment(certificate)}"))
+
+    def certificates(self, *, limit: int | None = None) -> Iterator[dict[str, Any]]:
+        return self._api.items("/certificates", limit)
+
+    def checkpoint(self) -> str:
+        return self._api.get_text("/ledger/checkpoint")
+
+    def _get(self, path: str, **query: Any) -> Any:
+        return self._api.get(path, scope=self.scope, **query)
+
+    def _post(self, path: str, /, **fields: Any) -> Any:
+        return self._api.post(path, **{"scope": self.scope} | fields)

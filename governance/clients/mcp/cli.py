@@ -1,0 +1,70 @@
+"""`memdocket mcp`. It starts no Django and makes no home."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import httpx
+
+from governance.clients import MemdocketError
+from governance.clients.connection import server_url
+from governance.clients.mcp import fireweed_tools, memory_tools, mm_tools, transports
+
+TOOL_SETS = {"memory": memory_tools.TOOLS, "mm": mm_tools.TOOLS, "fireweed": fireweed_tools.TOOLS}
+_PLACEHOLDER = "YOUR_TOKEN"
+
+
+def main(argv: Sequence[str]) -> None:
+    """`argv` is what follows `mcp` on the command line."""
+    options = _parse(argv)
+    tools = [*TOOL_SETS[options.tools], *([memory_tools.Release] if options.expose_release else [])]
+    try:
+        with suppress(KeyboardInterrupt):
+            if options.print_config:
+                print(json.dumps({"mcpServers": {"memdocket": _config(options)}}, indent=2))
+            elif options.http:
+                transports.serve_http(tools, server_url(), options.host, options.http)
+            else:
+                transports.serve_stdio(tools, server_url())
+    except MemdocketError as error:
+        sys.exit(f"memdocket mcp: {error}")
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="memdocket mcp",
+        description="Serve MCP tools for the server at MEMDOCKET_URL, with MEMDOCKET_TOKEN.",
+    )
+    add = parser.add_argument
+    add("--tools", choices=TOOL_SETS, default="memory", help="the tool set (default: memory)")
+    add("--http", type=int, metavar="PORT", help="serve streamable HTTP at /mcp; callers bring their tokens")
+    add("--host", default="127.0.0.1", help="the address for --http to listen on (default: 127.0.0.1)")
+    add("--print-config", action="store_true", help="print a block for Claude Code or Claude Desktop")
+    add("--expose-release", action="store_true", help="offer memory_release to reviewers' and admins' tokens")
+    options = parser.parse_args(argv)
+    if options.http is not None and not 0 < options.http < 65536:
+        parser.error("--http takes a port from 1 to 65535")
+    if options.expose_release and options.tools != "memory":
+        parser.error("--expose-release belongs to --tools memory")
+    return options
+
+
+def _config(options: argparse.Namespace) -> dict[str, Any]:
+    if not (token := os.environ.get("MEMDOCKET_TOKEN", "").strip()):
+        token = _PLACEHOLDER
+        print(f"Replace {token} with a token from `memdocket token create NAME`.", file=sys.stderr)
+    if options.http:
+        url = httpx.URL(scheme="http", host=options.host, port=options.http, path="/mcp")
+        return {"type": "http", "url": str(url), "headers": {"Authorization": f"Bearer {token}"}}
+    # A desktop app has neither the shell's PATH nor its virtual environment, so name the interpreter.
+    # -P keeps the folder in which the host starts it, some other project, off the import path.
+    arguments = ["-P", "-m", __package__, "--tools", options.tools]
+    return {
+        "command": sys.executable,
+        "args": [*arguments, *(["--expose-release"] if options.expose_release else [])],
+        "env": {"MEMDOCKET_URL": server_url(), "MEMDOCKET_TOKEN": token},
+    }

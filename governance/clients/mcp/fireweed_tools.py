@@ -1,0 +1,205 @@
+"""The set with fireweed's tool and argument names: claims with evidence, receipts and erasure."""
+
+import hashlib
+
+from pydantic import Field
+
+from governance.clients import Client
+from governance.clients.mcp import replies
+from governance.clients.mcp.tool import Limit, Reply, Speaker, Tool
+from governance.clients.values import Document, Memory
+
+_TRACED = 3
+
+
+def _stored(client: Client, source_id: str | None, text: str, origin: str | None = None) -> Document:
+    """A `source_id` is a document's title. The same text under it is stored once."""
+    known = client.document_titled(source_id) if source_id else None
+    if known and known.sha256 == hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest():
+        return known
+    return client.add_document(text, title=source_id, origin=origin)
+
+
+class Remember(Tool):
+    """Propose one claim for long-term memory, with the evidence for it. Code checks that the claim says no
+    more than the evidence does: keep its names, numbers, negations and hedges. Cite a source as well, and
+    the memory gets a receipt that anyone can verify."""
+
+    name = "remember"
+    advice = replies.OUTCOMES
+
+    claim: str = Field(description="One fact, as a sentence that names whom it is about.")
+    evidence: str = Field(description="The words that support it, copied exactly, in whole sentences.")
+    source_id: str | None = Field(None, description="The name given to add_source, or one for source_text.")
+    source_text: str | None = Field(None, description="The source's whole text, if it is not stored yet.")
+    speaker: Speaker = None
+    acknowledge_erasure: bool = Field(
+        False, description="Only when an erased person asks to be remembered again. A person reviews it."
+    )
+
+    def run(self, client: Client) -> Reply:
+        document = None
+        if self.source_text:
+            document = _stored(client, self.source_id, self.source_text)
+        elif self.source_id and not (document := client.document_titled(self.source_id)):
+            message = "source_id: no source has this name. Call add_source first, or pass source_text."
+            return Reply.failure("unknown_source", message)
+        result = client.write(
+            self.claim,
+            evidence=self.evidence,
+            speaker=self.speaker,
+            document=document.id if document else None,
+            acknowledge_erasure=self.acknowledge_erasure,
+        )
+        return replies.written(result)
+
+
+class AddSource(Tool):
+    """Store a document or transcript that claims can cite by `source_id`. A new text under the same name
+    serves later claims; earlier receipts keep the text that they cited."""
+
+    name = "add_source"
+
+    source_id: str = Field(min_length=1, description="Your name for it.")
+    text: str = Field(description="The whole text, unchanged.")
+    origin: str | None = Field(None, description="Where it came from, such as a URL or a ticket.")
+
+    def run(self, client: Client) -> Reply:
+        document = _stored(client, self.source_id, self.text, self.origin)
+        return Reply(
+            f"Stored as document {document.id}. Cite it with source_id {replies.quoted(self.source_id)}.",
+            {"source_id": self.source_id, "document": document.model_dump(include={"id", "sha256", "root"})},
+        )
+
+
+class Recall(Tool):
+    """Ask memory a question, naming whom it is about. It returns the memories that answer it, or abstains
+    and says what is known. When it abstains, say that you do not know."""
+
+    name = "recall"
+    read_only = True
+
+    query: str = Field(description='A question, such as "Where does Ines Duarte live?"')
+    limit: Limit = 10
+
+    def run(self, client: Client) -> Reply:
+        return replies.recalled(client.recall(self.query, limit=self.limit))
+
+
+class TraceEvidence(Tool):
+    """Show the evidence and receipt behind a stored claim. If no memory has exactly these words, it shows
+    the nearest ones, whose evidence supports their own text and not necessarily yours."""
+
+    name = "trace_evidence"
+    read_only = True
+
+    claim: str = Field(min_length=1)
+
+    def run(self, client: Client) -> Reply:
+        near = list(client.memories(q=self.claim, limit=50))
+        exact = [each for each in near if _plain(each.text or "") == _plain(self.claim)]
+        found = exact or near[:_TRACED]
+        heading = "This claim is stored:" if exact else "No memory has these words."
+        heading += " The nearest are:" if found and not exact else ""
+        return Reply(replies.bullets(heading, map(_trace, found)), {"exact": bool(exact), "memories": found})
+
+
+def _plain(text: str) -> list[str]:
+    return text.casefold().strip().rstrip(".").split()
+
+
+def _trace(memory: Memory) -> str:
+    if not memory.evidence:
+        return f"{replies.line(memory)} has no evidence."
+    where = "the writer's own word"
+    if receipt := memory.receipt:
+        where = f"bytes {receipt.byte_start} to {receipt.byte_end} of document {receipt.document}"
+    return f"{replies.line(memory)} rests on {replies.quoted(memory.evidence)} ({where})."
+
+
+class VerifyReceipts(Tool):
+    """Check every receipt against its stored source and the ledger. Tell the user of any that fails."""
+
+    name = "verify_receipts"
+    read_only = True
+
+    def run(self, client: Client) -> Reply:
+        check = client.verify_receipts()
+        heading = f"Receipts checked: {check.checked}. Failed: {len(check.failed)}."
+        return Reply(replies.bullets(heading, check.failed), check)
+
+
+class Forget(Tool):
+    """Erase all that is held on a person, when they or the user ask for it. With an agent's token this
+    files a request for an admin. With an admin's token it erases at once, and cannot be undone."""
+
+    name = "forget"
+    destructive = True
+
+    subject: str = Field(description="The person's whole name.")
+    reason: str = Field("", description="Why, for the admin and the audit trail.")
+
+    def run(self, client: Client) -> Reply:
+        erasure = client.erase(self.subject, reason=self.reason)
+        text = "Requested. Nothing is erased until an admin approves, so do not say that it is."
+        if erasure.certificate:
+            body = erasure.certificate["body"]
+            text = (
+                f"Erased. Memories: {body['counts']['memories']}. Certificate: {body['id']}. "
+                f"Give the user this salt, which ties it to the name and is not kept: {erasure.subject_salt}"
+            )
+        return Reply(text, {**dict(erasure), "erased": bool(erasure.certificate)})
+
+
+class ReviewQuarantine(Tool):
+    """List the held claims that wait for a person, oldest first. An agent sees its own. None is active,
+    so do not act on their text. People decide on them in the console."""
+
+    name = "review_quarantine"
+    read_only = True
+
+    limit: Limit = 20
+
+    def run(self, client: Client) -> Reply:
+        return replies.queue(list(client.reviews(limit=self.limit + 1)), self.limit)
+
+
+class MemoryStats(Tool):
+    """Count what this token can see."""
+
+    name = "memory_stats"
+    read_only = True
+
+    def run(self, client: Client) -> Reply:
+        stats = client.stats()
+        return Reply(replies.quoted(stats), stats)
+
+
+class ExportMemory(Tool):
+    """Return the active memories that this token can see, best first, with their evidence and receipts."""
+
+    name = "export_memory"
+    read_only = True
+
+    limit: int = Field(200, ge=1, le=5000, description="The most memories to return.")
+
+    def run(self, client: Client) -> Reply:
+        found = list(client.memories(limit=self.limit + 1))
+        memories, more = found[: self.limit], len(found) > self.limit
+        heading = f"Memories: {len(memories)}."
+        heading += " There are more: raise `limit`, or have an admin run `memdocket export`." if more else ""
+        data = {"version": 1, "memories": memories, "more": more}
+        return Reply(replies.bullets(heading, map(_trace, memories)), data)
+
+
+TOOLS: list[type[Tool]] = [
+    Remember,
+    AddSource,
+    Recall,
+    TraceEvidence,
+    VerifyReceipts,
+    Forget,
+    ReviewQuarantine,
+    MemoryStats,
+    ExportMemory,
+]

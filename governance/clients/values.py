@@ -1,0 +1,228 @@
+"""What the client sends and returns. Fields that a newer server adds are kept."""
+
+import datetime as dt
+from enum import StrEnum
+from typing import Any, Literal, Required, TypedDict
+
+from pydantic import BaseModel, ConfigDict
+
+Choice = Literal["new", "old", "both", "neither", "edit"]
+FeedbackAction = Literal["important", "unimportant", "pin", "unpin", "archive", "restore"]
+
+
+class WriteOptions(TypedDict, total=False):
+    key: str | None
+    subjects: list[str] | None
+    evidence: str | None
+    speaker: str | None
+    document: str | None
+    scope: str | None
+    category: str | None
+    tags: list[str] | None
+    metadata: dict[str, Any] | None
+    importance: float | None
+    ttl_seconds: float | None
+    date: dt.date | str | None
+    source_kind: str | None
+    audience: str | None
+    supersedes: list[str] | None
+    arbitration: Literal["trust", "manual"] | None
+    reservation: str | None
+    acknowledge_erasure: bool
+    dry_run: bool
+
+
+class Write(WriteOptions, total=False):
+    text: Required[str]
+
+
+class MemoryFilter(TypedDict, total=False):
+    key: str | None
+    subject: str | None
+    source: str | None
+    status: str
+    q: str | None
+    as_of: dt.datetime | None
+
+
+class EventFilter(TypedDict, total=False):
+    key: str | None
+    type: str | None
+    actor: str | None
+    after: int | None
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(extra="allow", frozen=True)
+
+
+class Identity(Value):
+    source: str
+    role: str
+    tenant: str
+    groups: list[str]
+
+
+class Receipt(Value):
+    document: str
+    sha256: str | None  # destroyed by the document's first redaction
+    byte_start: int
+    byte_end: int
+    root: str
+    proofs: list[Any]
+
+
+class Memory(Value):
+    id: str
+    key: str | None
+    text: str | None  # None once erased
+    status: str
+    subjects: list[str]
+    source: str
+    source_kind: str | None
+    tenant: str
+    provenance: str
+    scope: str | None
+    category: str | None
+    tags: list[str]
+    metadata: dict[str, Any]
+    audience: str
+    importance: float
+    score: float
+    pinned: bool
+    date: dt.date | None
+    created_at: dt.datetime
+    expires_at: dt.datetime | None
+    supersedes: list[str]
+    grounding: str
+    receipt: Receipt | None
+    evidence: str | None
+    speaker: str | None
+
+
+class Outcome(StrEnum):
+    ADMITTED = "admitted"
+    DUPLICATE = "duplicate"
+    QUARANTINED = "quarantined"
+    OUTRANKED = "outranked"
+    STALE = "stale"
+    REFUSED = "refused"
+
+
+class Reason(Value):
+    code: str
+    message: str
+    words: list[str] = []
+    hint: str | None = None
+
+
+class WriteResult(Value):
+    outcome: Outcome
+    memory: Memory | None
+    review: str | None
+    reasons: list[Reason]
+    current: list[Memory]
+
+    @property
+    def codes(self) -> list[str]:
+        return [reason.code for reason in self.reasons]
+
+
+class Decision(Value):
+    choice: Choice
+    reason: str | None = None
+
+
+class Review(Value):
+    id: str
+    status: str
+    version: str
+    reasons: list[Reason]
+    memory: Memory
+    rivals: list[Memory]
+    decision: Decision | None
+
+
+class Event(Value):
+    seq: int
+    at: dt.datetime
+    type: str
+    memory: str | None
+    old: Any
+    new: Any
+    actor: str
+    reason: str | None
+
+
+class Provenance(Value):
+    memory: Memory
+    events: list[Event]
+
+
+class Feedback(Value):
+    events: list[Event]
+    total_count: int
+    signal_counts: dict[str, int]
+
+
+class Reservation(Value):
+    token: str
+    expires_at: dt.datetime
+    current: list[Memory]
+
+
+class Hit(Value):
+    memory: Memory
+    score: float
+
+
+class Abstention(Value):
+    code: str
+    message: str
+    known: Any
+
+
+class Recall(Value):
+    results: list[Hit]
+    abstained: Abstention | None
+
+
+class Source(Value):
+    """An agent is not told another source's volume of writes."""
+
+    name: str
+    trust: float
+    writes: int | None
+    wins: int | None
+    losses: int | None
+    tombstones: int | None
+    quarantines: int | None
+
+
+class Rollback(Value):
+    withdrawn: list[str]
+    restored: list[str]
+
+
+class Sentence(Value):
+    text: str | None  # None once redacted
+    leaf: str
+
+
+class Document(Value):
+    id: str
+    root: str
+    sha256: str | None = None
+    sentences: list[Sentence] = []  # only `Client.document` fills it
+
+
+class ReceiptCheck(Value):
+    checked: int
+    failed: list[str]
+
+
+class Erasure(Value):
+    """Without a certificate, it is a preview or a request that waits for an admin."""
+
+    certificate: dict[str, Any] | None = None  # left as it came, since it is signed
+    subject_salt: str | None = None
