@@ -1,9 +1,12 @@
 """Find the claim's words in a sentence of the evidence, in order, with only harmless omissions."""
 
+from collections.abc import Iterator
+
 from governance.rules.grounding import lexicon, omissions, verbs
 from governance.rules.grounding.reading import Word, Words
 
-_LONGEST_GAP = 30
+_LONGEST_GAP = 40
+_PLACING = ("in", "at", "on")
 
 
 class Effort:
@@ -17,39 +20,80 @@ class Effort:
         return self.left > 0
 
 
-def same(said: Word, claimed: Word) -> bool:
+def _same(said: Word, claimed: Word) -> bool:
     if said.key == claimed.key:
-        return verbs.allows(said, claimed)
-    return said.form in lexicon.KINDS.get(claimed.form, ())
+        # Mr Little is not Mr Small.
+        return verbs.allows(said, claimed) and (
+            said.lemma == claimed.lemma or not (said.is_name and claimed.is_name)
+        )
+    return said.form in lexicon.KINDS.get(claimed.form, ()) and not (said.is_name and claimed.is_name)
+
+
+def _adds_nothing(claim: Words, at: int) -> bool:
+    word = claim[at]
+    return word.form in lexicon.PADDING or (
+        word.key == "which" and at + 1 < len(claim) and verbs.is_passive(claim[at + 1])
+    )
+
+
+def _scopes(claim: Words) -> list[str]:
+    """For the gap after each word of the claim: the word that forbids omissions there, if any.
+
+    Dropping detail weakens a plain statement, but strengthens one under "not", "only" or "if".
+    """
+    found, binder = [], ""
+    for at, word in enumerate(claim):
+        ends_phrase = verbs.is_finite(word) and binder in lexicon.SWEEPING
+        if ends_phrase or word.form in ("but", "although", "because") or ";" in word.marks:
+            binder = ""
+        before_verb = (
+            word.form == "first"
+            and not word.article
+            and at + 1 < len(claim)
+            and claim[at + 1].shape != "base"
+        )
+        if word.form in lexicon.BINDING and not before_verb and binder not in lexicon.NEGATORS:
+            binder = word.form
+        found.append(binder)
+    return found
+
+
+def _next_places(sentence: Words, last: int, claimed: Word, binder: str, effort: Effort) -> Iterator[int]:
+    for at in range(last + 1, min(last + 2 + _LONGEST_GAP, len(sentence))):
+        if not effort.spend(1):
+            return
+        said = sentence[at]
+        if at == last + 1 and said.form in _PLACING and claimed.form in _PLACING and _is_dated(sentence, at):
+            yield at
+        elif _same(said, claimed) and effort.spend(at - last):
+            gap = sentence[last + 1 : at]
+            if not gap or omissions.may_skip(sentence[last], gap, said, binder):
+                yield at
+
+
+def _is_dated(sentence: Words, at: int) -> bool:
+    return any(word.key.endswith("(month)") for word in sentence[at + 1 : at + 3])
 
 
 def supports(sentence: Words, claim: Words, effort: Effort) -> bool:
-    if not effort.spend(len(sentence)):
+    if not effort.spend(len(sentence) + len(claim)):
         return False
-    strict_from = next(
-        (at for at, word in enumerate(claim) if word.form in lexicon.NEGATORS | lexicon.SWEEPING), len(claim)
-    )
     reached = {
         at
         for at, word in enumerate(sentence)
-        if same(word, claim[0]) and effort.spend(at) and omissions.may_start(sentence[:at], word)
+        if _same(word, claim[0]) and effort.spend(at) and omissions.may_start(sentence[:at], word)
     }
+    scopes = _scopes(claim)
     for index, claimed in enumerate(claim[1:], 1):
         if not reached:
             return False
-        longest = 0 if index > strict_from else _LONGEST_GAP
-        reached = {
-            at
-            for last in reached
-            if effort.spend(longest + 1)
-            for at in range(last + 1, min(last + 2 + longest, len(sentence)))
-            if same(sentence[at], claimed)
-            and effort.spend(at - last)
-            and (at == last + 1 or omissions.may_skip(sentence[last], sentence[last + 1 : at], sentence[at]))
+        found = {
+            at for last in reached for at in _next_places(sentence, last, claimed, scopes[index - 1], effort)
         }
+        if claimed.key == "and":  # a comma in a list says as much
+            found |= {at for at in reached if at + 1 < len(sentence) and "," in sentence[at + 1].marks}
+        reached = found | reached if _adds_nothing(claim, index) else found
     return any(
-        effort.spend(len(sentence) - at)
-        and omissions.may_end(sentence[at], sentence[at + 1 :])
-        and (strict_from == len(claim) or at + 1 == len(sentence) or sentence[at + 1].after_pause)
+        effort.spend(len(sentence) - at) and omissions.may_end(sentence[at], sentence[at + 1 :], scopes[-1])
         for at in reached
     )

@@ -70,7 +70,7 @@ def explain(claim: Words, nearest: Statement | None) -> list[Fault]:
     unknown = [word for word in subject if word.key not in said_keys]
     new = [word for word in claim[len(subject) :] if word.key not in said_keys]
     doubts = (nearest.doubts if nearest else []) + [
-        word.written for word in dropped if word.key in lexicon.ATTITUDES
+        word.written for word in dropped if word.lemma in lexicon.ATTITUDES
     ]
     blamed = {
         "unknown_subject": [word.written for word in unknown],

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from typing import Literal, NamedTuple
 
 from governance.rules import text
-from governance.rules.grounding import alignment, faults, rewording
+from governance.rules.grounding import alignment, faults, implications, rewording
 from governance.rules.grounding.faults import Fault
 from governance.rules.grounding.statements import Statement, statements
 
 _CANDIDATES = 8
-_STEPS = 20_000
+_STEPS = 100_000
 _STEPS_PER_CHARACTER = 10
 
 
@@ -63,11 +63,15 @@ def _nearest(claim: Statement, index: dict[str, list[int]]) -> list[int]:
 
 
 def _follows(claim: Statement, said: Statement, effort: alignment.Effort) -> bool:
-    if said.withdrawn or {*map(str.lower, said.doubts)} - {*map(str.lower, claim.doubts)}:
+    if said.withdrawn or Counter(map(str.lower, said.doubts)) - Counter(map(str.lower, claim.doubts)):
         return False
-    return effort.spend(len(said.words)) and any(
+    if not effort.spend(len(said.words) + len(claim.words)):
+        return False
+    wordings = rewording.equivalents(claim.readings[-1])
+    return any(
         alignment.supports(sentence, wording, effort)
         for reading in said.readings
-        for sentence in rewording.variants(reading)
-        for wording in rewording.variants(claim.readings[-1])
+        for implied in implications.of(reading)
+        for sentence in rewording.equivalents(implied)
+        for wording in wordings
     )

@@ -8,7 +8,7 @@ from governance.rules import text
 from governance.rules.grounding import lexicon
 
 _PIECE = regex.compile(
-    r"(?P<number>(?:(?<![\w)]\s?|-)[-−](?=\p{Sc}?\d))|(?<!\w)\.\d++|\d++(?:[.,:/]\d++|(?<=\d{4})-\d\d-\d\d)*+)"
+    r"(?P<number>(?:(?<![\w)-])[-−](?=\p{Sc}?\d))|(?<!\w)\.\d++|\d++(?:[.,:/]\d++|(?<=\d{4})-\d\d-\d\d)*+)"
     r"|(?P<word>(?:\p{Lu}\.){2,}+|[ap]\.m\.|\p{L}[\p{L}\p{M}\p{N}\p{Cf}]*+(?:['’]\p{L}++)?|(?<=\s)['’]s\b)"
     r"|(?P<mark>[,;:()\[\]—–\"“”«»]|(?<=\s)-++(?=\s)|--++)"
     r"|(?P<symbol>[[\p{S}\p{N}%‰&#@]--`])",
@@ -26,6 +26,7 @@ class Word:
     marks: str = ""  # the punctuation before it
     article: str = ""  # the article before it
     shape: str = ""  # tense and voice, see verbs.py
+    lemma: str = ""
 
     @property
     def is_number(self) -> bool:
@@ -48,10 +49,15 @@ class Word:
 Words = list[Word]
 
 
+def marked(words: Words, marks: str) -> Words:
+    """The words, with other punctuation before the first."""
+    return [replace(words[0], marks=marks), *words[1:]] if words else []
+
+
 def word(written: str, form: str = "") -> Word:
     form = form or text.fold(written).replace(".", "")
     lemma = form if form in lexicon.GRAMMAR else text.lemma(form)
-    return Word(written, form, lexicon.SYNONYMS.get(lemma, lemma))
+    return Word(written, form, lexicon.SYNONYMS.get(lemma, lemma), lemma=lemma)
 
 
 def read(sentence: str) -> Words:

@@ -1,6 +1,7 @@
 """Tense and voice. Auxiliaries are folded into their verb, as its `shape`."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from governance.rules import text
 from governance.rules.grounding import lexicon
@@ -22,11 +23,15 @@ _SAME = {
 _ALLOWS = {
     "base": ("s", "is ing"),
     "s": ("base", "is ing", "ing"),
-    "ing": ("is ing", "s", "base"),
+    "ing": ("is ing", "s", "base", "past-ing"),
     "is ing": ("ing", "s", "base"),
-    "was ing": ("ed",),
+    "was ing": ("ed", "past-ing"),
+    "past-ing": ("ed", "was ing", "ing"),
+    "ed": ("was ing", "participle"),
+    "participle": ("ed", "is ed", "was ed"),
+    "was ed": ("participle",),
     "has been ing": ("is ing",),
-    "is ed": ("was ed",),
+    "is ed": ("was ed", "participle"),
     "is being ed": ("is ed",),
 }
 
@@ -50,8 +55,31 @@ def shaped(words: Words) -> Words:
         helpers = _take_helpers(found, ending) if word.is_open and not (word.article or word.marks) else []
         shape = " ".join([*(helper.key for helper in helpers), ending])
         marks = helpers[0].marks if helpers else word.marks
-        found.append(Word(word.written, word.form, word.key, marks, word.article, _SAME.get(shape, shape)))
-    return found
+        found.append(replace(word, marks=marks, shape=_SAME.get(shape, shape)))
+    return _participles(found)
+
+
+def _participles(words: Words) -> Words:
+    """Tell "a film made in Leeds" from "she made it", and give "living" the tense of its sentence."""
+    past = any(
+        word.shape.startswith("was") or word.key in ("was", "had") or _is_past_verb(before, word)
+        for before, word in pairwise(words)
+    )
+    described = False
+    for at, word in enumerate(words):
+        following = words[at + 1].form if at + 1 < len(words) else ""
+        if word.shape == "ing" and past:
+            words[at] = replace(word, shape="past-ing")
+        elif word.shape == "ed" and following in lexicon.PREPOSITIONS:
+            has_subject = at and (words[at - 1].form in lexicon.PRONOUNS or words[at - 1].key == "which")
+            if not has_subject and (described or at == 0 or following == "by" or word.form == "born"):
+                words[at] = replace(word, shape="participle")
+        described = word.key in ("is", "was") or is_passive(word) or (described and word.key != "which")
+    return words
+
+
+def _is_past_verb(before: Word, word: Word) -> bool:
+    return word.shape == "ed" and (before.is_name or before.form in lexicon.PRONOUNS) and not word.marks
 
 
 def _take_helpers(before: Words, ending: str) -> Words:
@@ -91,3 +119,7 @@ def allows(said: Word, claimed: Word) -> bool:
     if (said.is_name and claimed.is_name) or (said.article and claimed.shape == "s"):
         return False
     return claimed.shape in _ALLOWS.get(said.shape, ())
+
+
+def ongoing(word: Word) -> bool:
+    return word.shape.endswith("ing")
