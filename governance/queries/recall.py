@@ -1,0 +1,65 @@
+"""Answering a question from the active memories that the asker may see, or saying why not."""
+
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from governance import clock, inputs, limits
+from governance.models import Memory, Shelf, Status
+from governance.queries import access, memories, opening, postings
+from governance.queries.actors import Actor
+from governance.rules import recall as rules
+from governance.rules.recall import Abstention
+from governance.storage.terms import Terms
+
+__all__ = ["Abstention", "Answer", "Hit", "Question", "recall"]
+
+
+class Question(inputs.Input):
+    query: inputs.QueryText
+    limit: Annotated[int, Field(ge=1, le=limits.PAGE)] = 5
+    subjects: inputs.Labels | None = None
+    scope: inputs.Label | None = None
+
+
+class Hit(NamedTuple):
+    memory: Memory
+    score: float  # the share of the question that the memory speaks to, from 0 to 1
+
+
+class Answer(NamedTuple):
+    results: list[Hit]
+    abstained: Abstention | None
+
+
+def recall(actor: Actor, asked: Question) -> Answer:
+    now, query = clock.now(), rules.read(asked.query, asked.subjects or ())
+    found = _look_up(query, actor, asked.scope)
+    focused = rules.focus(query, found)
+    rows = access.memories(actor, asked.scope).filter(id__in=rules.shortlist(focused, found, asked.limit))
+    opened = {
+        memory.id: memory
+        for memory in opening.memories(row for row in rows if row.status_at(now) == Status.ACTIVE)
+    }
+    candidates = [_candidate(memory, memories.score(memory, actor, now)) for memory in opened.values()]
+    verdict = rules.judge(focused, candidates, asked.limit)
+    return Answer([Hit(opened[record], score) for record, score in verdict.ranked], verdict.abstention)
+
+
+def _look_up(query: rules.Query, actor: Actor, scope: str | None) -> rules.Found:
+    terms = Terms(actor.tenant.id)
+    words = {word: terms.word(word) for word in query.lookups()}
+    subjects = {key: terms.subject(key) for key in query.subject_keys()}
+    parts = {part: terms.subject_part(part) for part in query.name_parts()}
+    wanted = [*words.values(), *subjects.values(), *parts.values()]
+    read = postings.read(dict.fromkeys(wanted, postings.LIST_LIMIT), [Shelf.ACTIVE], actor, scope)
+    read.complete(wanted)
+    return rules.Found(
+        *({key: read.records[term] for key, term in each.items()} for each in (words, subjects, parts))
+    )
+
+
+def _candidate(memory: Memory, score: float) -> rules.Candidate:
+    content = memory.content
+    labels = [label for label in (content.key, content.category, *content.tags) if label]
+    return rules.Candidate(memory.id, content.text, labels, content.subjects, score)

@@ -1,0 +1,126 @@
+"""From index entries alone: whom a question is about, what it asks, and which records are worth opening."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+from itertools import pairwise
+
+from governance.rules import names, text
+from governance.rules.recall.question import Query, Span, is_light, related
+
+RELATED = 0.6  # what a related word counts for, beside the word itself
+_LIGHT = 0.4
+_TYPICAL_STORE = 1000  # stands in for the number of memories, which would cost a count
+_OWN, _OTHERS = 32, 8
+
+
+@dataclass(frozen=True)
+class Found:
+    """The records, of those that the asker may see, under each of a query's look-ups."""
+
+    terms: Mapping[str, Set[int]]
+    subjects: Mapping[str, Set[int]]
+    name_parts: Mapping[str, Set[int]]
+
+
+@dataclass(frozen=True)
+class Party:
+    """Someone or something that a question names."""
+
+    name: str
+    filed: Set[int]  # records that have it as a subject
+    named: Set[int]  # records that hold the words of its name
+
+
+@dataclass(frozen=True)
+class Focus:
+    parties: list[Party]  # whom the question is about; none if it names nobody
+    weights: dict[str, float]  # what it asks about them, adding up to 1
+
+    @property
+    def filed(self) -> set[int]:
+        return {record for party in self.parties for record in party.filed}
+
+    @property
+    def records(self) -> set[int]:
+        return {record for party in self.parties for record in (*party.filed, *party.named)}
+
+
+def focus(query: Query, found: Found) -> Focus:
+    named = _named_parties(query, found)
+    if query.subjects:
+        parties = [_party(name, found) for name in query.subjects]
+        given = {word for name in query.subjects for word in text.words(name)}
+        spans = [(position, position + 1) for position, word in enumerate(query.words) if word in given]
+    else:
+        spans = _asked_about(query, named)
+        parties = [named[span] for span in spans]
+    weights = {term: _weight(term, found) for term in query.terms(without=spans)}
+    total = sum(weights.values())
+    return Focus(parties, {term: weight / total for term, weight in weights.items()})
+
+
+def shortlist(focused: Focus, found: Found, limit: int) -> list[int]:
+    """The parties' likeliest records, and a few of other people's to set them against."""
+    relevance: Counter[int] = Counter()
+    for term, weight in focused.weights.items():
+        near = dict.fromkeys(
+            (record for other in related(term) for record in found.terms[other]), RELATED * weight
+        )
+        relevance.update(near | dict.fromkeys(found.terms[term], weight))
+
+    def best(records: Iterable[int], count: int) -> list[int]:
+        return heapq.nlargest(count, records, key=lambda record: (relevance[record], record in filed, record))
+
+    filed, own = focused.filed, focused.records
+    if not focused.parties:
+        return best(relevance, max(limit, _OWN + _OTHERS))
+    return best(own, max(limit, _OWN)) + best(relevance.keys() - own, _OTHERS)
+
+
+def _weight(term: str, found: Found) -> float:
+    rarity = math.log(1 + _TYPICAL_STORE / (len(found.terms[term]) + 1))
+    return rarity * (_LIGHT if is_light(term) else 1)
+
+
+def _party(name: str, found: Found) -> Party:
+    filed = found.subjects.get(names.key(name)) or _common(found.name_parts, text.words(name))
+    return Party(name, filed, _common(found.terms, text.terms(name)))
+
+
+def _common(records: Mapping[str, Set[int]], keys: list[str]) -> set[int]:
+    lists = [records.get(key, frozenset()) for key in keys]
+    return set(lists[0]).intersection(*lists[1:]) if lists else set()
+
+
+def _named_parties(query: Query, found: Found) -> dict[Span, Party]:
+    """Known subjects and capitalised names. The longer wins, so "Ann Lee" is not taken for "Ann"."""
+    known = {span for span, key in query.possible_subjects.items() if found.subjects[key]}
+    spans = set(known)
+    for span in query.capitalised:
+        # A sentence's first word has its capital anyway, so it takes more to make that a name.
+        start, end = span
+        if not query.opens_sentence(start) or _party(query.quote(span), found).filed:
+            spans.add(span)
+        elif (start + 1, end) not in known and (end - start > 1 or query.is_topic(span)):
+            spans.add(span)
+    taken: set[int] = set()
+    kept = []
+    for span in sorted(spans, key=lambda span: (span[0] - span[1], span)):
+        if taken.isdisjoint(range(*span)):
+            taken.update(range(*span))
+            kept.append(span)
+    return {span: _party(query.quote(span), found) for span in sorted(kept)}
+
+
+def _asked_about(query: Query, named: dict[Span, Party]) -> list[Span]:
+    """The name that the grammar points to, or else the first known one, with any joined to it by "and"."""
+    if not named:
+        return []
+    chosen = [min(named, key=lambda span: (not query.is_topic(span), not named[span].filed, span))]
+    for first, second in pairwise(named):
+        if first == chosen[-1] and query.are_joined(first, second):
+            chosen.append(second)
+    return chosen

@@ -1,0 +1,120 @@
+"""A question as words: those to look up, and the runs of them that may be a name."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import groupby
+
+from governance.rules import names, text, wordlists
+
+Span = tuple[int, int]  # of tokens
+
+_TOKENS = 64
+_NAME_TOKENS = 6
+
+
+@dataclass(frozen=True)
+class Query:
+    written: str
+    tokens: list[text.Token]
+    subjects: Sequence[str]  # given beside the question
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [token.word for token in self.tokens]
+
+    @cached_property
+    def possible_subjects(self) -> dict[Span, str]:
+        """Every short run of words, as `names.key` would spell it."""
+        common = wordlists.words("stopwords")
+        return {
+            (start, start + len(run)): " ".join(run)
+            for start, run in names.runs(self.words, range(1, _NAME_TOKENS + 1))
+            if not common.issuperset(run)
+        }
+
+    @cached_property
+    def capitalised(self) -> list[Span]:
+        """Runs of words that are written as a name is."""
+        if self.written.isupper():
+            return []
+        spans: list[Span] = []
+        for position in filter(self._is_capitalised, range(len(self.tokens))):
+            joins = spans and spans[-1][1] == position and self._before(position) in (" ", "-", "'", "’")
+            spans.append((spans.pop()[0] if joins else position, position + 1))
+        return spans
+
+    def subject_keys(self) -> set[str]:
+        return {*self.possible_subjects.values(), *map(names.key, self.subjects)}
+
+    def name_parts(self) -> set[str]:
+        return {
+            word for name in [*map(self.quote, self.capitalised), *self.subjects] for word in text.words(name)
+        }
+
+    def lookups(self) -> set[str]:
+        """Every index term that may bear on the answer."""
+        own = self.terms()
+        given = {term for name in self.subjects for term in text.terms(name)}
+        return {*own, *given, *(other for term in own for other in related(term))}
+
+    def terms(self, without: Sequence[Span] = ()) -> list[str]:
+        """Index terms in order. Where a script has no spaces, its characters count alone and in pairs."""
+        skipped = {position for span in without for position in range(*span)}
+        found: list[str] = []
+        for is_skipped, run in groupby(range(len(self.tokens)), skipped.__contains__):
+            if not is_skipped:
+                positions = list(run)
+                found += text.terms(self.quote((positions[0], positions[-1] + 1)))
+        return list(dict.fromkeys(found))
+
+    def quote(self, span: Span) -> str:
+        return self.written[self.tokens[span[0]].start : self.tokens[span[1] - 1].end]
+
+    def opens_sentence(self, position: int) -> bool:
+        if position and self.words[position - 1] in wordlists.words("titles"):
+            return False
+        return position == 0 or any(stop in self._before(position) for stop in ".!?:\n")
+
+    def is_topic(self, span: Span) -> bool:
+        """Whether the question's grammar is about this name: "did Ann", "Ann's"."""
+        before, after = self.words[: span[0]][-1:], self.words[span[1] :][:1]
+        return after == ["s"] or not wordlists.words("recall-auxiliaries").isdisjoint(before)
+
+    def are_joined(self, first: Span, second: Span) -> bool:
+        between = self.words[first[1] : second[0]]
+        return between in (["and"], ["or"], ["s", "and"]) or (not between and self._before(second[0]) != " ")
+
+    def _before(self, position: int) -> str:
+        return self.written[self.tokens[position - 1].end : self.tokens[position].start]
+
+    def _is_capitalised(self, position: int) -> bool:
+        word, start, _ = self.tokens[position]
+        ordinary = ["stopwords", "titles", "recall-calendar"]
+        if self.opens_sentence(position):
+            ordinary += ["recall-light-words", "recall-auxiliaries"]
+        return self.written[start].isupper() and not any(word in wordlists.words(name) for name in ordinary)
+
+
+def read(question: str, subjects: Sequence[str] = ()) -> Query:
+    return Query(question, text.tokens(question)[:_TOKENS], subjects)
+
+
+def is_light(term: str) -> bool:
+    """Whether a term says too little to make a memory an answer."""
+    return term in wordlists.words("recall-light-words") or term in wordlists.words("recall-calendar")
+
+
+def related(term: str) -> frozenset[str]:
+    return _related().get(term, frozenset())
+
+
+@cache
+def _related() -> dict[str, frozenset[str]]:
+    found: dict[str, frozenset[str]] = defaultdict(frozenset)
+    for line in wordlists.lines("recall-related"):
+        asked, _, met_by = line.partition(":")
+        for word in asked.split():
+            found[word] |= frozenset((met_by or asked).split()) - {word}
+    return dict(found)
