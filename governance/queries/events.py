@@ -1,5 +1,6 @@
 """The audit trail: a memory's provenance, the filtered log, and the feedback summary."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -88,3 +89,8 @@ def feedback(
     for kind, count in matching(wanted, actor=actor).values_list("type").annotate(Count("id")):
         counts[SIGNALS[kind]] += count
     return listed(wanted, actor=actor, limit=limit, cursor=cursor, newest_first=True), counts
+
+
+def chunks(wanted: EventFilter, *, actor: Actor) -> Iterator[list[Event]]:
+    """All that match, oldest first, with only one chunk in memory."""
+    return map(opening.events, paging.chunks(matching(wanted, actor=actor)))

@@ -126,3 +126,8 @@ def _by_score(
     return Page(
         found[:limit], paging.cursor_of(fading, *place(found[limit - 1])) if len(found) > limit else None
     )
+
+
+def among(uids: list[str], *, actor: Actor) -> list[Memory]:
+    """Those of these memories that the actor may see, oldest first."""
+    return opening.memories(access.memories(actor).filter(uid__in=uids).order_by("id"))
