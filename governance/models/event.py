@@ -51,8 +51,10 @@ class EventType(models.TextChoices):
     ERASED = "erased"
     REDACTED = "redacted"
     ERASURE_REQUESTED = "erasure_requested"
+    ERASURE_APPROVED = "erasure_approved"
     ERASURE_DECLINED = "erasure_declined"
     ERASURE_APPLIED = "erasure_applied"
+    ERASURE_PROBED = "erasure_probed"
     ERASURE_FAILED = "erasure_failed"
     ERASURE_CERTIFIED = "erasure_certified"
     # Administration

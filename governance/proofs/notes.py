@@ -85,6 +85,6 @@ def open_note(note: str, *public_keys: bytes) -> str:
 
 def _signature(line: str) -> tuple[str, bytes]:
     found = _SIGNATURE_LINE.fullmatch(line)
-    if not found or len(found[2]) % 4:
+    if not found or len(found[2]) % 4 or base64.b64encode(base64.b64decode(found[2])).decode() != found[2]:
         raise BadNote("A signature line is an em dash, a key's name, and base64.")
     return found[1], base64.b64decode(found[2])

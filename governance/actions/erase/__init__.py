@@ -1,5 +1,7 @@
-"""Erasure: request, approve or decline, destroy, probe and certify."""
+"""Erasure: request, approve or decline; then apply, destroy, probe and certify."""
 
+from governance.actions.erase.finishing import resume
+from governance.actions.erase.recovery import finish_interrupted, replay
+from governance.actions.erase.requests import Outcome, approve, decline, erase, request
 
-def finish_interrupted() -> None:
-    """Nothing can start an erasure yet, so there is none to finish."""
+__all__ = ["Outcome", "approve", "decline", "erase", "finish_interrupted", "replay", "request", "resume"]

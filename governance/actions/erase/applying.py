@@ -1,0 +1,122 @@
+"""Carrying out a plan in the main database, in one transaction: for a new erasure, or after a restore."""
+
+import base64
+from collections import defaultdict
+from collections.abc import Sequence
+
+from governance.actions import holding
+from governance.actions.change import Change
+from governance.models import (
+    Document,
+    Erasure,
+    ErasureStatus,
+    EventType,
+    Marker,
+    Memory,
+    SealedRow,
+    Sentence,
+    Source,
+    Status,
+)
+from governance.queries import opening
+from governance.storage import index, keyring, records, terms
+from governance.storage.plans import Plan, Step
+
+_PER_QUERY = 500
+
+
+def apply(change: Change, erasure: Erasure, plan: Plan, *, replayed: bool = False) -> None:
+    _open_erasure(change, erasure, plan)
+    rows = [(step, row) for step, row in plan.rows(change.tenant.id) if not row.is_erased]
+    index.remove([row.id for _, row in rows])
+    _reseal([(step, row) for step, row in rows if step.sealed])
+    for step, row in rows:
+        if step.sealed is None:
+            row.sealed = None
+        if isinstance(row, Erasure) and row.is_erased and row.status != ErasureStatus.DECLINED:
+            row.status = ErasureStatus.FULFILLED
+        change.save(row)
+    _record_memories(change, erasure, [(step, row) for step, row in rows if isinstance(row, Memory)])
+    _record_documents(change, erasure, rows)
+    for digest, length in plan.markers:
+        change.add(Marker(erasure_id=erasure.id, digest=digest, scope=plan.scope, length=length))
+    change.head.marker_lengths = sorted(
+        {*change.head.marker_lengths, *(length for _, length in plan.markers)}
+    )
+    change.record(
+        EventType.ERASURE_APPLIED,
+        note=erasure.note,
+        erasure=erasure.uid,
+        target=plan.kind,
+        counts=plan.counts,
+        markers=len(plan.markers),
+        replayed=replayed or None,
+    )
+
+
+def _open_erasure(change: Change, erasure: Erasure, plan: Plan) -> None:
+    erasure.kind, erasure.scope, erasure.plan = plan.kind, plan.scope, plan.as_json()
+    erasure.status, erasure.key_id = ErasureStatus.APPLIED, plan.own_key
+    erasure.requested_by, erasure.requested_at = plan.requested_by, plan.requested_at
+    erasure.decided_by, erasure.decided_at = plan.decided_by, plan.decided_at
+    # From here on its name serves the probe. It stays indexed, so that a failed erasure can be erased too.
+    if erasure.id is None:
+        change.add(erasure)
+    else:
+        index.remove([erasure.id])
+        index.add([] if erasure.is_erased else [(erasure, terms.of(erasure))])
+        change.save(erasure)
+
+
+def _reseal(rows: Sequence[tuple[Step, SealedRow]]) -> None:
+    """In a replay a new key may be destroyed since, by an erasure that is replayed next, or lost for good."""
+    keys = keyring.fetch({step.new_key for step, _ in rows if step.new_key})
+    readable = []
+    for step, row in rows:
+        if step.new_key is None or step.new_key not in keys:
+            row.sealed = None
+            continue
+        row.key_id, row.sealed = step.new_key, base64.b64decode(str(step.sealed))
+        if keys[step.new_key]:
+            readable.append(row)
+    index.add((row, terms.of(row)) for row in records.unseal(readable))
+
+
+def _record_memories(change: Change, erasure: Erasure, rows: Sequence[tuple[Step, Memory]]) -> None:
+    opening.attach([memory for _, memory in rows], "source", Source)
+    gone, reviews = [memory for _, memory in rows if memory.is_erased], {}
+    for start in range(0, len(gone), _PER_QUERY):
+        reviews |= holding.withdraw_reviews(change, gone[start : start + _PER_QUERY])
+    for step, memory in rows:
+        if memory.is_erased:
+            memory.document = memory.receipt = None
+            review = reviews.get(memory.id)
+            change.move(
+                memory, Status.ERASED, EventType.ERASED, review=review, note=erasure.note, erasure=erasure.uid
+            )
+        else:  # its revision stays, so that a decision on it can still be undone
+            change.record(
+                EventType.REDACTED, memory=memory, commitment=str(step.commitment), erasure=erasure.uid
+            )
+
+
+def _record_documents(change: Change, erasure: Erasure, rows: Sequence[tuple[Step, SealedRow]]) -> None:
+    documents = {row.id: row for _, row in rows if isinstance(row, Document)}
+    commitments = {row.id: step.commitment for step, row in rows if not row.is_erased}
+    positions = defaultdict(list)
+    for _, row in rows:
+        if isinstance(row, Sentence):
+            positions[row.document_id].append(row.position)
+    for document_id in sorted({*documents, *positions}):
+        document = documents.get(document_id) or Document.objects.get(id=document_id)
+        document.redactions += len(positions[document_id])
+        change.save(document)
+        change.record(
+            EventType.REDACTED,
+            source=document.source,
+            commitment=commitments.get(document_id) or "",
+            document=document.uid,
+            sentences=len(positions[document_id]),
+            erased=document.is_erased or None,
+            erasure=erasure.uid,
+        )

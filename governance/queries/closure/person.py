@@ -1,0 +1,132 @@
+"""From a name as given to one person in one scope, or to the candidates."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from governance.errors import Conflict, NotFound
+from governance.models import (
+    UNSCOPED,
+    Document,
+    Erasure,
+    Marker,
+    Memory,
+    Note,
+    SealedRow,
+    Sentence,
+    Subject,
+    Tenant,
+)
+from governance.queries import markers, opening
+from governance.queries.closure import mentions
+from governance.queries.closure.target import Target
+from governance.rules import names
+from governance.storage import tenants
+
+_CANDIDATES_SHOWN = 100
+
+
+@dataclass
+class Person:
+    names: list[str]  # the whole name, then the aliases
+    scope: int
+    scope_name: str | None
+    mentions: list[SealedRow]  # in all scopes
+    others: list[str]  # other people whose names share a word
+
+    @cached_property
+    def matcher(self) -> names.Matcher:
+        return names.Matcher(self.names, self.others)
+
+    @cached_property
+    def loose(self) -> names.Matcher:
+        """Also finds a part of the name, and the whole of it within a longer one."""
+        bare = names.Matcher(self.names)
+        return names.Matcher(
+            [*self.names, *bare.parts], [other for other in self.others if not bare.names(other)]
+        )
+
+    @cached_property
+    def has_namesakes(self) -> bool:
+        return any(row.scope != self.scope for row in self.mentions if _belongs_to_a_scope(row))
+
+
+def _belongs_to_a_scope(row: SealedRow) -> bool:
+    return not (isinstance(row, Erasure) or (isinstance(row, Note) and row.general))
+
+
+def resolve(target: Target, tenant: Tenant) -> Person:
+    scope = None if target.scope is None else tenants.scope_digest(tenant, target.scope)
+    if target.subject_id:
+        chosen = opening.sealed(Subject.objects.filter(tenant=tenant, uid=target.subject_id))
+        if not chosen or chosen[0].is_erased or scope not in (None, chosen[0].scope):
+            raise NotFound("There is no such subject.", code="unknown_subject")
+        name, scope = chosen[0].content.name, chosen[0].scope
+        found = mentions.naming(tenant.id, [name, *target.aliases])
+    else:
+        assert target.subject is not None
+        found = mentions.naming(tenant.id, [target.subject, *target.aliases])
+        name, scope = _only_fit(target, [row for row in found if scope in (None, row.scope)], scope, tenant)
+        if name != target.subject:
+            found = mentions.naming(tenant.id, [name, *target.aliases])
+    known = list(dict.fromkeys([name, *target.aliases]))
+    scope_name = target.scope or _scope_names(found).get(scope)
+    return Person(known, scope, scope_name, found, markers.other_parties(tenant, scope, known))
+
+
+def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant: Tenant) -> tuple[str, int]:
+    assert target.subject is not None
+    given, part = [target.subject, *target.aliases], names.Matcher([target.subject])
+    # Once "Ann" is erased, asking again must not fall on Ann Lee.
+    erased = Marker.objects.filter(tenant=tenant, digest__in=markers.digests(tenant, part.forms))
+    erased_from = set(erased.values_list("scope", flat=True))
+    fits: dict[tuple[str, int], tuple[str, Subject | None]] = {}
+    for row in found:
+        if isinstance(row, Subject):
+            longer = row.content.name
+            if not all(names.is_another_party(longer, name) for name in given):
+                best = fits.get(("", row.scope), ("", None))[1]
+                if best is None or names.key(longer) == names.key(target.subject):
+                    fits["", row.scope] = target.subject, row
+            elif part.names(longer) and row.scope not in erased_from:
+                fits[names.key(longer), row.scope] = longer, row
+    with_subject = {each for _, each in fits}
+    mentioned = {row.scope for row in found if _belongs_to_a_scope(row)} - with_subject
+    # A mere mention among the shared records is offered as "possible", and makes no second person.
+    for each in mentioned - {UNSCOPED} if fits or len(mentioned) > 1 else mentioned:
+        fits["", each] = target.subject, None
+    if len(fits) > 1:
+        scope_names = _scope_names(found)
+        candidates = [
+            {
+                "subject_id": row and row.uid,
+                "name": row.content.name if row else name,
+                "scope": "" if each == UNSCOPED else scope_names.get(each),
+            }
+            for (_, each), (name, row) in list(fits.items())[:_CANDIDATES_SHOWN]
+        ]
+        raise Conflict(
+            f"The name fits {len(fits)} subjects or scopes. Give a `subject_id` or a `scope`. Nothing was erased.",
+            code="ambiguous_subject",
+            candidates=candidates,
+        )
+    for (_, each), (name, _) in fits.items():
+        return name, each
+    return target.subject, next((row.scope for row in found), UNSCOPED) if scope is None else scope
+
+
+def _scope_names(rows: Iterable[SealedRow]) -> dict[int, str]:
+    """Sentences, reasons and findings know their scope only by its hash, so ask what they belong to."""
+    found: dict[int, str] = {}
+    for row in rows:
+        if row.scope != UNSCOPED and row.scope not in found:
+            holder: SealedRow | None = row
+            if isinstance(row, Sentence):
+                holder = Document.objects.get(id=row.document_id)
+            elif not hasattr(row.content, "scope"):
+                holder = (
+                    Memory.objects.filter(tenant=row.tenant_id, scope=row.scope).exclude(sealed=None).first()
+                )
+            if holder and (name := getattr(opening.sealed([holder])[0].content, "scope", None)):
+                found[row.scope] = name
+    return found

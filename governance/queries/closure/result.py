@@ -1,0 +1,67 @@
+"""A closure: the records that go, those that are sealed anew, and those that an admin must judge."""
+
+from dataclasses import dataclass, field
+
+from governance.models import UNSCOPED, Content, Document, Memory, SealedRow, Sentence
+from governance.queries.closure.person import Person
+from governance.queries.closure.target import Target
+from governance.rules.names import Matcher
+from governance.storage.records import RowT
+
+
+@dataclass(frozen=True)
+class Possible:
+    """A record that may belong to the target. To erase it too, put its `id` in `Target.include`."""
+
+    id: str
+    kind: str  # memory, document, note or erasure
+    text: str
+    why: str  # part_of_name, unscoped or cites_redacted_text
+
+
+@dataclass
+class Closure:
+    """Rows are by id, with their text opened."""
+
+    target: Target
+    scope: int = UNSCOPED
+    person: Person | None = None
+    erased: dict[int, SealedRow] = field(default_factory=dict)
+    resealed: dict[int, tuple[SealedRow, Content]] = field(default_factory=dict)  # with what is left of each
+    documents: dict[int, Document] = field(default_factory=dict)  # erased or redacted
+    bystanders: dict[int, Memory] = field(default_factory=dict)  # redacted, or citing such a document
+    possible: list[Possible] = field(default_factory=list)
+    possible_cut_short: bool = False
+
+    def erased_of(self, model: type[RowT]) -> list[RowT]:
+        return [row for _, row in sorted(self.erased.items()) if isinstance(row, model)]
+
+    @property
+    def touched(self) -> list[SealedRow]:
+        return [*self.erased.values(), *(row for row, _ in self.resealed.values())]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {
+            "memories": len(self.erased_of(Memory)),
+            "keys_destroyed": len(self.touched) + 1,  # and the erasure's own
+            "sentences_redacted": len(self.erased_of(Sentence)),
+            "documents": len(self.documents),
+            "bystanders_surviving": len(self.bystanders),
+        }
+
+    def erase(self, *rows: SealedRow) -> None:
+        for row in rows:
+            if not row.is_erased:
+                self.erased.setdefault(row.id, row)
+                self.resealed.pop(row.id, None)
+                self.bystanders.pop(row.id, None)
+
+    def reseal(self, row: SealedRow, left: Content) -> None:
+        if row.id not in self.erased and left != row.content:
+            self.resealed[row.id] = row, left
+
+    def matcher_for(self, row: SealedRow) -> Matcher | None:
+        if self.person is None:
+            return None
+        return self.person.loose if row.uid in self.target.include else self.person.matcher

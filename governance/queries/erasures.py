@@ -1,0 +1,141 @@
+"""Erasure requests and certificates, for admins and auditors."""
+
+import base64
+import json
+from collections.abc import Collection, Iterable
+
+from django.db.models import QuerySet
+
+from governance.errors import NotFound
+from governance.models import Erasure, ErasureStatus, Event, LedgerHead, Marker, Note
+from governance.proofs import certificates, notes
+from governance.queries import ledger, markers, opening, paging, probe
+from governance.queries.actors import OVERSEERS, Actor
+from governance.queries.closure import Target
+from governance.queries.paging import Page
+from governance.queries.probe import Check
+from governance.rules import names
+from governance.storage import keyring, tenants
+from governance.storage.ledger import event_id
+from governance.storage.plans import Plan
+
+UNFINISHED = (ErasureStatus.APPLIED, ErasureStatus.PROBED, ErasureStatus.FAILED)
+
+
+def _visible(actor: Actor) -> QuerySet[Erasure]:
+    actor.require(OVERSEERS, "read erasures")
+    return Erasure.objects.filter(tenant=actor.tenant)
+
+
+def _opened(rows: Iterable[Erasure]) -> list[Erasure]:
+    rows = list(rows)
+    opening.sealed([*rows, *opening.attach(rows, "note", Note)])
+    return rows
+
+
+def find(uid: str, *, actor: Actor) -> Erasure:
+    """An erasure in any status. A certificate has the id of its erasure."""
+    for erasure in _opened(_visible(actor).filter(uid=uid)):
+        return erasure
+    raise NotFound("There is no such erasure.")
+
+
+def listed(
+    statuses: Collection[str] = (),
+    *,
+    actor: Actor,
+    limit: int = paging.DEFAULT_LIMIT,
+    cursor: str | None = None,
+) -> Page[Erasure]:
+    """Newest first."""
+    rows = _visible(actor).defer("plan")
+    page = paging.by_id(
+        rows.filter(status__in=statuses) if statuses else rows, limit, cursor, newest_first=True
+    )
+    return Page(_opened(page.items), page.next)
+
+
+def waiting(*, actor: Actor) -> int:
+    """Requests to decide, and erasures that have not reached their certificate."""
+    return _visible(actor).filter(status__in=(ErasureStatus.REQUESTED, *UNFINISHED)).count()
+
+
+def target_of(erasure: Erasure) -> Target | None:
+    """What was asked for, while the request still holds it."""
+    return None if erasure.is_erased else Target.of(erasure.content)
+
+
+def reason_of(erasure: Erasure) -> str:
+    """Why it was carried out or declined; until then, why it was asked for."""
+    return erasure.note.content.text if erasure.note else erasure.content.reason
+
+
+def certified(
+    name: str | None = None,
+    *,
+    actor: Actor,
+    scope: str | None = None,
+    limit: int = paging.DEFAULT_LIMIT,
+    cursor: str | None = None,
+) -> Page[Erasure]:
+    """Newest first. `name` is a whole name, an alias, or a scope that was erased whole."""
+    rows = _visible(actor).filter(status=ErasureStatus.CERTIFIED).defer("plan")
+    if scope:
+        rows = rows.filter(scope=tenants.scope_digest(actor.tenant, scope))
+    if name:
+        marked = Marker.objects.filter(tenant=actor.tenant)
+        whole_scope = marked.filter(
+            digest__in=markers.digests(actor.tenant, [markers.WHOLE_SCOPE]),
+            scope=tenants.scope_digest(actor.tenant, name),
+        )
+        by_name = marked.filter(digest__in=markers.digests(actor.tenant, names.forms(name)))
+        rows = rows.filter(id__in=(by_name | whole_scope).values("erasure"))
+    page = paging.by_id(rows, limit, cursor, newest_first=True)
+    return Page(_opened(page.items), page.next)
+
+
+def find_certified(uid: str, *, actor: Actor) -> Erasure:
+    for erasure in _opened(_visible(actor).filter(uid=uid, status=ErasureStatus.CERTIFIED)):
+        return erasure
+    raise NotFound("There is no such certificate.")
+
+
+def certificate_of(erasure: Erasure) -> certificates.Certificate:
+    certificate: certificates.Certificate = json.loads(erasure.certificate)
+    return certificate
+
+
+def verify_live(erasure: Erasure, *, actor: Actor) -> list[Check]:
+    """Check a certificate as a stranger would, and then against the store as it is now.
+
+    `probe.MEANINGS` has a sentence for each check's name.
+    """
+    actor.require(OVERSEERS, "read erasures")
+    certificate, keys = certificate_of(erasure), [each["public_key"] for each in ledger.public_keys()]
+    if erasure.plan is None:  # it came with an export, which the key of another installation signed
+        keys.append(certificate.get("public_key", ""))
+    try:
+        signed = certificates.verify(certificate, *map(base64.b64decode, keys))
+    except certificates.BadCertificate as error:
+        return [probe.check("signature_valid", 1, [str(error)])]
+    own = certificate["body"]["id"] == erasure.uid
+    checks = [probe.check("signature_valid", 1, [] if own else ["It is another erasure's certificate."])]
+    checks += _in_ledger(erasure, certificate, signed)
+    if erasure.plan is not None:
+        plan = Plan.of(erasure)
+        checks += probe.of_plan(plan, erasure.tenant_id)
+        named = [erasure.uid] if keyring.fetch([plan.own_key]).get(plan.own_key) else []
+        checks.append(probe.check("request_destroyed", 1, named))
+    return checks
+
+
+def _in_ledger(
+    erasure: Erasure, certificate: certificates.Certificate, signed: notes.Checkpoint
+) -> list[Check]:
+    """Nothing to check if the certificate belongs to a log that a restore or an export left behind."""
+    if signed.origin != LedgerHead.objects.get(tenant=erasure.tenant_id).origin:
+        return []
+    inclusion = certificate["inclusion"]
+    event = Event.objects.filter(id=event_id(erasure.tenant_id, inclusion["index"] + 1)).first()
+    stands = event is not None and certificates.encode(bytes(event.leaf)) == inclusion["entry"]
+    return [probe.check("in_ledger", 1, [] if stands else [erasure.uid])]
