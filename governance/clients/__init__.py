@@ -1,7 +1,7 @@
 """The Python client of the HTTP API. It needs no Django settings and no home."""
 
 from governance.clients.client import Client
-from governance.clients.errors import ApiError, MemdocketError, ReviewTimeout, Unreachable
+from governance.clients.errors import ApiError, MemdocketError, Misconfigured, ReviewTimeout, Unreachable
 from governance.clients.values import Memory, Outcome, Review, Write, WriteResult
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "Client",
     "MemdocketError",
     "Memory",
+    "Misconfigured",
     "Outcome",
     "Review",
     "ReviewTimeout",

@@ -21,7 +21,9 @@ _PLACEHOLDER = "YOUR_TOKEN"
 def main(argv: Sequence[str]) -> None:
     """`argv` is what follows `mcp` on the command line."""
     options = _parse(argv)
-    tools = [*TOOL_SETS[options.tools], *([memory_tools.Release] if options.expose_release else [])]
+    tools = list(TOOL_SETS[options.tools])
+    if options.expose_release:
+        tools.append(memory_tools.Release)
     try:
         with suppress(KeyboardInterrupt):
             if options.print_config:

@@ -1,0 +1,70 @@
+"""An HTTP server on loopback that records what it is sent and answers as a test tells it to."""
+
+import json
+import socket
+import threading
+from collections import deque
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Answer:
+    status: int = 200
+    body: object = field(default_factory=dict)
+    headers: dict = field(default_factory=dict)
+    before: object = None  # called while the sender waits
+
+
+@dataclass
+class Request:
+    path: str
+    headers: dict
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        self.server.requests.append(Request(self.path, headers, body))
+        answer = self.server.answers.popleft() if self.server.answers else Answer()
+        if answer.before:
+            answer.before()
+        content = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
+        with suppress(ConnectionError):  # the sender may have given up
+            self.send_response(answer.status)
+            for name, value in {"content-length": len(content), **answer.headers}.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(content)
+
+    do_GET = do_POST
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def receiving():
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.requests, server.answers = [], deque()
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def refusing():
+    """The URL of a port that is ours, but on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
