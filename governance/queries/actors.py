@@ -102,3 +102,18 @@ def operator(tenant: str) -> Actor:
 
 def system(tenant: Tenant) -> Actor:
     return Actor(tenant, "system:worker", Role.ADMIN)
+
+
+def all_tenants() -> list[Tenant]:
+    return list(Tenant.objects.order_by("id"))
+
+
+def admins(tenant: Tenant) -> list[User]:
+    return list(User.objects.filter(memberships__tenant=tenant, memberships__role=Role.ADMIN).order_by("id"))
+
+
+def user_named(name: str) -> User:
+    user = User.objects.filter(username=name).first()
+    if user is None:
+        raise NotFound(f"There is no user {name!r}.")
+    return user

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: run test lint migration
+
+run: .venv/.installed
+	$(BIN)/memdocket serve --demo
+
+test: .venv/.installed-dev
+	tests/support/system-packages
+	$(BIN)/pytest -n 2
+	TEST_DATABASE=postgres $(BIN)/pytest -n 2
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	export MEMDOCKET_HOME=$$(mktemp -d) MEMDOCKET_PUBLIC_URL=https://memdocket.example; \
+	trap 'rm -r "$$MEMDOCKET_HOME"' EXIT; \
+	$(BIN)/memdocket tenant list && $(BIN)/memdocket makemigrations --check --dry-run && \
+	$(BIN)/memdocket check --deploy --fail-level WARNING
+
+migration:
+	cd governance/migrations && mv 0002_guards.py 0002_guards.off && rm -f 0001_initial.py
+	-MEMDOCKET_HOME=$$(mktemp -d) $(BIN)/memdocket makemigrations governance --skip-checks --no-header -v0
+	cd governance/migrations && mv 0002_guards.off 0002_guards.py
+	$(BIN)/ruff format -q governance/migrations; $(BIN)/ruff check -q --fix governance/migrations
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
+	touch $@ .venv/.installed

@@ -1,0 +1,114 @@
+"""Reading memories, and what may be done to one."""
+
+from typing import Literal
+
+from django.http import HttpResponse
+from ninja import Query, Router
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from governance import inputs, limits
+from governance.actions import feedback, remove, restore
+from governance.api import shapes
+from governance.api.replies import Listing, gives, gives_text, listing, reply
+from governance.api.requests import Moment, Reasoned, Request, Scoped, ScopedPage
+from governance.models import Status
+from governance.queries import compiled, events, memories, recall
+
+router = Router()
+
+
+class MemoryQuery(ScopedPage):
+    key: inputs.Key | None = None
+    subject: inputs.Label | None = None
+    source: inputs.Label | None = None
+    status: Status | Literal["any"] = Status.ACTIVE
+    q: inputs.QueryText | None = Field(None, description="Words to search for.")
+    as_of: Moment | None = Field(None, description="What the store held at this moment.")
+
+
+class CompiledQuery(Scoped):
+    max_bytes: int = Field(compiled.DEFAULT_BYTES, ge=1, le=limits.REQUEST)
+
+
+class Feedback(Reasoned):
+    action: feedback.Action
+
+
+class Provenance(TypedDict):
+    memory: shapes.Memory
+    events: list[shapes.Event]
+
+
+class Hit(TypedDict):
+    memory: shapes.Memory
+    score: float
+
+
+class Abstention(TypedDict):
+    code: str
+    message: str
+    known: list[str]
+
+
+class Recalled(TypedDict):
+    results: list[Hit]
+    abstained: Abstention | None
+
+
+@router.get("/memories", **gives(Listing[shapes.Memory]))
+def list_memories(request: Request, query: Query[MemoryQuery]) -> HttpResponse:
+    """Best score first; with `q`, most relevant first."""
+    wanted = memories.MemoryFilter(**query.model_dump(exclude={"limit", "cursor"}))
+    page = memories.listed(wanted, actor=request.auth, limit=query.limit, cursor=query.cursor)
+    return listing(page, lambda each: shapes.memory(each, request.auth))
+
+
+@router.get("/memories/{id}", **gives(shapes.Memory))
+def read_memory(request: Request, id: str, query: Query[Scoped]) -> HttpResponse:
+    return reply(shapes.memory(memories.find(id, actor=request.auth, scope=query.scope), request.auth))
+
+
+@router.get("/memories/{id}/provenance", **gives(Provenance))
+def read_provenance(request: Request, id: str, query: Query[Scoped]) -> HttpResponse:
+    """The memory and its events, oldest first."""
+    memory, history = events.provenance(id, actor=request.auth, scope=query.scope)
+    return reply({"memory": shapes.memory(memory, request.auth), "events": list(map(shapes.event, history))})
+
+
+@router.post("/memories/{id}/feedback", **gives(shapes.Memory))
+def give_feedback(request: Request, id: str, body: Feedback) -> HttpResponse:
+    memory = feedback.give(id, body.action, body.reason or "", actor=request.auth, scope=body.scope)
+    return reply(shapes.memory(memory, request.auth))
+
+
+@router.post("/memories/{id}/delete", **gives(shapes.Memory))
+def delete_memory(request: Request, id: str, body: Reasoned = Reasoned()) -> HttpResponse:
+    """A tombstone: the text and history stay, and it can be restored."""
+    memory = remove.delete(id, body.reason or "", actor=request.auth, scope=body.scope)
+    return reply(shapes.memory(memory, request.auth))
+
+
+@router.post("/memories/{id}/restore", **gives(shapes.Memory))
+def restore_memory(request: Request, id: str, body: Reasoned = Reasoned()) -> HttpResponse:
+    """If its key has been taken since, the memory comes back as `pending`, with a review."""
+    memory = restore.restore(id, body.reason or "", actor=request.auth, scope=body.scope)
+    return reply(shapes.memory(memory, request.auth))
+
+
+@router.post("/recall", **gives(Recalled))
+def recall_memories(request: Request, body: recall.Question) -> HttpResponse:
+    """The memories that answer a question, or an abstention that says what is known."""
+    answer = recall.recall(request.auth, body)
+    hits = [{"memory": shapes.memory(hit.memory, request.auth), "score": hit.score} for hit in answer.results]
+    why = answer.abstained
+    return reply(
+        {"results": hits, "abstained": why and {"code": why.code, "message": why.message, "known": why.known}}
+    )
+
+
+@router.get("/compiled", **gives_text("text/markdown"))
+def compile_memories(request: Request, query: Query[CompiledQuery]) -> HttpResponse:
+    """The active memories as Markdown, best first."""
+    text = compiled.markdown(actor=request.auth, scope=query.scope, max_bytes=query.max_bytes)
+    return HttpResponse(text, "text/markdown; charset=utf-8")

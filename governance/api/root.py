@@ -1,0 +1,40 @@
+"""The API, put together from its routers."""
+
+from ninja import NinjaAPI
+
+from governance.api import (
+    documents,
+    events,
+    ledger,
+    memories,
+    problems,
+    reviews,
+    sources,
+    status,
+    titles,
+    writes,
+)
+from governance.api.requests import Bearer, StrictParser, checked
+
+api = NinjaAPI(
+    title="Memdocket",
+    version="1",
+    description="Agents propose memories, code adjudicates, and people decide what code cannot.",
+    auth=Bearer(),
+    parser=StrictParser(),
+    docs_url=None,  # its page would load scripts from elsewhere
+)
+api.add_decorator(checked)
+problems.install(api)
+for module in (
+    writes,
+    memories,
+    reviews,
+    sources,
+    events,
+    documents,
+    titles,
+    ledger,
+    status,
+):
+    api.add_router("", module.router, tags=[module.__name__.rpartition(".")[2]])

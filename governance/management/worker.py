@@ -1,0 +1,73 @@
+"""The background worker. Any number may run: each chore is safe to repeat."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from django.core.management import call_command
+from django.db import close_old_connections
+
+from governance.actions import checkpoint, deliver, erase, upkeep
+from governance.errors import Problem
+from governance.queries import actors
+
+logger = logging.getLogger(__name__)
+_TICK_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Chore:
+    name: str
+    every_seconds: float
+    do: Callable[[], object]
+
+
+def chores() -> list[Chore]:
+    found = [Chore("erasures", 10, erase.finish_interrupted)]
+    for tenant in actors.all_tenants():
+        actor = actors.system(tenant)
+        found += [
+            Chore(f"expiries of {tenant.name}", 5, partial(upkeep.record_expiries, actor=actor)),
+            Chore(f"overdue reviews of {tenant.name}", 60, partial(upkeep.mark_overdue, actor=actor)),
+            Chore(f"checkpoint of {tenant.name}", 10, partial(checkpoint.sign_checkpoint, actor=actor)),
+        ]
+    return [
+        *found,
+        Chore("webhooks", 1, deliver.deliver_due),
+        Chore("sweep", 600, upkeep.sweep),
+        Chore("sessions", 3600, partial(call_command, "clearsessions")),
+    ]
+
+
+def run(parent: int | None = None) -> None:
+    """Until SIGTERM or SIGINT, or until the process `parent` is gone."""
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+    due: dict[str, float] = {}
+
+    def do_what_is_due() -> None:
+        for chore in chores():
+            if not stop.is_set() and time.monotonic() >= due.get(chore.name, 0):
+                _attempt(chore.name, chore.do)
+                due[chore.name] = time.monotonic() + chore.every_seconds
+
+    while not stop.wait(_TICK_SECONDS) and parent in (None, os.getppid()):
+        _attempt("listing tenants", do_what_is_due)
+
+
+def _attempt(name: str, do: Callable[[], object]) -> None:
+    """One tenant's trouble, or a database that is down for a while, must not end the worker."""
+    try:
+        do()
+    except Problem as problem:
+        logger.error("%s: %s", name, problem.code)
+    except Exception:
+        logger.exception("%s failed", name)
+    finally:
+        close_old_connections()

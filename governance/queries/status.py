@@ -1,0 +1,97 @@
+"""Counts and signs of health, for callers and for monitoring."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Count, Sum
+
+from governance import clock
+from governance.models import (
+    Erasure,
+    ErasureStatus,
+    Installation,
+    Keyring,
+    Review,
+    ReviewStatus,
+    Status,
+    Tally,
+    Webhook,
+)
+from governance.queries import access, ledger
+from governance.queries.actors import OVERSEERS, Actor
+from governance.storage import keyring
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    meaning: str
+    values: Mapping[str, float]  # by the label's value
+    label: str = ""
+
+    @property
+    def kind(self) -> str:
+        return "counter" if self.name.endswith("_total") else "gauge"
+
+
+def require_storage() -> None:
+    Installation.objects.get()
+    with keyring.reachable():
+        Keyring.objects.get()
+
+
+def visible_counts(*, actor: Actor, scope: str | None) -> dict[str, Any]:
+    memories = access.memories(actor, scope)
+    by_status = dict.fromkeys(Status.values, 0) | dict(memories.values_list("status").annotate(Count("id")))
+    lapsed = memories.filter(status=Status.ACTIVE, expires_at__lte=clock.now()).count()
+    by_status[Status.ACTIVE] -= lapsed
+    by_status[Status.EXPIRED] += lapsed
+    return {
+        "memories": by_status,
+        "open_reviews": access.reviews(actor, scope).filter(status=ReviewStatus.OPEN).count(),
+        "documents": access.documents(actor, scope).count(),
+    }
+
+
+def metrics(*, actor: Actor) -> list[Metric]:
+    actor.require(OVERSEERS, "read metrics")
+    tenant, now = actor.tenant, clock.now()
+    tallies: dict[str, dict[str, float]] = {"": {}, "reason": {}, "status": {}}
+    for name, count in Tally.objects.filter(tenant=tenant).values_list("name").annotate(Sum("count")):
+        family, _, value = name.rpartition(":")
+        tallies.setdefault(family, {})[value] = count
+    oldest = Review.objects.filter(tenant=tenant, status=ReviewStatus.OPEN).order_by("id").first()
+    size, signed = ledger.head(actor=actor).size, ledger.latest_checkpoint(actor=actor)
+    erasures = Erasure.objects.filter(tenant=tenant).values_list("status").annotate(Count("id"))
+    failing = Webhook.objects.filter(tenant=tenant, failures__gt=0).count()
+
+    def age(moment: datetime | None) -> dict[str, float]:
+        return {"": round((now - moment).total_seconds()) if moment else 0}
+
+    return [
+        Metric("events_total", "Events in the ledger.", tallies[""], "type"),
+        Metric("reasons_total", "Reasons raised against writes.", tallies["reason"], "code"),
+        Metric("memories", "Memories by status.", tallies["status"], "status"),
+        Metric(
+            "open_reviews", "Writes that wait for a person.", {"": tallies["status"].get(Status.PENDING, 0)}
+        ),
+        Metric(
+            "oldest_review_seconds",
+            "The age of the oldest open review.",
+            age(oldest.opened_at if oldest else None),
+        ),
+        Metric(
+            "unsigned_events",
+            "Events since the last checkpoint.",
+            {"": size - (signed.size if signed else 0)},
+        ),
+        Metric(
+            "erasures",
+            "Erasures by status.",
+            dict.fromkeys(ErasureStatus.values, 0) | dict(erasures),
+            "status",
+        ),
+        Metric("failing_webhooks", "Webhooks whose last delivery failed.", {"": failing}),
+    ]

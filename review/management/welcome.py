@@ -1,0 +1,47 @@
+"""What `serve` prepares and prints for a newcomer."""
+
+import json
+
+from django.conf import settings
+
+from governance import demo
+from governance.actions import tokens, users
+from governance.models import DEFAULT_TENANT, Role
+from governance.queries import actors, sources
+from review.management.links import password_link
+
+_FIRST_ADMIN = "admin"
+_DEMO_TENANT, _DEMO_SOURCE = "demo", "quickstart"
+_FIRST_WRITE = json.dumps({"key": "office.city", "text": "The office is in Lisbon."})
+
+
+def prepare(with_demo: bool) -> str:
+    operator = actors.operator(DEFAULT_TENANT)
+    admins = actors.admins(operator.tenant) or [users.grant(_FIRST_ADMIN, Role.ADMIN, actor=operator)[0]]
+    lines = [f"Memdocket is at {settings.PUBLIC_URL}"]
+    if not any(admin.has_usable_password() for admin in admins):
+        lines += ["", f"Choose a password for {admins[0].username} (the link works once):"]
+        lines += [f"  {password_link(admins[0])}"]
+    token = "$(memdocket token create my-agent)"
+    if with_demo:
+        demo.fill()
+        for admin in admins:
+            users.grant(admin.username, Role.ADMIN, actor=actors.operator(_DEMO_TENANT))
+        token = _demo_token()
+    lines += [
+        "",
+        f"Propose a memory{' to the demo tenant' if with_demo else ''}:",
+        f'  curl {settings.PUBLIC_URL}/api/v1/memories -H "Authorization: Bearer {token}" '
+        f"-H 'Content-Type: application/json' -d '{_FIRST_WRITE}'",
+    ]
+    return "\n".join([*lines, ""])
+
+
+def _demo_token() -> str:
+    """It is printed, so only the latest start's works."""
+    actor = actors.operator(_DEMO_TENANT)
+    token, secret = tokens.create(_DEMO_SOURCE, actor=actor)
+    for older in sources.tokens(actor=actor, source=token.source).items:
+        if older != token and not older.revoked_at:
+            tokens.revoke(older.uid, actor=actor)
+    return secret

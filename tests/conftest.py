@@ -1,0 +1,101 @@
+"""Each test process has one real installation in a temporary home, and each test a tenant of its own.
+
+Actions commit for real, so there is no test transaction. TEST_DATABASE=postgres runs on PostgreSQL.
+"""
+
+import atexit
+import contextlib
+import os
+import tempfile
+from pathlib import Path
+
+import django
+import pytest
+
+from tests.support.api import Api
+from tests.support.installation import Installation
+from tests.support.postgres import Postgres
+
+_cleanup = contextlib.ExitStack()
+atexit.register(_cleanup.close)
+HOME = Path(_cleanup.enter_context(tempfile.TemporaryDirectory(prefix="memdocket-tests-"))) / "home"
+POSTGRES = _cleanup.enter_context(Postgres()) if os.environ.get("TEST_DATABASE") == "postgres" else None
+
+
+def _new_storage():
+    return {"DATABASE_URL": POSTGRES.new_database()} if POSTGRES else {}
+
+
+STORAGE = _new_storage()
+for _name in [name for name in os.environ if name.startswith(("MEMDOCKET_", "DATABASE_URL"))]:
+    del os.environ[_name]  # never a developer's own installation
+os.environ.update(
+    STORAGE,
+    MEMDOCKET_HOME=str(HOME),
+    DJANGO_SETTINGS_MODULE="review.project.settings",
+    DJANGO_ALLOW_ASYNC_UNSAFE="1",  # Playwright keeps an event loop in the test's thread
+)
+django.setup()
+
+
+@pytest.fixture(scope="session")
+def installed(django_db_blocker):
+    from governance.actions.install import open_installation
+
+    with django_db_blocker.unblock():
+        open_installation()
+        yield
+
+
+@pytest.fixture
+def new_world(installed):
+    from tests.support.world import World
+
+    return World
+
+
+@pytest.fixture
+def world(new_world):
+    return new_world()
+
+
+@pytest.fixture
+def crm(world) -> Api:
+    return world.client("crm")
+
+
+@pytest.fixture
+def chat(world) -> Api:
+    return world.client("chat")
+
+
+@pytest.fixture
+def reviewer(world) -> Api:
+    return world.client("desk", "reviewer")
+
+
+@pytest.fixture
+def admin(world) -> Api:
+    return world.client("ops", "admin")
+
+
+@pytest.fixture(scope="session")
+def server(installed):
+    """A live server on this process's installation. It runs no worker, which would race the tests."""
+    live = Installation(HOME, **STORAGE)
+    yield live.start("--no-worker")
+    live.kill()
+
+
+@pytest.fixture
+def new_installation(tmp_path):
+    """Makes empty installations, on the database under test. `.start()` serves one."""
+    made = []
+
+    def make(**environment):
+        made.append(Installation(tmp_path / f"home{len(made)}", **_new_storage() | environment))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.kill()
