@@ -20,20 +20,33 @@ class Effort:
         return self.left > 0
 
 
-def _same(said: Word, claimed: Word) -> bool:
+def _same(said: Word, claimed: Word, binder: str = "") -> bool:
     if said.key == claimed.key:
         # Mr Little is not Mr Small.
         return verbs.allows(said, claimed) and (
             said.lemma == claimed.lemma or not (said.is_name and claimed.is_name)
         )
+    if binder:  # "no dog" is not "no animal"
+        return False
+    if claimed.form in lexicon.IMPLIED.get(said.form, ()):
+        return True
     return said.form in lexicon.KINDS.get(claimed.form, ()) and not (said.is_name and claimed.is_name)
 
 
 def _adds_nothing(claim: Words, at: int) -> bool:
-    word = claim[at]
-    return word.form in lexicon.PADDING or (
-        word.key == "which" and at + 1 < len(claim) and verbs.is_passive(claim[at + 1])
-    )
+    """Padding, or grammar that only repeats: "a cat [that is] named", "in Leeds and [in] York"."""
+    word, before, following = claim[at], claim[at - 1], claim[at + 1 : at + 2]
+    if word.form in lexicon.PADDING or not following:
+        return word.form in lexicon.PADDING
+    if word.key == "which":
+        return (
+            verbs.is_passive(following[0]) or following[0].key in ("is", "was") or verbs.ongoing(following[0])
+        )
+    if word.key in ("is", "was"):
+        return before.key == "which"
+    if word.form == "on" and following[0].is_number:
+        return _is_dated(claim, at)
+    return before.key == "and" and word.form == claim[0].form and word.form in lexicon.PRONOUNS
 
 
 def _scopes(claim: Words) -> list[str]:
@@ -65,14 +78,14 @@ def _next_places(sentence: Words, last: int, claimed: Word, binder: str, effort:
         said = sentence[at]
         if at == last + 1 and said.form in _PLACING and claimed.form in _PLACING and _is_dated(sentence, at):
             yield at
-        elif _same(said, claimed) and effort.spend(at - last):
+        elif _same(said, claimed, binder) and effort.spend(at - last):
             gap = sentence[last + 1 : at]
             if not gap or omissions.may_skip(sentence[last], gap, said, binder):
                 yield at
 
 
 def _is_dated(sentence: Words, at: int) -> bool:
-    return any(word.key.endswith("(month)") for word in sentence[at + 1 : at + 3])
+    return any(word.is_month for word in sentence[at + 1 : at + 3])
 
 
 def supports(sentence: Words, claim: Words, effort: Effort) -> bool:
@@ -83,6 +96,8 @@ def supports(sentence: Words, claim: Words, effort: Effort) -> bool:
         for at, word in enumerate(sentence)
         if _same(word, claim[0]) and effort.spend(at) and omissions.may_start(sentence[:at], word)
     }
+    if any(word.form == "respectively" for word in sentence):  # its lists stand or fall together
+        return [word.key for word in sentence] == [word.key for word in claim]
     scopes = _scopes(claim)
     for index, claimed in enumerate(claim[1:], 1):
         if not reached:

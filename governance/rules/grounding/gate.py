@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from typing import Literal, NamedTuple
 
-from governance.rules import text
-from governance.rules.grounding import alignment, faults, implications, rewording
+
+from governance.rules.grounding import alignment, clauses, faults, implications, rewording
 from governance.rules.grounding.faults import Fault
+from governance.rules.grounding.reading import Words
 from governance.rules.grounding.statements import Statement, statements
 
 _CANDIDATES = 8
+_REWORDING_STEPS = 10
 _STEPS = 100_000
 _STEPS_PER_CHARACTER = 10
 
@@ -19,7 +21,7 @@ class Verdict(NamedTuple):
 
 
 def judge(claim: str, evidence: str, speaker: str | None = None) -> Verdict:
-    if claim.strip() and text.normalise(claim) == text.normalise(evidence):
+    if claim.strip() and claim.strip() == evidence.strip():
         return Verdict("grounded_verbatim")
     claimed, said = statements(claim, speaker), statements(evidence, speaker)
     if not claimed:
@@ -33,7 +35,7 @@ def judge(claim: str, evidence: str, speaker: str | None = None) -> Verdict:
     found: list[Fault] = []
     for each in reworded:
         nearest = [said[at] for at in _nearest(each, index)]
-        if not any(_follows(each, candidate, effort) for candidate in nearest):
+        if not _follows(each, nearest, speaker is None, effort):
             found += faults.explain(each.readings[-1], nearest[0] if nearest else None)
             if not effort.spend(len(nearest[0].words) * 10 if nearest else 0):
                 break
@@ -62,16 +64,37 @@ def _nearest(claim: Statement, index: dict[str, list[int]]) -> list[int]:
     return [at for at, _ in shared.most_common(_CANDIDATES)]
 
 
-def _follows(claim: Statement, said: Statement, effort: alignment.Effort) -> bool:
-    if said.withdrawn or Counter(map(str.lower, said.doubts)) - Counter(map(str.lower, claim.doubts)):
-        return False
-    if not effort.spend(len(said.words) + len(claim.words)):
-        return False
-    wordings = rewording.equivalents(claim.readings[-1])
-    return any(
-        alignment.supports(sentence, wording, effort)
+def _follows(claim: Statement, nearest: list[Statement], anonymous: bool, effort: alignment.Effort) -> bool:
+    doubts = Counter(map(str.lower, claim.doubts))
+    asserted = [
+        reading
+        for said in nearest
+        if effort.spend(len(said.words))
+        and said.english
+        and not said.withdrawn
+        and Counter(map(str.lower, said.doubts)) <= doubts
         for reading in said.readings
-        for implied in implications.of(reading)
-        for sentence in rewording.equivalents(implied)
-        for wording in wordings
-    )
+    ]
+    words = claim.readings[-1]
+    if _is_said(words, asserted, anonymous, effort):
+        return True
+    parts = [] if doubts else clauses.split(words)
+    return len(parts) > 1 and all(_is_said(part, asserted, anonymous, effort) for part in parts)
+
+
+def _is_said(claim: Words, sentences: list[Words], anonymous: bool, effort: alignment.Effort) -> bool:
+    wordings = rewording.equivalents(claim)
+    for sentence in sentences:
+        if not effort.spend(_REWORDING_STEPS * len(sentence)):
+            return False
+        implied = implications.of(sentence)
+        if anonymous and claim[0].form in ("he", "she", "it", "they"):
+            implied += [implications.with_pronoun(each, claim[0]) for each in implied]
+        for each in implied:
+            if effort.spend(_REWORDING_STEPS * len(each)) and any(
+                alignment.supports(said, wording, effort)
+                for said in rewording.equivalents(each)
+                for wording in wordings
+            ):
+                return True
+    return False

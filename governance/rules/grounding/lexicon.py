@@ -30,12 +30,22 @@ PREPOSITIONS = _words("prepositions")
 PRONOUNS = _words("pronouns")
 RETRACTIONS = _words("retractions")
 SWEEPING = _words("sweeping")
-GROUPS = _words("groups")
+SORTS = _words("sorts")
+INSTITUTIONAL = _words("institutional")
+PEOPLE = _words("people")
+PLURALS = _words("plurals")
+MEASURES = _words("measures")
+PARTS = _words("parts")
+INCOMPLETE = _words("incomplete")
+MAGNITUDES = _words("magnitudes")
+PARTICIPLES = _words("participles")
 PADDING = _words("padding")
 BINDING = BINDERS | NEGATORS | SWEEPING
 GRAMMAR = AUXILIARIES | CONNECTIVES | DETERMINERS | NEGATORS | PREPOSITIONS | PRONOUNS
 
 CONTRACTIONS = {short: full for short, *full in _rows("contractions")}
+IMPLIED = {word: frozenset(weaker) for word, *weaker in _rows("implied")}
+PHRASES = {tuple(row[: row.index("=")]): row[row.index("=") + 1 :] for row in _rows("phrases")}
 KINDS = {general: frozenset(kinds) for general, *kinds in _rows("kinds")}
 MONTHS = {name: number for number, row in enumerate(_rows("months"), 1) for name in row}
 SYNONYMS = {word: row[0] for row in _rows("synonyms") for word in row}

@@ -1,5 +1,7 @@
 """Which words of the evidence a claim may leave out. What no check here allows must stay."""
 
+from itertools import pairwise, takewhile
+
 from governance.rules.grounding import lexicon, verbs
 from governance.rules.grounding.reading import Word, Words
 
@@ -23,6 +25,23 @@ def _changes_meaning(words: Words) -> bool:
     )
 
 
+def _denies(words: Words) -> bool:
+    """Whether the words negate, offer alternatives to, or report what follows them."""
+    return any(
+        word.form in lexicon.NEGATORS or word.form in ("or", "either") or distances(word) for word in words
+    )
+
+
+def _has_own_subject(words: Words) -> bool:
+    """ "... and Kito lives", "..., Kito in": a second clause has begun."""
+    for before, word in pairwise(words):
+        if word.is_name and (before.key == "and" or "," in word.marks or ";" in word.marks):
+            return True
+        if before.key == "and" and (word.article or word.form in lexicon.DETERMINERS):
+            return any(each.shape in ("s", "ed") for each in words[words.index(word) + 1 :])
+    return False
+
+
 def _is_one_phrase(words: Words) -> bool:
     return not any(
         verbs.is_finite(word)
@@ -40,26 +59,66 @@ def _starts_phrase(word: Word) -> bool:
 
 def _adverbs(before: Word, gap: Words, after: Word) -> bool:
     """She [also] sings."""
-    return all(verbs.is_adverb(word) or word.form == "that" for word in gap) and not _changes_meaning(gap)
+    return all(word.form in lexicon.ASIDES or word.form == "that" for word in gap)
 
 
 def _modifiers(before: Word, gap: Words, after: Word) -> bool:
     """He has a [large, black] dog."""
-    if not after.is_open or after.article or _changes_meaning(gap):
+    if not after.is_open or after.article or after.after_pause or gap[0].after_pause or _changes_meaning(gap):
         return False
     if after.is_number:  # only the finer part of a date
-        return gap[-1].key.endswith("(month)") or (after.key.endswith("(month)") and len(gap) == 1)
-    if after.is_name and gap[-1].form == "and":
-        return False
+        return len(gap) <= 2 and (gap[-1].is_month or (after.is_month and len(gap) == 1))
     if not all(word.is_open or word.form == "and" or word.form in lexicon.DETERMINERS for word in gap):
         return False
-    if any(word.article or word.form == "'s" for word in gap[1:]) or gap[0].form == "'s":
+    if any(word.form == "'s" or distances(word) or verbs.is_finite(word) for word in gap):
         return False
-    if any(distances(word) or verbs.is_finite(word) for word in gap) or gap[0].marks or after.after_pause:
+    if any(word.article for word in gap[1:]) or any(word.is_symbol for word in gap):
         return False
-    if gap[0].article or not before.is_open or gap[0].is_number or not gap[0].is_open:
-        return before.form not in lexicon.PRONOUNS or bool(gap[0].article)
-    return all(word.shape == "base" and not word.is_name for word in gap)
+    if after.is_name and (gap[-1].form == "and" or gap[-1].is_name):  # New York is not York
+        return False
+    if (before.is_number and gap[0].is_number) or (
+        verbs.is_adverb(gap[-1]) and gap[-1].form not in lexicon.ASIDES
+    ):
+        return False
+    if gap[0].article or gap[0].is_number or not gap[0].is_open:
+        return True
+    if not before.is_open:
+        return before.form not in lexicon.PRONOUNS and not (before.form == "to" and verbs.ongoing(after))
+    # After a noun the gap could be its verb: "Noor [quit] smoking".
+    inside_phrase = (
+        before.article == "a" or (not before.is_name and before.shape != "base") or bool(before.article)
+    )
+    return (
+        inside_phrase
+        and after.shape in ("base", "s")
+        and not verbs.ongoing(gap[-1])
+        and (before.article == "a" or not any(word.shape in ("s", "ed") for word in gap))
+    )
+
+
+def _part_of(before: Word, gap: Words, after: Word) -> bool:
+    """She lives in [the northern part of] Leeds."""
+    return (
+        len(gap) > 1
+        and gap[-1].form == "of"
+        and gap[-2].lemma in lexicon.PARTS | lexicon.SORTS
+        and all(word.is_open for word in gap[:-1])
+        and not _changes_meaning(gap)
+        and (not before.is_open or before.shape != "base")
+        and (before.form in lexicon.PREPOSITIONS or gap[-2].lemma in lexicon.SORTS)
+    )
+
+
+def _earlier_items(before: Word, gap: Words, after: Word) -> bool:
+    """She is [a singer,] a poet and a nurse. He lives in [Leeds,] England."""
+    return (
+        "," in after.marks
+        and after.is_open
+        and (before.key in ("is", "was") or before.form in lexicon.PREPOSITIONS or before.shape == "s")
+        and not gap[0].after_pause
+        and all(word.is_open and not verbs.is_finite(word) and not distances(word) for word in gap)
+        and not (_changes_meaning(gap) or after.is_number or _starts_phrase(after))
+    )
 
 
 def _rest_of_name(before: Word, gap: Words, after: Word) -> bool:
@@ -71,61 +130,89 @@ def _aside(before: Word, gap: Words, after: Word) -> bool:
     """Ilse[, who runs the depot,] joined."""
     if "(" in gap[0].marks and ")" in after.marks:
         return not _changes_meaning(gap[:1])
+    is_relative = gap[0].form in ("who", "which", "whose")
     return (
         gap[0].after_pause
         and after.after_pause
-        and (verbs.is_finite(after) or after.shape != "base" or not after.is_open)
-        and not any(word.marks.count(";") or distances(word) for word in gap)
-        and not _changes_meaning(gap)
+        and (after.shape != "base" or not after.is_open)
+        and not any(";" in word.marks for word in [*gap, after])
+        and (is_relative or not (_denies(gap) or _changes_meaning(gap[:1]) or any(map(verbs.is_finite, gap))))
+        and not (is_relative and after.form in lexicon.PREPOSITIONS)
     )
 
 
 def _phrase(before: Word, gap: Words, after: Word) -> bool:
     """A man [in a red coat] is waiting. She moved [with her son] to Leeds."""
+    if after.form in lexicon.PREPOSITIONS and (
+        # In "the car [made by Ford] in 2019" and "to Leeds [in 2019 and to York] in 2021", the year is another's.
+        any(word.shape in ("participle", "ed") and not word.article for word in gap)
+        or any(word.form == after.form for word in gap if any(each.key == "and" for each in gap))
+        or (_has_own_subject(gap) and any(word.form == after.form for word in gap))
+    ):
+        return False
     return (
         (before.is_open or before.form in lexicon.PRONOUNS)
+        and before.form not in lexicon.INCOMPLETE
         and gap[-1].is_open
         and (gap[0].form in lexicon.PREPOSITIONS or gap[0].shape in ("ing", "past-ing", "participle"))
         and (not after.is_open or after.shape != "base")
         and after.form not in ("of", "'s")
         and not after.article
         and _is_one_phrase(gap)
-        and not _changes_meaning(gap)
-        and not any(map(distances, gap))
+        and not (_denies(gap) or _changes_meaning(gap[:1]))
     )
 
 
 def _conjunct(before: Word, gap: Words, after: Word) -> bool:
     """Ilse [joined in 2021 and] runs the depot."""
-    while len(gap) > 1 and verbs.is_adverb(gap[-1]):
+    while len(gap) > 1 and gap[-1].form in lexicon.ASIDES:
         gap = gap[:-1]
     return (
         gap[-1].form in _JOINERS
         and gap[0].form != "'s"
         and not (gap[0].is_number and after.is_number)
         and _is_one_phrase(gap[1:-1])
-        and not _changes_meaning(gap)
-        and not any(map(distances, gap))
+        and not any(
+            a.key == "and" and b.is_name and not c.is_name and c.is_open
+            for a, b, c in zip(gap, gap[1:], gap[2:], strict=False)
+        )
+        and not (_denies(gap) or _changes_meaning(gap[:1]))
     )
 
 
 def _description(before: Word, gap: Words, after: Word) -> bool:
-    """Ilse [is a planner who] lives in Leeds. It is [a film] made in Leeds."""
+    """Ilse [is a planner who] lives in Leeds. It [is a film by Roe,] made in Leeds."""
     start = 1 if gap[0].key in ("is", "was") else 0
-    return (
-        (start == 1 or before.key in ("is", "was"))
-        and len(gap) > start
-        and bool(gap[start].article)
-        and (gap[-1].form in _RELATIVES or _starts_phrase(after))
-        and after.form != "of"
-        and all(word.is_open or word.form == "and" for word in gap[start:-1])
-        and not _changes_meaning(gap)
+    if not (start or before.key in ("is", "was")) or len(gap) == start or not gap[start].article:
+        return False
+    if _denies(gap) or any(word.form in ("of", "'s") for word in gap) or after.form == "of":
+        return False
+    if after.shape == "participle" and (after.after_pause or gap[-1].form == "and"):
+        return _is_one_phrase(gap[start:])
+    noun = gap[start:-1] if gap[-1].form in _RELATIVES else gap[start:]
+    return (gap[-1].form in _RELATIVES or _starts_phrase(after)) and all(
+        word.is_open or word.form == "and" for word in noun
     )
 
 
 def _relative(before: Word, gap: Words, after: Word) -> bool:
-    """She has a cat [that is] named Biscuit."""
+    """She has a cat [that is] named Biscuit. She sang and [she] danced."""
+    if before.key == "and" and len(gap) == 1:
+        return gap[0].key in ("is", "was") or (
+            gap[0].form in lexicon.PREPOSITIONS and gap[0].form in ("in", "to", "of")
+        )
     return gap[0].form in _RELATIVES and all(word.key in ("is", "was") for word in gap[1:])
+
+
+def _meanwhile(before: Word, gap: Words, after: Word) -> bool:
+    """A man [sits on a bench while] reading."""
+    return (
+        verbs.ongoing(after)
+        and gap[-1].form == "while"
+        and _is_one_phrase(gap[1:-1])
+        and not _changes_meaning(gap)
+        and not any(map(distances, gap))
+    )
 
 
 def _further_conjunct(before: Word, gap: Words, after: Word) -> bool:
@@ -143,7 +230,16 @@ def _further_conjunct(before: Word, gap: Words, after: Word) -> bool:
 
 def _other_name(before: Word, gap: Words, after: Word) -> bool:
     """The depot [, or warehouse,] is shut."""
-    return gap[0].form == "or" and gap[0].after_pause and after.after_pause and _is_one_phrase(gap[1:])
+    return gap[0].after_pause and after.after_pause and _renames(gap)
+
+
+def _renames(words: Words) -> bool:
+    return (
+        words[0].form == "or"
+        and len(words) > 1
+        and all(word.is_open and not word.is_name for word in words[1:3])
+        and not _denies(words[1:])
+    )
 
 
 def _denied_alternative(gap: Words) -> bool:
@@ -152,6 +248,9 @@ def _denied_alternative(gap: Words) -> bool:
 
 
 _BETWEEN = (
+    _meanwhile,
+    _part_of,
+    _earlier_items,
     _adverbs,
     _modifiers,
     _rest_of_name,
@@ -202,14 +301,20 @@ def may_start(lead: Words, first: Word) -> bool:
         return _vouches(lead[:-1])
     if any(map(distances, lead)) or any(word.form == "that" for word in lead):
         return False
+    if '"' in first.marks and first.after_pause:  # someone's words
+        return False
     if lead[-1].form == "but":
         return True
-    if _changes_meaning(lead):
+    if _denies(lead) or _changes_meaning(lead[:1]) or _changes_meaning(_last_clause(lead)):
         return False
-    if first.after_pause or lead[-1].form in _CLAUSE_OPENERS or all(map(verbs.is_adverb, lead)):
+    if (
+        first.after_pause
+        or lead[-1].form in _CLAUSE_OPENERS
+        or all(word.form in lexicon.ASIDES for word in lead)
+    ):
         return True
     lead = _last_clause(lead)
-    if len(lead) > 1 and lead[-1].form == "of" and lead[-2].lemma in lexicon.GROUPS:
+    if len(lead) > 1 and lead[-1].form == "of" and lead[-2].lemma in lexicon.SORTS:
         lead = lead[:-1]
     return not first.article and all(
         (word.is_open or word.form in lexicon.DETERMINERS)
@@ -224,25 +329,41 @@ def may_end(last: Word, rest: Words, binder: str) -> bool:
     if not rest:
         return True
     following = rest[0]
+    if _is_attributed(rest) or following.form in ("'s", "than") or following.is_symbol:
+        return False
     if following.form == "or":
-        renames = following.after_pause and len(rest) > 1 and _is_one_phrase(rest[1:]) and not binder
-        return binder in lexicon.NEGATORS or renames
-    if _changes_meaning(rest[:1]) or following.form in ("'s", "than"):
+        return binder in lexicon.NEGATORS or (following.after_pause and not binder and _renames(rest))
+    if _changes_meaning(rest[:1]):
         return False
     if following.after_pause:
-        return not any(map(distances, rest[:4]))
+        listed = takewhile(lambda word: word.is_open or word.form == "or", rest[:12])
+        return not any(word.form == "or" for word in listed)
     if binder:
         new_clause = following.form == "and" and any(map(verbs.is_finite, rest[1:3]))
         return following.form in ("but", "although", "while") or (
             new_clause and binder not in lexicon.BINDERS
         )
     if following.is_number:
-        return last.key.endswith("(month)")
-    if verbs.is_finite(following):
+        return last.is_month
+    if last.form in lexicon.INCOMPLETE or verbs.is_finite(following):
+        return False
+    if following.key == "and" and len(rest) > 2 and rest[1].is_number and last.lemma in lexicon.MEASURES:
+        return False
+    if following.form == "of" and last.is_name and rest[-1] is not following and rest[1].is_name:
         return False
     return (
         not following.is_open
         or bool(following.article)
         or _starts_phrase(following)
-        or verbs.is_adverb(following)
+        or following.form in lexicon.ASIDES
+    )
+
+
+def _is_attributed(rest: Words) -> bool:
+    """ "..., the head of support said", "..., I think"."""
+    tail = _last_clause(rest)
+    return (
+        tail[0].after_pause
+        and tail[0].key not in ("and", "which")
+        and any(distances(word) and word.form not in lexicon.AUXILIARIES for word in (*tail[:3], *tail[-2:]))
     )

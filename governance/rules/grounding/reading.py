@@ -8,13 +8,15 @@ from governance.rules import text
 from governance.rules.grounding import lexicon
 
 _PIECE = regex.compile(
-    r"(?P<number>(?:(?<![\w)-])[-−](?=\p{Sc}?\d))|(?<!\w)\.\d++|\d++(?:[.,:/]\d++|(?<=\d{4})-\d\d-\d\d)*+)"
+    r"(?P<number>(?<![\w)-])[-−](?=\p{Sc}?\d)|(?<=\b\p{Lu}{1,2})[-−](?![\w-])|(?<!\w)\.\d++|\d++(?:[.,:/]\d++|(?<=\d{4})-\d\d-\d\d)*+)"
     r"|(?P<word>(?:\p{Lu}\.){2,}+|[ap]\.m\.|\p{L}[\p{L}\p{M}\p{N}\p{Cf}]*+(?:['’]\p{L}++)?|(?<=\s)['’]s\b)"
     r"|(?P<mark>[,;:()\[\]—–\"“”«»]|(?<=\s)-++(?=\s)|--++)"
     r"|(?P<symbol>[[\p{S}\p{N}%‰&#@]--`])",
     regex.V1,
 )
 _ARTICLES = ("a", "an", "the")
+_PHRASE_STARTS = {phrase[0] for phrase in lexicon.PHRASES}
+_DATA_UNIT = regex.compile(r"[kKMGT][bB](?:ps)?")  # bits are not bytes
 _MARKS = str.maketrans("[]—–-“”«»", '(),,,""""')
 
 
@@ -30,7 +32,15 @@ class Word:
 
     @property
     def is_number(self) -> bool:
-        return self.key[:1].isdigit() or self.key[:1] in "-."
+        return self.key[:1].isdigit() or self.key[:1] in "-." or self.form in lexicon.MAGNITUDES
+
+    @property
+    def is_month(self) -> bool:
+        return self.key.endswith("(month)")
+
+    @property
+    def is_symbol(self) -> bool:
+        return not self.form[:1].isalnum() and self.form != "'s" and self.key != "and"
 
     @property
     def is_open(self) -> bool:
@@ -56,7 +66,13 @@ def marked(words: Words, marks: str) -> Words:
 
 def word(written: str, form: str = "") -> Word:
     form = form or text.fold(written).replace(".", "")
-    lemma = form if form in lexicon.GRAMMAR else text.lemma(form)
+    # A comparative keeps its ending: "larger" is neither "large" nor "largest".
+    whole = (
+        form in lexicon.GRAMMAR
+        or form.endswith(("er", "est"))
+        or form in ("worse", "worst", "more", "most", "less", "least")
+    )
+    lemma = form if whole or not form.islower() else text.lemma(form)
     return Word(written, form, lexicon.SYNONYMS.get(lemma, lemma), lemma=lemma)
 
 
@@ -72,9 +88,36 @@ def read(sentence: str) -> Words:
             if each.form in _ARTICLES and not article and not (each.written == "A" and words and not marks):
                 article = "the" if each.form == "the" else "a"
                 continue
+            if each.form == "a":
+                each = word(each.written, "A")
+            elif words and words[-1].is_number and _DATA_UNIT.fullmatch(each.written):
+                each = word(each.written, each.written[0].upper() + each.written[1:])
             words.append(replace(each, marks=marks, article=article) if marks or article else each)
             marks = article = ""
-    return [*words, word(article)] if article else words
+    return _shortened([*words, word(article)] if article else words)
+
+
+def _shortened(words: Words) -> Words:
+    """Set phrases in their shortest form: "as well as" is "and"."""
+    found: Words = []
+    at = 0
+    while at < len(words):
+        first = words[at]
+        phrases = (tuple(each.form for each in words[at : at + size]) for size in (4, 3, 2, 1))
+        phrase = (
+            next((each for each in phrases if each in lexicon.PHRASES), ())
+            if first.form in _PHRASE_STARTS
+            else ()
+        )
+        if phrase and not any(each.marks for each in words[at + 1 : at + len(phrase)]):
+            written = " ".join(each.written for each in words[at : at + len(phrase)])
+            short = [word(written, form) for form in lexicon.PHRASES[phrase]]
+            found += [replace(short[0], marks=first.marks, article=first.article), *short[1:]]
+            at += len(phrase)
+        else:
+            found.append(first)
+            at += 1
+    return found
 
 
 def _sign(written: str) -> Word:
@@ -85,8 +128,8 @@ def _sign(written: str) -> Word:
 def _spelled_out(written: str) -> Words:
     """ "isn't" as "is not", and "Noor's" as "Noor" and "'s"."""
     form = text.fold(written).replace("’", "'")
-    if written in ("US", "U.S.", "IT", "WHO"):
-        return [Word(written, written.replace(".", ""), written.replace(".", ""))]
+    if written in ("US", "U.S.", "UK", "U.K.", "IT", "WHO"):  # not "us", "it" and "who"
+        return [word(written, written.replace(".", ""))]
     if form in lexicon.CONTRACTIONS:
         return [word(written, part) for part in lexicon.CONTRACTIONS[form]]
     for size in (3, 2):

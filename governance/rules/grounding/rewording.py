@@ -8,6 +8,7 @@ from governance.rules.grounding import lexicon, verbs
 from governance.rules.grounding.reading import Word, Words, marked
 
 _BY = Word("by", "by", "by", shape="base")
+_OF = Word("of", "of", "of", shape="base")
 _PASSIVE = {"ed": "was ed", "s": "is ed"}
 _MOVABLE = ("in", "on", "at", "from", "to", "by", "for", "with", "during", "since", "after", "before")
 _LONGEST_PHRASE = 8
@@ -192,7 +193,84 @@ def _heads_last(words: Words) -> Words:
     return found
 
 
-_STEPS: tuple[Callable[[Words], Words], ...] = (_unfronted, _passive, _lists_in_order, _phrases_in_order)
+def _owners_last(words: Words) -> Words:
+    """Edda's cat: the cat of Edda."""
+    found: Words = []
+    at = 0
+    while at < len(words):
+        start = len(found)
+        while (
+            words[at].form == "'s"
+            and start
+            and len(found) - start < _LONGEST_PHRASE
+            and found[start - 1].is_name
+        ):
+            start -= 1
+            if found[start].marks:
+                break
+        end = at + 2
+        if (
+            start < len(found)
+            and end <= len(words)
+            and words[at + 1].is_open
+            and (
+                end == len(words) or not words[end].is_open or words[end].marks or verbs.is_finite(words[end])
+            )
+            and not any(word.form in ("'s", "of") for word in words[end : end + 1])
+        ):
+            found[start:] = [
+                replace(words[at + 1], marks=found[start].marks),
+                _OF,
+                *marked(found[start:], ""),
+            ]
+            at = end
+        else:
+            found.append(words[at])
+            at += 1
+    return found
+
+
+def _date_last(words: Words) -> Words:
+    """It was sold in 2019 by Edda to Bram: it was sold by Edda to Bram in 2019."""
+    found: Words = []
+    held: Words = []
+    at = 0
+    while at < len(words):
+        word = words[at]
+        if held and (
+            not (word.is_open or word.form in lexicon.PREPOSITIONS or word.form in lexicon.DETERMINERS)
+            or word.is_number
+            or (not word.is_name and word.shape not in ("base", "s"))
+        ):
+            # A date before the verb of a later clause stays where it was.
+            found += held if word.key == "and" else []
+            if word.key != "and":
+                return words
+            held = []
+        end = at + 1
+        while (
+            word.form in ("in", "on")
+            and end < len(words)
+            and words[end].is_number
+            and (end == at + 1 or not words[end].marks)
+        ):
+            end += 1
+        if end > at + 1 and not held and end < len(words) and words[end].form in _MOVABLE:
+            held = marked(words[at:end], "")
+        else:
+            found += words[at:end]
+        at = end
+    return found + held
+
+
+_STEPS: tuple[Callable[[Words], Words], ...] = (
+    _unfronted,
+    _passive,
+    _owners_last,
+    _lists_in_order,
+    _date_last,
+    _phrases_in_order,
+)
 
 
 def equivalents(words: Words) -> list[Words]:

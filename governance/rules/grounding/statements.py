@@ -1,8 +1,11 @@
 """The statements of a text: its sentences, each with who "I" and "she" stand for."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
 
 import regex
+import simplemma
 
 from governance.rules import text
 from governance.rules.grounding import lexicon, quantities, verbs
@@ -19,6 +22,7 @@ class Statement:
     words: Words
     readings: list[Words]  # the words, and the words with pronouns resolved
     doubts: list[str]  # the words that keep it from being asserted
+    english: bool  # the rules know no other grammar
     withdrawn: bool = False  # by a sentence next to it
 
 
@@ -41,11 +45,35 @@ def _named(words: Words, name: Words, subjects: tuple[str, ...], owners: tuple[s
 
 
 def _sole_name(words: Words) -> Words:
-    """The name that opens a sentence, unless a later pronoun could mean someone else in it."""
+    """The name that opens a sentence, unless a later "she" could mean someone else in it."""
     size = next((at for at, each in enumerate(words) if not each.is_name or (at and each.marks)), 0)
     if size > _LONGEST_NAME or not size or words[size].form in ("'s", "and"):
         return []
+    for before, each in pairwise(words[size:]):
+        is_place = before.form in ("in", "at") or before.lemma in lexicon.INSTITUTIONAL or before.is_name
+        is_own_role = each.article and before.key in ("is", "was", "as")
+        if (each.is_name and not is_place) or (each.lemma in lexicon.PEOPLE and not is_own_role):
+            return []
     return words[:size]
+
+
+def _doubts(words: Words, asks: bool) -> list[str]:
+    # "When" is a condition, unless it tells of the past.
+    past = any(each.shape == "ed" or each.shape.startswith("was") or each.key == "was" for each in words)
+    conditions = () if past else ("when", "whenever", "once")
+    return [each.written for each in words if each.form in lexicon.DOUBTS or each.form in conditions] + [
+        "?"
+    ] * asks
+
+
+def _is_english(words: Words) -> bool:
+    known = [_is_known(each.form) for each in words if each.form.isalpha() and not each.is_name]
+    return known.count(False) < 2 or known.count(True) > known.count(False)
+
+
+@lru_cache(maxsize=16_384)
+def _is_known(form: str) -> bool:
+    return form in lexicon.GRAMMAR or (form.isascii() and simplemma.is_known(form, "en"))
 
 
 def statements(source: str, speaker: str | None) -> list[Statement]:
@@ -59,15 +87,33 @@ def statements(source: str, speaker: str | None) -> list[Statement]:
         if (label := _LABEL.match(sentence)) and (rest := _analysed(sentence[label.end() :])):
             voice, body = _analysed(label[1]), rest
         readings = [words]
-        if voice and (spoken := _named(body, voice, ("i", "me"), ("my",))) != body:
+        if (
+            voice
+            and not any('"' in each.marks for each in body[1:])
+            and (spoken := _named(body, voice, ("i", "me"), ("my",))) != body
+        ):
             readings.append(spoken)
-        if topic and body[0].form in ("he", "she", "it"):
+        if topic and body[0].form in ("he", "she"):
             readings.append(topic + body[1:])
         else:
             topic = _sole_name(body)
         asks = bool(_QUESTION.search(sentence.strip()))
-        doubts = [each.written for each in words if each.form in lexicon.DOUBTS] + ["?"] * asks
+        doubts = _doubts(words, asks)
         if found and len(words) <= 6 and any(each.form in lexicon.RETRACTIONS for each in words):
             found[-1] = replace(found[-1], withdrawn=True)
-        found.append(Statement(text.canonical(sentence) + "?" * asks, words, readings, doubts))
+        found.append(
+            Statement(
+                text.canonical(sentence)
+                + "?" * asks
+                + "".join(
+                    each.form
+                    for each in words
+                    if not each.form.islower() and each.form.endswith(("b", "bps"))
+                ),
+                words,
+                readings,
+                doubts,
+                _is_english(words),
+            )
+        )
     return found

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from governance.rules import text
+
 from governance.rules.grounding import lexicon
 from governance.rules.grounding.reading import Word, Words
 
@@ -21,10 +21,11 @@ _SAME = {
 }
 # What a shape in the evidence allows the claim to use.
 _ALLOWS = {
-    "base": ("s", "is ing"),
-    "s": ("base", "is ing", "ing"),
-    "ing": ("is ing", "s", "base", "past-ing"),
-    "is ing": ("ing", "s", "base"),
+    "base": ("is ing", "present"),
+    "present": ("base", "s", "is ing"),
+    "s": ("base", "present", "is ing", "ing"),
+    "ing": ("is ing", "present", "s", "base", "past-ing"),
+    "is ing": ("ing", "present", "s", "base"),
     "was ing": ("ed", "past-ing"),
     "past-ing": ("ed", "was ing", "ing"),
     "ed": ("was ing", "participle"),
@@ -39,9 +40,13 @@ _ALLOWS = {
 def _ending(word: Word) -> str:
     if not word.is_open or not word.form.isalpha():
         return "base"
+    if word.form in lexicon.PLURALS:
+        return "s"
+    if word.form in lexicon.PARTICIPLES:
+        return "ed"
     if word.form.endswith("ing") and len(word.form) > 4:
         return "ing"
-    if text.lemma(word.form) == word.form:
+    if word.lemma == word.form:
         return "ed" if word.form.endswith("ed") and not word.form.endswith("eed") else "base"
     return "s" if word.form.endswith("s") else "ed"
 
@@ -56,7 +61,33 @@ def shaped(words: Words) -> Words:
         shape = " ".join([*(helper.key for helper in helpers), ending])
         marks = helpers[0].marks if helpers else word.marks
         found.append(replace(word, marks=marks, shape=_SAME.get(shape, shape)))
-    return _participles(found)
+    return _present_verbs(_participles(found))
+
+
+def _present_verbs(words: Words) -> Words:
+    """The "live" of "I live" may become "lives", which "son" may not become "sons"."""
+    has_subject = expects_verb = False
+    for at, word in enumerate(words):
+        if (
+            expects_verb
+            and word.shape == "base"
+            and word.is_open
+            and not (word.article or word.is_name or word.is_number or is_adverb(word))
+        ):
+            words[at] = replace(word, shape="present")
+        has_subject = has_subject or word.form in ("i", "we", "they")
+        is_transparent = is_adverb(word) or word.form in ("not", "never", "always")
+        starts_predicate = (
+            word.key == "and"
+            and at + 2 < len(words)
+            and (bool(words[at + 2].article) or words[at + 2].form in lexicon.PREPOSITIONS)
+        )
+        expects_verb = (
+            word.form in ("i", "we", "they")
+            or (expects_verb and is_transparent)
+            or (has_subject and starts_predicate)
+        )
+    return words
 
 
 def _participles(words: Words) -> Words:
@@ -70,7 +101,7 @@ def _participles(words: Words) -> Words:
         following = words[at + 1].form if at + 1 < len(words) else ""
         if word.shape == "ing" and past:
             words[at] = replace(word, shape="past-ing")
-        elif word.shape == "ed" and following in lexicon.PREPOSITIONS:
+        elif word.shape == "ed" and (following in lexicon.PREPOSITIONS or (described and following == "and")):
             has_subject = at and (words[at - 1].form in lexicon.PRONOUNS or words[at - 1].key == "which")
             if not has_subject and (described or at == 0 or following == "by" or word.form == "born"):
                 words[at] = replace(word, shape="participle")
@@ -94,7 +125,7 @@ def _take_helpers(before: Words, ending: str) -> Words:
         if before[at].key in wanted:
             wanted = ("has", "had", "is", "was") if before[at].key in ("been", "being") else ()
             helpers.insert(0, before.pop(at))
-        elif not (is_adverb(before[at]) or before[at].form in ("not", "never")):
+        elif not (is_adverb(before[at]) or before[at].form in ("not", "never", "first", "once", "always")):
             break
     return helpers
 
@@ -110,6 +141,11 @@ def is_passive(word: Word) -> bool:
 def is_finite(word: Word) -> bool:
     """Certainly the main verb of a clause."""
     return " " in word.shape or word.form in lexicon.AUXILIARIES
+
+
+def is_verb(word: Word) -> bool:
+    """Could be the main verb of a clause."""
+    return is_finite(word) or (word.shape in ("s", "ed", "participle") and not word.is_name)
 
 
 def allows(said: Word, claimed: Word) -> bool:
