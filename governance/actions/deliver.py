@@ -26,6 +26,7 @@ LEASE = timedelta(minutes=1)  # after which another worker takes over from one t
 FIRST_RETRY, LONGEST_RETRY = timedelta(seconds=5), timedelta(hours=1)
 _TURN_SECONDS = 2.0  # so that one backlog keeps neither other webhooks nor the worker waiting
 _EVENTS_PER_TURN = 2000
+_DETAILS = ("erasure", "certificate", "codes", "choice")
 
 
 class _Undelivered(Exception):
@@ -96,7 +97,7 @@ def _payload(event: Event, topic: str) -> bytes:
     data = {
         "version": PAYLOAD_VERSION,
         **{name: entry[name] for name in ("tenant", "seq", "source", "review", "memory") if name in entry},
-        **{name: event.data[name] for name in ("erasure", "codes", "choice") if name in event.data},
+        **{name: event.data[name] for name in _DETAILS if name in event.data},
         "url": settings.PUBLIC_URL.rstrip("/") + page,
     }
     return json.dumps({"type": topic, "timestamp": entry["at"], "data": data}).encode()

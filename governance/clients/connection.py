@@ -87,11 +87,11 @@ class Connection:
                 time.sleep(wait)
                 continue
             answer = self._json(response)
-            if "outcome" in answer and response.is_client_error:
-                break  # a verdict on a write
-            if "code" not in answer:
+            if "code" in answer:  # a write that could not be judged has an outcome too, but is a failure
+                raise ApiError(response.status_code, answer, wait)
+            if "outcome" not in answer:
                 raise self._foreign(response)
-            raise ApiError(response.status_code, answer, wait)
+            break
         return response
 
     def _send(

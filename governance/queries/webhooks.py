@@ -17,7 +17,7 @@ TOPICS = {
     "review.overdue": "A review has passed its deadline",
     "review.decided": "A person has decided a review",
     "tripwire.hit": "A tripwire has held a write",
-    "erasure.requested": "An erasure is waiting for an admin",
+    "erasure.requested": "Someone has asked for an erasure",
     "erasure.certified": "An erasure is done and its certificate signed",
 }
 _TOPIC_OF_TYPE: dict[str, str] = {

@@ -88,7 +88,7 @@ def test_every_topic_is_signed_and_carries_ids_but_no_text(
     assert opened["url"] == f"{settings.PUBLIC_URL}/reviews/{held['review']}/"
     assert (opened["memory"], hit["codes"], decided["choice"]) == (held["memory"]["id"], ["injection"], "old")
     assert requested["erasure"]
-    assert certified["erasure"] == certificate["body"]["id"]
+    assert certified["certificate"] == certificate["body"]["id"]
     assert certified["url"] == f"{settings.PUBLIC_URL}/erasures/"
     everything = b"".join(each.body for each in receiver.requests).decode().lower()
     assert not [
