@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Model
 
 from governance import clock, limits
-from governance.errors import Invalid
+from governance.errors import Invalid, Unavailable
 from governance.inputs import checked_text
 from governance.models import (
     UNSCOPED,
@@ -23,6 +23,7 @@ from governance.models import (
     SealedRow,
     Source,
     Tally,
+    Tenant,
     TenantRow,
     TrustLedger,
 )
@@ -131,12 +132,11 @@ class Change:
         **data: Any,
     ) -> Event:
         """Append an event. `data` goes into the ledger for good: ids, codes and numbers, never user text."""
-        self.head.size += 1
         source = source or (memory.source if memory else None)
         entry = {
             "v": LEAF_VERSION,
             "tenant": self.tenant.name,
-            "seq": self.head.size,
+            "seq": self.head.size + 1,
             "at": clock.rfc3339(at or self.now),
             "type": str(kind),
             "actor": actor or self.actor.name,
@@ -149,16 +149,21 @@ class Change:
             "reason": note and {"id": note.uid, "commitment": getattr(note, "commitment", None)},
             "data": {name: value for name, value in data.items() if value is not None},
         }
-        event = ledger.event_from(
-            self.tenant.id,
+        return self.append(
             {name: value for name, value in entry.items() if value},
-            memory_id=memory and memory.id,
-            review_id=review and review.id,
-            note_id=note and note.id,
+            source_id=source.id if source else None,
+            memory_id=memory.id if memory else None,
+            review_id=review.id if review else None,
+            note_id=note.id if note else None,
         )
+
+    def append(self, entry: dict[str, Any], *, source_id: int | None, **links: int | None) -> Event:
+        """Stage the next ledger entry, with the counts that follow from it."""
+        self.head.size += 1
+        event = ledger.event_from(self.tenant.id, entry, **links)
         self._new[Event].append(event)
-        if source:
-            self._counts[source.id].update(event.counts())
+        if source_id:
+            self._counts[source_id].update(event.counts())
         for hour, name, amount in event.tallies():
             self._tallies[hour, event.source, name] += amount
         return event
@@ -176,6 +181,8 @@ class Change:
             raise RuntimeError("No change without its event.")
         for changed in self._changed.values():
             sql.update(list(changed.values()))
+        if self._unindexed:
+            self._require_current_marker_key()
         for new in self._new.values():
             sql.insert(new)
         index.reshelve(self._moved.values())
@@ -190,3 +197,10 @@ class Change:
         sql.execute_many(_TALLY, tallies)
         sql.update([self.head])
         self._clear()
+
+    def _require_current_marker_key(self) -> None:
+        """Loading an export replaces it, and text checked with the old one would miss every marker."""
+        statement = f"SELECT sealed_marker_key FROM {Tenant._meta.db_table} WHERE id = %s"
+        [(stored,)] = sql.query(statement, [self.tenant.id])
+        if bytes(stored) != bytes(self.tenant.sealed_marker_key):
+            raise Unavailable("An export was loaded meanwhile. Send the request again.", code="tenant_loaded")

@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 VERSION = b"\x01"
 RECORD_KEY_SIZE = 64  # one half encrypts, the other commits
+CIPHER_KEY_SIZE = 32
 _NONCE_END = 13
 
 
@@ -23,7 +24,7 @@ class DoesNotOpen(ValueError):
 
 class Sealer:
     def __init__(self, key: bytes) -> None:
-        self._cipher = AESGCM(key[:32])
+        self._cipher = AESGCM(key[:CIPHER_KEY_SIZE])
 
     def seal(self, plain: bytes, place: str) -> bytes:
         nonce = os.urandom(12)
@@ -56,7 +57,7 @@ class Hasher:
 
 def commitment(record_key: bytes, plain: bytes) -> str:
     """Binds the ledger to a record's text, and says nothing once the record's key is destroyed."""
-    return Hasher(record_key[32:]).digest(plain).hex()
+    return Hasher(record_key[CIPHER_KEY_SIZE:]).digest(plain).hex()
 
 
 def derive(secret: bytes, purpose: str) -> bytes:

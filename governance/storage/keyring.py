@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 
@@ -53,15 +53,23 @@ def stock(count: int) -> None:
 
 
 def _new_block(size: int) -> list[tuple[int, bytes]]:
+    keys = [os.urandom(sealing.RECORD_KEY_SIZE) for _ in range(size)]
+    return list(zip(issue(keys), keys, strict=True))
+
+
+def issue(keys: Sequence[bytes | None]) -> range:
+    """Store keys durably under fresh ids. None makes one that is destroyed already."""
     with reachable(), transactions.writing(KEYRING):
         ring = Keyring.objects.select_for_update().get()
         # The clock keeps ids fresh even in a keyring that was restored from a backup.
         first = max(ring.next_key_id, time.time_ns() // 1000)
-        Keyring.objects.update(next_key_id=first + size)
-        block = [(key_id, os.urandom(sealing.RECORD_KEY_SIZE)) for key_id in range(first, first + size)]
-        wrapped = [(key_id, wrapper().seal(key, f"key/{key_id}")) for key_id, key in block]
+        Keyring.objects.update(next_key_id=first + len(keys))
+        wrapped = [
+            (key_id, wrapper().seal(key, f"key/{key_id}") if key else b"")
+            for key_id, key in enumerate(keys, first)
+        ]
         sql.insert_values(_TABLE, ("id", "wrapped"), wrapped, KEYRING)
-    return block
+    return range(first, first + len(keys))
 
 
 def draw() -> tuple[int, bytes]:

@@ -13,10 +13,10 @@ RowT = TypeVar("RowT", bound=SealedRow)
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-def seal(row: SealedRow) -> bytes:
-    """Seal `row.content` under a fresh key, and return the key."""
+def seal(row: SealedRow, issued: tuple[int, bytes] | None = None) -> bytes:
+    """Seal `row.content` under a fresh key, or one `issued` for it, and return the key."""
     plain = _encode({name: value for name, value in vars(row.content).items() if value}).encode()
-    row.key_id, key = keyring.draw()
+    row.key_id, key = issued or keyring.draw()
     row.sealed = sealing.Sealer(key).seal(plain, row.place)
     row.commitment = sealing.commitment(key, plain)
     return key

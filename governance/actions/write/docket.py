@@ -91,7 +91,8 @@ class Docket:
 
     def ledger(self, source: Source) -> TrustLedger:
         if source.id not in self._ledgers:
-            [self._ledgers[source.id]] = sql.select(TrustLedger, "source_id = %s", [source.id])
+            stored = sql.select(TrustLedger, "source_id = %s", [source.id])
+            self._ledgers[source.id] = stored[0] if stored else TrustLedger()  # a preview makes no source
         return self._ledgers[source.id]
 
     def trust(self, source: Source) -> float:
