@@ -4,6 +4,7 @@ from ninja import NinjaAPI
 
 from governance.api import (
     documents,
+    erasures,
     events,
     ledger,
     memories,
@@ -12,6 +13,7 @@ from governance.api import (
     sources,
     status,
     titles,
+    transfer,
     writes,
 )
 from governance.api.requests import Bearer, StrictParser, checked
@@ -33,8 +35,10 @@ for module in (
     sources,
     events,
     documents,
+    erasures,
     titles,
     ledger,
+    transfer,
     status,
 ):
     api.add_router("", module.router, tags=[module.__name__.rpartition(".")[2]])

@@ -1,1 +1,7 @@
-"""Import and export."""
+"""Import and export, with one small reader per format."""
+
+from governance.transfer.exporter import MEDIA_TYPE, export
+from governance.transfer.importer import import_file
+from governance.transfer.report import Group, Report, Sample, Verdict
+
+__all__ = ["MEDIA_TYPE", "Group", "Report", "Sample", "Verdict", "export", "import_file"]

@@ -1,0 +1,160 @@
+"""All that a tenant holds, or holds on one subject, opened for an export a chunk at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import F, Model, QuerySet
+
+from governance.errors import Conflict
+from governance.models import (
+    Checkpoint,
+    Document,
+    Erasure,
+    Event,
+    Finding,
+    LedgerHead,
+    Marker,
+    Memory,
+    Note,
+    Review,
+    SealedRow,
+    Sentence,
+    Source,
+    Subject,
+    Tenant,
+    TenantRow,
+    TrustEntry,
+)
+from governance.models.base import row_range
+from governance.proofs.sealing import CIPHER_KEY_SIZE
+from governance.queries import closure, erasures, ledger, opening, paging
+from governance.queries.actors import OVERSEERS, Actor
+from governance.queries.closure.following import where
+from governance.rules.policy import Policy
+from governance.storage import keyring, tenants, transactions
+
+# Each comes after all that it refers to.
+MODELS: tuple[type[TenantRow], ...] = (
+    *(Source, Document, Sentence, Subject, Memory, Note, Review),
+    *(Finding, TrustEntry, Erasure, Marker, Event),
+)
+Selection = dict[type[Model], set[int]]
+_CHUNK = 500
+
+
+@dataclass
+class Parcel:
+    """A row on its way between installations, where row ids and keys mean nothing."""
+
+    row: Any
+    references: dict[str, str | None]  # by foreign key: a source's name, or another row's uid
+    commitment_key: bytes | None = None  # ties the row's text to the ledger, and decrypts nothing
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What of a tenant lies outside its rows."""
+
+    policy: Policy
+    marker_key: bytes
+    origin: str
+    checkpoint: str | None
+    public_keys: list[str]
+
+
+def reference_fields(model: type[Model]) -> dict[str, type[Model]]:
+    """An event's are in its leaf."""
+    keys: list[Any] = [each for each in model._meta.fields if each.is_relation and each.name != "tenant"]
+    return {} if model is Event else {each.name: each.related_model for each in keys}
+
+
+@contextmanager
+def at_one_moment(*, actor: Actor) -> Iterator[None]:
+    actor.require(OVERSEERS, "export")
+    with transactions.snapshot():
+        require_settled(actor.tenant)
+        yield
+
+
+def require_settled(tenant: Tenant) -> None:
+    unfinished = Erasure.objects.filter(tenant=tenant, status__in=erasures.UNFINISHED)
+    if uid := unfinished.values_list("uid", flat=True).first():
+        raise Conflict(
+            f"Erasure {uid} has not reached its certificate. Finish it, then export.",
+            code="erasure_unfinished",
+        )
+
+
+def settings(*, actor: Actor) -> Settings:
+    actor.require(OVERSEERS, "export")
+    tenant = actor.refreshed().tenant
+    return Settings(
+        tenants.policy(tenant),
+        tenants.marker_key(tenant),
+        LedgerHead.objects.get(tenant=tenant).origin,
+        Checkpoint.objects.filter(tenant=tenant).values_list("note", flat=True).first(),
+        [key["public_key"] for key in ledger.public_keys()],
+    )
+
+
+def on_subject(target: closure.Target, *, actor: Actor) -> Selection:
+    """What erasing the target would destroy or redact, with its reviews, history and reasons."""
+    found = closure.preview(target, actor=actor)
+    chosen: Selection = defaultdict(set)
+    for row in [*found.touched, *found.documents.values()]:
+        chosen[type(row)].add(row.id)
+    theirs = [memory.id for memory in found.erased_of(Memory)]
+    chosen[Review].update(review.id for review in where(Review.objects.only("id"), "memory", theirs))
+    for event in where(Event.objects.only("note"), "memory", theirs):
+        chosen[Event].add(event.id)
+        chosen[Note].update(filter(None, [event.note_id]))
+    return chosen
+
+
+def count(chosen: Selection | None, *, actor: Actor) -> int:
+    if chosen is not None:
+        return sum(map(len, chosen.values()))
+    return sum(_all(model, actor).count() for model in MODELS)
+
+
+def parcels(chosen: Selection | None, *, actor: Actor) -> Iterator[list[Parcel]]:
+    """The chosen rows, or all."""
+    actor.require(OVERSEERS, "export")
+    for model in MODELS:
+        links = {
+            f"{name}_reference": F(f"{name}__name" if related is Source else f"{name}__uid")
+            for name, related in reference_fields(model).items()
+        }
+        rows = _all(model, actor).annotate(**links)
+        rows = rows.select_related("ledger") if model is Source else rows
+        if chosen is None:
+            yield from map(_packed, paging.chunks(rows, _CHUNK))
+        else:
+            ids = sorted(chosen[model])
+            for start in range(0, len(ids), _CHUNK):
+                yield _packed(list(rows.filter(id__in=ids[start : start + _CHUNK]).order_by("id")))
+
+
+def _all(model: type[TenantRow], actor: Actor) -> QuerySet[Any]:
+    """A tenant's ids are one range, which the primary key walks in order."""
+    return model._default_manager.filter(id__range=row_range(actor.tenant.id))
+
+
+def _packed(rows: list[Any]) -> list[Parcel]:
+    sealed = [row for row in rows if isinstance(row, SealedRow)]
+    key_ids = {row.id: row.key_id for row in sealed if not row.is_erased}
+    opening.sealed(sealed)
+    keys = keyring.fetch(key_ids.values())
+    if None in keys.values():  # the keyring is no part of the snapshot
+        raise Conflict("An erasure overtook the export. Export again.", code="overtaken_by_erasure")
+    return [
+        Parcel(
+            row,
+            {name: getattr(row, f"{name}_reference") for name in reference_fields(type(row))},
+            (keys[key_ids[row.id]] or b"")[CIPHER_KEY_SIZE:] if row.id in key_ids else None,
+        )
+        for row in rows
+    ]

@@ -1,0 +1,179 @@
+"""Bringing a file's rows in through the write pipeline, as seeds."""
+
+import json
+import re
+from collections.abc import Callable
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from anyascii import anyascii
+
+from governance import clock, limits
+from governance.actions import sources, trust
+from governance.actions.write import Outcome, Result, Seed, write
+from governance.errors import Invalid, NotFound
+from governance.inputs import NAME_PATTERN
+from governance.models import Source, Status
+from governance.proofs.sealing import sha256
+from governance.queries.actors import ADMINS, Actor
+from governance.queries.sources import find as find_source
+from governance.rules import names, text
+from governance.transfer import files, formats, loader
+from governance.transfer.report import SAMPLE_SIZE, Report, Sample, Verdict, no_progress
+from governance.transfer.rows import Draft, Extras, Row
+
+_LIVING = (Status.ACTIVE, Status.PENDING)
+
+
+def import_file(
+    given: Path | files.File,
+    *,
+    actor: Actor,
+    name: str = "",
+    dry_run: bool = False,
+    day_first: bool | None = None,
+    progress: Callable[[int, int], object] = no_progress,
+) -> Report:
+    """Import a file, a folder of Markdown, or an open binary file that can seek.
+
+    A fault in one row costs that row, and is in the report. A fault in the whole file raises a
+    `Problem` before anything is stored. `progress` is told the rows done and their total.
+    """
+    actor.require(ADMINS, "import")
+    if not isinstance(given, Path):
+        found = formats.of_file(given, None, name)
+        return _run(found, given, actor, dry_run, day_first, progress)
+    try:
+        if given.is_dir():
+            return _seed(formats.of_folder(given), actor, dry_run, day_first, progress)
+        with given.open("rb") as file:
+            if not file.seekable():
+                raise Invalid(
+                    "A pipe cannot be imported, since a file is read twice. Save it to a file first."
+                )
+            return _run(formats.of_file(file, given, given.name), file, actor, dry_run, day_first, progress)
+    except OSError as error:
+        raise Invalid(f"{error.filename or given}: {error.strerror}") from None
+
+
+def _run(
+    found: formats.Format | None,
+    file: files.File,
+    actor: Actor,
+    dry_run: bool,
+    day_first: bool | None,
+    progress: Callable[[int, int], object],
+) -> Report:
+    if found is None:
+        return loader.load(file, actor=actor, dry_run=dry_run, progress=progress)
+    return _seed(found, actor, dry_run, day_first, progress)
+
+
+def _seed(
+    found: formats.Format,
+    actor: Actor,
+    dry_run: bool,
+    day_first: bool | None,
+    progress: Callable[[int, int], object],
+) -> Report:
+    extras = Extras(day_first)
+    total = sum(1 for _ in found.read(extras))  # a first reading, so that a bad file stores nothing
+    report = Report(found.name, found.unit, dry_run, extras.warnings)
+    if not total:
+        report.warnings.append("The file holds no memories.")
+    if dry_run and total > limits.BATCH:
+        report.warnings.append(
+            f"A preview sets rows against each other {limits.BATCH} at a time. "
+            "Repeats and conflicts between rows further apart show only in the import itself."
+        )
+    writers, rows, done = _Writers(actor, f"import-{found.name}", dry_run), found.read(Extras(day_first)), 0
+    progress(done, total)
+    while batch := list(islice(rows, limits.BATCH)):
+        _write_batch(batch, writers, report, actor)
+        progress(done := done + len(batch), total)
+    # Last, so that the record a file claims for a source does not weigh on the file's own rows.
+    for source, (wins, losses) in extras.records.items():
+        if not dry_run:
+            trust.import_record(writers.named(source), wins, losses, actor=actor)
+    return report
+
+
+def _write_batch(batch: list[Row], writers: "_Writers", report: Report, actor: Actor) -> None:
+    now = clock.now()
+    seeds = [_as_seed(row.draft, writers.named(row.draft.source), now) for row in batch if row.draft]
+    judged = zip(seeds, write(seeds, actor=actor, rehearse=report.dry_run), strict=True)
+    for row in batch:
+        if row.draft is None:
+            verdict = Verdict("skipped" if row.skipped else "invalid", message=row.message)
+        else:
+            seed, result = next(judged)
+            verdict = _verdict(result)
+            if result.memory and len(report.samples) < SAMPLE_SIZE:
+                fields = seed.fields | {"source": seed.source.name}
+                report.samples.append(Sample(row.number, row.file, verdict, fields))
+        report.add(row.number, verdict, row.file)
+
+
+def _as_seed(draft: Draft, source: Source, now: datetime) -> Seed:
+    fields = {name: value for name, value in draft.fields.items() if value not in (None, [], {})}
+    lapsed = draft.status in _LIVING and draft.expires_at is not None and draft.expires_at <= now
+    status = Status.EXPIRED if lapsed else draft.status
+    identity = _identity(draft, fields)
+    return Seed(
+        fields, source, identity, status, draft.created_at, draft.expires_at, draft.pinned, draft.reason
+    )
+
+
+def _identity(draft: Draft, fields: dict[str, Any]) -> str:
+    """The same for a row however its file was saved, and for living rows that are duplicates.
+
+    So once such a memory is deleted here, no second import brings it back, by its own row or a twin's.
+    """
+    key = text.normalise(str(fields.get("key", "")))
+    subjects = sorted(names.key(str(name)) for name in fields.get("subjects", ()))
+    parts = [text.canonical(str(fields.get("text", ""))), key or subjects]
+    if draft.status not in _LIVING:
+        parts += [draft.status, draft.former_id]
+    return sha256(json.dumps(parts).encode()).hex()
+
+
+def _verdict(result: Result) -> Verdict:
+    codes = tuple(dict.fromkeys(reason.code for reason in result.reasons))
+    if result.problem:
+        outcome: Any = "invalid" if result.problem.code == Invalid.code else "refused"
+        return Verdict(outcome, codes=codes, message=result.problem.message)
+    if result.memory is None:
+        return Verdict("refused", codes=codes)
+    if result.outcome == Outcome.DUPLICATE:
+        return Verdict("duplicate", result.memory.status)
+    return Verdict(
+        "held" if result.outcome == Outcome.QUARANTINED else "imported", result.memory.status, codes
+    )
+
+
+class _Writers:
+    """The sources that rows are credited to. A preview makes none: it uses stand-ins."""
+
+    def __init__(self, actor: Actor, default: str, dry_run: bool) -> None:
+        self._actor, self._default, self._dry_run = actor, default, dry_run
+        self._found: dict[str, Source] = {}
+
+    def named(self, given: str | None) -> Source:
+        name = _source_name(given) if given else self._default
+        if name not in self._found:
+            try:
+                self._found[name] = find_source(name, actor=self._actor)
+            except NotFound:
+                stand_in = Source(id=-1 - len(self._found), tenant=self._actor.tenant, name=name)
+                self._found[name] = stand_in if self._dry_run else sources.ensure(name, actor=self._actor)
+        return self._found[name]
+
+
+def _source_name(given: str) -> str:
+    """A name that does not fit is respelled, with a suffix that keeps two such names apart."""
+    if re.fullmatch(NAME_PATTERN, given):
+        return given
+    words = re.findall("[A-Za-z0-9]+", anyascii(given))
+    return f"{'-'.join(words)[:55] or 'source'}-{sha256(given.encode()).hex()[:8]}"

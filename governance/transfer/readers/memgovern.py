@@ -1,0 +1,79 @@
+"""memgovern's SQLite database."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from governance.errors import Invalid
+from governance.models import Status
+from governance.transfer import values
+from governance.transfer.rows import BadRow, Draft, Extras, Rows, attempt
+
+MAGIC = b"SQLite format 3\0"
+_STATUSES: dict[str, str] = {"alive": Status.ACTIVE, "tombstoned": Status.DELETED}
+_COLUMNS = {"id", "key", "text", "status", "source", "created_at"}
+
+
+def read(database: Path | bytes, extras: Extras) -> Rows:
+    try:
+        with closing(_open(database)) as connection:
+            connection.row_factory = sqlite3.Row
+            if not _columns(connection, "memories") >= _COLUMNS:
+                raise Invalid("The file is a SQLite database, but not one of memgovern's.")
+            # Held rows come last, so that each meets the holder of its key.
+            for row in connection.execute("SELECT * FROM memories ORDER BY status = 'pending', id"):
+                yield attempt(row["id"], _draft, dict(row))
+            if _columns(connection, "source_stats"):
+                counts = "SELECT source, conflicts_won, conflicts_lost FROM source_stats"
+                for source, *record in connection.execute(counts):
+                    if not all(isinstance(count, int) and 0 <= count < 2**31 for count in record):
+                        raise Invalid("source_stats: wins and losses must be whole numbers from 0 up.")
+                    extras.records[str(source)] = record[0], record[1]
+    except sqlite3.Error as error:
+        raise Invalid(f"The SQLite database cannot be read: {error}") from None
+
+
+def _open(database: Path | bytes) -> sqlite3.Connection:
+    if isinstance(database, Path):
+        connection = sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)
+    else:
+        connection = sqlite3.connect(":memory:")
+        # Header bytes 18 and 19 may ask for a write-ahead log, which a database in memory cannot have.
+        connection.deserialize(database[:18] + b"\x01\x01" + database[20:])
+    connection.execute("PRAGMA trusted_schema = OFF")
+    return connection
+
+
+def _columns(connection: sqlite3.Connection, table: str) -> set[str]:
+    """Of a real table: a view could run for ever."""
+    columns = (
+        "SELECT c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = ? AND t.name = ?"
+    )
+    return {name for (name,) in connection.execute(columns, ["table", table])}
+
+
+def _draft(row: dict[str, Any]) -> Draft:
+    try:
+        tags = json.loads(row.get("tags") or "[]")
+    except (TypeError, ValueError):
+        raise BadRow("tags: must be a JSON list") from None
+    created_at = values.moment(row["created_at"], "created_at")
+    fields = {
+        "text": row["text"],
+        "key": row["key"],
+        "tags": tags,
+        "category": values.label(row.get("polarity")),
+        "importance": values.fraction(row.get("importance"), "importance"),
+        "date": created_at and created_at.date(),
+    }
+    return Draft(
+        fields,
+        status=values.status(row["status"], _STATUSES),
+        source=str(row["source"]),
+        created_at=created_at,
+        expires_at=values.moment(row.get("expires_at"), "expires_at"),
+        reason=str(row.get("deleted_reason") or ""),
+        former_id=str(row["id"]),
+    )
