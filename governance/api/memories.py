@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from governance import inputs, limits
 from governance.actions import feedback, remove, restore
-from governance.api import shapes
+from governance.api import shapes, writes
 from governance.api.replies import Listing, gives, gives_text, listing, reply
 from governance.api.requests import Moment, Reasoned, Request, Scoped, ScopedPage
 from governance.models import Status
@@ -56,7 +56,8 @@ class Recalled(TypedDict):
     abstained: Abstention | None
 
 
-@router.get("/memories", **gives(Listing[shapes.Memory]))
+# All methods of one path must share a router, or the first to be added answers 405 for the rest.
+@writes.router.get("/memories", tags=["memories"], **gives(Listing[shapes.Memory]))
 def list_memories(request: Request, query: Query[MemoryQuery]) -> HttpResponse:
     """Best score first; with `q`, most relevant first."""
     wanted = memories.MemoryFilter(**query.model_dump(exclude={"limit", "cursor"}))
