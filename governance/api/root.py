@@ -14,7 +14,6 @@ from governance.api import (
     status,
     titles,
     transfer,
-    writes,
 )
 from governance.api.requests import Bearer, StrictParser, checked
 
@@ -29,7 +28,6 @@ api = NinjaAPI(
 api.add_decorator(checked)
 problems.install(api)
 for module in (
-    writes,
     memories,
     reviews,
     sources,

@@ -21,10 +21,10 @@ class Bearings:
     def __init__(self, memory: Memory) -> None:
         terms, content = Terms(memory.tenant_id), memory.content
         place = memory.scope, index.audience_number(memory.audience)
-        same_text = terms.same_text(content)
+        identical, same_text = terms.same_text(content)
         self.memory = memory
         self.holders = [(terms.key(content.key), _ACTIVE, *place)] if content.key else []
-        self.duplicates = [(same_text[0], _ACTIVE, *place)]
+        self.duplicates = [(term, _ACTIVE, *place) for term in identical]
         self.held_twins = [(term, _HELD, *place) for term in same_text]
         self.clashes = [
             (terms.anchor(anchor), _ACTIVE, *place) for anchor in sorted(memory.statement.looks_for)
@@ -70,7 +70,7 @@ class Neighbours:
         return self._under(of, of.duplicates, Status.ACTIVE)
 
     def held_duplicates(self, of: Bearings) -> list[Memory]:
-        return self._under(of, of.held_twins[:1], Status.PENDING)
+        return self._under(of, of.held_twins[: len(of.duplicates)], Status.PENDING)
 
     def rejected(self, of: Bearings) -> list[Memory]:
         return self._under(of, of.held_twins, Status.REJECTED)

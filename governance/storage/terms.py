@@ -1,7 +1,7 @@
 """The keyed hashes by which the index knows a record."""
 
 from governance.models import Memory, MemoryContent, SealedRow, Subject
-from governance.rules import contradiction, names, text
+from governance.rules import contradiction, names, subjects, text
 from governance.storage import tenants
 
 VERSION = f"1 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
@@ -48,15 +48,19 @@ class Terms:
             "claim", f"{memory.audience}\0{memory.scope}\0{text.canonical(memory.content.text)}"
         )
 
-    def same_text(self, content: MemoryContent) -> list[int]:
-        """The text under its key, then the text about its subjects. Duplicates share the first."""
-        canonical, found = text.canonical(content.text), []
+    def same_text(self, content: MemoryContent) -> tuple[list[int], list[int]]:
+        """The terms that a duplicate shares, and those that the same text under any key does."""
+        canonical, about = text.canonical(content.text), []
+        keys = sorted(map(names.key, content.subjects))
+        if keys or not content.key:
+            about.append(self._term("subject text", "\1".join([*keys, canonical])))
         if content.key:
-            found.append(self._term("keyed text", f"{text.normalise(content.key)}\0{canonical}"))
-        if content.subjects or not content.key:
-            subjects = "\1".join(sorted(map(names.key, content.subjects)))
-            found.append(self._term("subject text", f"{subjects}\0{canonical}"))
-        return found
+            keyed = [self._term("keyed text", f"{text.normalise(content.key)}\0{canonical}")]
+            return keyed, keyed + about
+        # Who a text is about is read from its capitals, which a duplicate need not share.
+        if keys == sorted(map(names.key, subjects.read_subjects(content.text, content.speaker))):
+            about.append(self._term("plain text", f"{names.key(content.speaker or '')}\0{canonical}"))
+        return about, about
 
 
 def of(row: SealedRow) -> set[int]:
@@ -68,7 +72,7 @@ def of(row: SealedRow) -> set[int]:
         found.add(terms.subject(row.content.name))
     if isinstance(row, Memory):
         content = row.content
-        found.update(terms.same_text(content), map(terms.anchor, row.statement.filed_under))
+        found.update(terms.same_text(content)[1], map(terms.anchor, row.statement.filed_under))
         for subject in content.subjects:
             found.add(terms.subject(subject))
             if " " in names.key(subject):
