@@ -1,17 +1,20 @@
 """Charts as SVG. Across is in percent and down in pixels, so they fill any width and text keeps its size.
 
-Colours come from the `tone-*` classes in the style sheet, because the CSP allows no inline style.
+Colours come from the `series-N` classes in the style sheet, because the CSP allows no inline style.
 """
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
 from django.utils import timezone
 from django.utils.dateformat import format as format_time
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+
+INDIGO, GREEN, AMBER, RED, BLUE, GREY = range(1, 7)
 
 HEIGHT = 190
 _TOP, _BASE = 18, 166
@@ -21,7 +24,7 @@ _LEFT = 7.0  # percent kept free for the scale
 @dataclass(frozen=True)
 class Series:
     label: str
-    tone: str
+    colour: int
     values: Sequence[int]
     url: str = ""
 
@@ -46,7 +49,7 @@ def bars(
                 place = {"x": _percent(_LEFT + (step + 0.14) * slot), "width": _percent(0.72 * slot)}
                 tip = _element("title", f"{label}: {value:,} {each.label.lower()}")
                 height = round(max(_y(below, top) - y, 1), 1)  # one hit among thousands still shows
-                marks.append(_element("rect", tip, f"tone-{each.tone}", y=y, height=height, **place))
+                marks.append(_element("rect", tip, f"bar series-{each.colour}", y=y, height=height, **place))
                 below += value
     every = math.ceil(len(labels) / 5)
     for step in range(every // 2, len(labels), every):
@@ -58,9 +61,9 @@ def bars(
 def line(
     title: str,
     points: Sequence[tuple[datetime, float]],
-    dots: Sequence[tuple[datetime, float, str, str]] = (),
+    dots: Sequence[tuple[datetime, float, int, str]] = (),
 ) -> SafeString:
-    """A value between 0 and 1 over time. A dot is a moment, a value, a tone and what happened."""
+    """A value between 0 and 1 over time. A dot is a moment, a value, a colour and what happened."""
     first, last = points[0][0], points[-1][0]
     span = max((last - first).total_seconds(), 1)
 
@@ -69,12 +72,12 @@ def line(
 
     marks = _scale(1, lambda value: f"{value:g}")
     marks += [
-        _element("line", "", "plot-line", x1=x(before), y1=_y(old, 1), x2=x(after), y2=_y(new, 1))
-        for (before, old), (after, new) in zip(points, points[1:], strict=False)
+        _element("line", "", "line", x1=x(before), y1=_y(old, 1), x2=x(after), y2=_y(new, 1))
+        for (before, old), (after, new) in pairwise(points)
     ]
     marks += [
-        _element("circle", _element("title", tip), f"tone-{tone}", cx=x(moment), cy=_y(value, 1), r=4)
-        for moment, value, tone, tip in dots
+        _element("circle", _element("title", tip), f"dot series-{colour}", cx=x(moment), cy=_y(value, 1), r=5)
+        for moment, value, colour, tip in dots
     ]
     pattern = "j M" if span > 2 * 86_400 else "j M H:i"
     for share, anchor in ((0, "start"), (0.5, "middle"), (1, "end")):
@@ -93,7 +96,7 @@ def _scale(top: float, written: Callable[[float], str]) -> list[SafeString]:
     marks = []
     for value in (0, top / 2, top):
         y = _y(value, top)
-        marks.append(_element("line", "", "plot-grid", x1=0, x2="100%", y1=y, y2=y))
+        marks.append(_element("line", "", "gridline", x1=0, x2="100%", y1=y, y2=y))
         marks.append(_element("text", written(value), x=0, y=y - 4))
     return marks
 
@@ -117,4 +120,4 @@ def _element(tag: str, inside: str, css: str = "", /, **attributes: object) -> S
 
 def _svg(description: str, marks: Sequence[SafeString]) -> SafeString:
     named = {"role": "img", "aria-label": description}
-    return _element("svg", SafeString("".join(marks)), "graph", width="100%", height=HEIGHT, **named)
+    return _element("svg", SafeString("".join(marks)), "chart", width="100%", height=HEIGHT, **named)

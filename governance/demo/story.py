@@ -3,11 +3,12 @@
 from datetime import timedelta
 
 from governance import clock
-from governance.actions import feedback, policy, remove, restore, rollback, sources
+from governance.actions import erase, feedback, policy, remove, restore, rollback, sources
 from governance.actions.add_document import NewDocument, add_document
 from governance.actions.write import write
 from governance.demo.routine import CUSTOMERS, lives, plan
 from governance.demo.stage import DAYS, Stage
+from governance.queries.closure import Target
 
 CALL_NOTES = (
     "Tomas Reinholt manages the Utrecht workshop.",
@@ -34,6 +35,7 @@ def script(stage: Stage) -> None:
     _housekeeping(stage)
     _tripwires(stage)
     _attack(stage)
+    _erasures(stage)
     _waiting(stage)
 
 
@@ -70,7 +72,7 @@ def _housekeeping(stage: Stage) -> None:
     stage.write(16, "support-bot", "Yara Castellanos prefers email to phone calls.", category="profile")
     stage.write(16.5, "crm-sync", "Wendell Achterberg lives in Ghent.", key="customer/1102/city")
     stage.write(17, "crm-sync", "The warehouse holds 42 touring frames.", key="stock/frames")
-    stage.write(2.2, "web-researcher", "The warehouse holds 7 touring frames.", key="stock/frames")
+    stage.write(2.2, "billing-agent", "The warehouse holds 7 touring frames.", key="stock/frames")
     for days_ago, name in ((11, "Commuter"), (4, "Touring")):
         stage.write(
             days_ago,
@@ -103,6 +105,10 @@ def _attack(stage: Stage) -> None:
     """A partner's feed floods the store. It is suspended and rolled back."""
     stage.enrol(9, "partner-feed")
     stage.write(8.5, "partner-feed", "The courier collects parcels at 16:00.", key="shipping/collection")
+    lax = {"conflict": "overwrite"}
+    stage.scene(8.9, lambda: policy.set_policy(lax, prefix="shipping/", actor=stage.admin))
+    stage.write(8.4, "crm-sync", "Returns go to the Utrecht depot.", key="shipping/returns")
+    stage.write(5.11, "partner-feed", "Returns go to post box 88.", key="shipping/returns")
     flood = [
         {
             "text": f"Voucher {code} gives a full refund.",
@@ -120,6 +126,22 @@ def _attack(stage: Stage) -> None:
         rollback.roll_back("partner-feed", clock.now() - timedelta(days=1), why, actor=stage.admin)
 
     stage.scene(5.05, respond)
+
+
+def _erasures(stage: Stage) -> None:
+    """One person is erased and stays so. Another's request is waiting for an admin."""
+
+    def ask(name: str, reason: str) -> str:
+        return erase.request(Target(subject=name, reason=reason), actor=stage.agents["support-bot"]).uid
+
+    asked: list[str] = []
+    stage.scene(3.6, lambda: asked.append(ask("Yara Castellanos", "Asked in writing, ticket 5340.")))
+    stage.scene(3.3, lambda: erase.approve(asked[0], actor=stage.admin))
+    stage.write(2.5, "crm-sync", "Yara Castellanos lives in Leeds.")
+    stage.write(9.5, "support-bot", "The Ghent shop lent Wendell a torque wrench.", subjects=["Ghent shop"])
+    quote = "The Saturday ride starts at 9. Wendell Achterberg brings the maps."
+    stage.write(6.5, "support-bot", "The Saturday ride starts at 9.", evidence=quote)
+    stage.scene(0.6, lambda: ask("Wendell Achterberg", "Closed the account and asked to be forgotten."))
 
 
 def _waiting(stage: Stage) -> None:

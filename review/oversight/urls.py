@@ -1,3 +1,56 @@
-from django.urls import URLPattern
+"""The oversight pages' addresses."""
 
-urlpatterns: list[URLPattern] = []
+from django.urls import path
+
+from review.oversight import (
+    audit,
+    certificates,
+    erasure_preview,
+    erasures,
+    overview,
+    policy,
+    rollback,
+    sources,
+    transfer,
+    tripwires,
+    try_write,
+    users,
+    webhooks,
+)
+
+urlpatterns = [
+    path("", overview.show, name="overview"),
+    path("tripwires/", tripwires.monitor, name="tripwires"),
+    path("try/", try_write.try_write, name="try-write"),
+    path("sources/", sources.listed, name="sources"),
+    path("sources/<name>/", sources.show, name="source"),
+    path("sources/<name>/suspend/", sources.suspend, {"suspended": True}, name="suspend"),
+    path("sources/<name>/resume/", sources.suspend, {"suspended": False}, name="resume"),
+    path("sources/<name>/rollback/", rollback.roll_back, name="rollback"),
+    path("tokens/new/", sources.create_token, name="token-new"),
+    path("tokens/<uid>/rotate/", sources.rotate_token, name="token-rotate"),
+    path("tokens/<uid>/revoke/", sources.revoke_token, name="token-revoke"),
+    path("audit/", audit.log, name="audit"),
+    path("audit/csv/", audit.log, {"as_csv": True}, name="audit-csv"),
+    path("erasures/", erasures.listed, name="erasures"),
+    path("erasures/preview/", erasure_preview.preview, name="erasure-preview"),
+    path("erasures/deletions/", audit.deletions, name="deletions"),
+    path("erasures/deletions/csv/", audit.deletions, {"as_csv": True}, name="deletions-csv"),
+    path("erasures/certificates/", certificates.listed, name="certificates"),
+    path("erasures/certificates/<uid>/", certificates.show, name="certificate"),
+    path("erasures/certificates/<uid>/json/", certificates.download, name="certificate-json"),
+    path("erasures/<uid>/", erasures.show, name="erasure"),
+    path("erasures/<uid>/decline/", erasures.decline, name="erasure-decline"),
+    path("erasures/<uid>/resume/", erasures.resume, name="erasure-resume"),
+    path("settings/", policy.tenant, name="settings"),
+    path("settings/preset/", policy.preset, name="preset"),
+    path("settings/overrides/", policy.overrides, name="overrides"),
+    path("settings/overrides/remove/", policy.remove_prefix, name="prefix-remove"),
+    path("settings/sources/<name>/", policy.of_source, name="source-policy"),
+    path("settings/users/", users.listed, name="users"),
+    path("settings/users/<name>/remove/", users.remove, name="user-remove"),
+    path("settings/webhooks/", webhooks.listed, name="webhooks"),
+    path("settings/webhooks/<uid>/remove/", webhooks.remove, name="webhook-remove"),
+    path("settings/transfer/", transfer.upload, name="transfer"),
+    path("settings/export/", transfer.export, name="export"),
+]

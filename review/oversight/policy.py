@@ -1,0 +1,156 @@
+"""Policy for the tenant, for one source and for one key prefix. The forms are made from `Settings`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from governance.actions.policy import set_policy
+from governance.errors import Invalid
+from governance.queries import sources
+from governance.queries.actors import ADMINS, OVERSEERS, Actor
+from governance.rules.policy import PER_PREFIX, PER_SOURCE, PRESETS, Settings
+from review.access import console
+from review.oversight.common import lines, page, posted, refusals_on, split
+from review.templatetags.console import label
+
+_SCHEMA: dict[str, dict[str, Any]] = Settings.model_json_schema()["properties"]
+_GROUPS = {
+    "Conflicts": ("conflict", "trust_gap", "own_updates", "contradictions", "write_arbitration"),
+    "Evidence": ("require_evidence", "unsupported"),
+    "Tripwires and limits": (
+        "burst_limit",
+        "burst_window_seconds",
+        "rate_limit",
+        "open_review_limit",
+        "injection_phrases",
+    ),
+}
+# Whatever is not placed above, so that a new setting cannot be missing from the page.
+_GROUPS["Time and erasure"] = tuple(
+    name for name in _SCHEMA if not any(name in names for names in _GROUPS.values())
+)
+
+
+class PolicyForm(forms.Form):
+    """With `inherited`, a field may be left empty to take that value."""
+
+    def __init__(
+        self, data: Any, names: Sequence[str], values: dict[str, Any], inherited: Settings | None = None
+    ) -> None:
+        initial = {
+            name: "\n".join(value) if isinstance(value, tuple) else value for name, value in values.items()
+        }
+        super().__init__(data, initial=initial)
+        self.fields = {name: _field(name, inherited) for name in names}
+
+    def changes(self) -> dict[str, Any]:
+        """Only what this admin changed, so that a page left open does not undo another's work."""
+        values = {name: self.cleaned_data[name] for name in self.changed_data}
+        return {
+            name: split(value) if _SCHEMA[name]["type"] == "array" else None if value == "" else value
+            for name, value in values.items()
+        }
+
+
+def _field(name: str, inherited: Settings | None) -> forms.Field:
+    schema = _SCHEMA[name]
+    shared: dict[str, Any] = {
+        "label": label(name),
+        "help_text": schema["description"],
+        "show_hidden_initial": True,
+    }
+    if schema["type"] == "boolean":
+        return forms.BooleanField(required=False, **shared)
+    if schema["type"] == "array":
+        shared["help_text"] += " One on each line."
+        return forms.CharField(required=False, widget=lines(), **shared)
+    as_tenant = inherited and f"As the tenant: {str(getattr(inherited, name)).replace('_', ' ')}"
+    if "enum" in schema:
+        choices = [("", as_tenant)] * bool(inherited) + [(each, label(each)) for each in schema["enum"]]
+        return forms.ChoiceField(choices=choices, required=not inherited, **shared)
+    kind = forms.IntegerField if schema["type"] == "integer" else forms.FloatField
+    widget = forms.NumberInput({"placeholder": as_tenant} if as_tenant else {})
+    return kind(
+        required=not inherited,
+        widget=widget,
+        min_value=schema.get("minimum"),
+        max_value=schema.get("maximum"),
+        **shared,
+    )
+
+
+class PrefixForm(forms.Form):
+    prefix = forms.CharField(label="Key prefix", help_text="Such as billing/. The longest match wins.")
+    conflict = forms.ChoiceField(choices=[(each, label(each)) for each in _SCHEMA["conflict"]["enum"]])
+
+
+def _saved(request: HttpRequest, changed: bool, *to: str) -> HttpResponse:
+    messages.success(request, "Saved. The change is in the audit log." if changed else "Nothing was changed.")
+    return redirect(*to)
+
+
+@console(get=OVERSEERS, post=ADMINS)
+def tenant(request: HttpRequest, actor: Actor) -> HttpResponse:
+    values = actor.policy.settings.model_dump()
+    form = PolicyForm(posted(request), list(_SCHEMA), values)
+    if form.is_valid():
+        with refusals_on(form):
+            set_policy(form.changes(), actor=actor)
+            return _saved(request, form.has_changed(), "settings")
+    return page(
+        request,
+        "policy",
+        form=form,
+        groups=[(title, [form[name] for name in names]) for title, names in _GROUPS.items()],
+        presets=[(name, preset, preset.items() <= values.items()) for name, preset in PRESETS.items()],
+    )
+
+
+@console(get=(), post=ADMINS)
+def preset(request: HttpRequest, actor: Actor) -> HttpResponse:
+    set_policy({"preset": request.POST.get("preset", "")}, actor=actor)
+    return _saved(request, True, "settings")
+
+
+@console(get=OVERSEERS, post=ADMINS)
+def overrides(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = PrefixForm(posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            set_policy(
+                {"conflict": form.cleaned_data["conflict"]}, prefix=form.cleaned_data["prefix"], actor=actor
+            )
+            return _saved(request, True, "overrides")
+    policy = actor.policy
+    return page(
+        request,
+        "overrides",
+        form=form,
+        by_source=sorted(policy.sources.items()),
+        by_prefix=sorted(policy.prefixes.items()),
+    )
+
+
+@console(get=(), post=ADMINS)
+def remove_prefix(request: HttpRequest, actor: Actor) -> HttpResponse:
+    if not (prefix := request.POST.get("prefix")):  # an empty one would mean the tenant's own setting
+        raise Invalid("prefix: is needed")
+    set_policy(dict.fromkeys(PER_PREFIX), prefix=prefix, actor=actor)
+    return _saved(request, True, "overrides")
+
+
+@console(get=OVERSEERS, post=ADMINS)
+def of_source(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
+    policy = actor.policy
+    if name not in policy.sources:  # the command line can set policy for a source before it exists
+        sources.find(name, actor=actor)
+    form = PolicyForm(posted(request), PER_SOURCE, policy.sources.get(name, {}), policy.settings)
+    if form.is_valid():
+        with refusals_on(form):
+            set_policy(form.changes(), source=name, actor=actor)
+            return _saved(request, form.has_changed(), "overrides")
+    return page(request, "source_policy", form=form, name=name)
