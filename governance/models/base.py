@@ -95,6 +95,11 @@ class SealedRow(TenantRow):
         return self.sealed is None and self.key_id is not None
 
     @property
+    def label(self) -> str:
+        """How a message names the row."""
+        return f"{self._meta.model_name} {self.uid}"
+
+    @property
     def place(self) -> str:
         """What the ciphertext is bound to."""
         return f"{self._meta.model_name}/{self.tenant_id}/{self.uid}"

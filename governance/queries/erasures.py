@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from django.db.models import QuerySet
 
 from governance.errors import NotFound
-from governance.models import Erasure, ErasureStatus, Event, LedgerHead, Marker, Note
+from governance.models import Erasure, ErasureRecord, ErasureStatus, Event, LedgerHead, Marker, Note
 from governance.proofs import certificates, notes
 from governance.queries import ledger, markers, opening, paging, probe
 from governance.queries.actors import OVERSEERS, Actor
@@ -111,22 +111,32 @@ def verify_live(erasure: Erasure, *, actor: Actor) -> list[Check]:
     `probe.MEANINGS` has a sentence for each check's name.
     """
     actor.require(OVERSEERS, "read erasures")
-    certificate, keys = certificate_of(erasure), [each["public_key"] for each in ledger.public_keys()]
-    if erasure.plan is None:  # it came with an export, which the key of another installation signed
-        keys.append(certificate.get("public_key", ""))
-    try:
-        signed = certificates.verify(certificate, *map(base64.b64decode, keys))
-    except certificates.BadCertificate as error:
-        return [probe.check("signature_valid", 1, [str(error)])]
-    own = certificate["body"]["id"] == erasure.uid
-    checks = [probe.check("signature_valid", 1, [] if own else ["It is another erasure's certificate."])]
-    checks += _in_ledger(erasure, certificate, signed)
+    checks = verify_certificate(erasure)
     if erasure.plan is not None:
         plan = Plan.of(erasure)
         checks += probe.of_plan(plan, erasure.tenant_id)
         named = [erasure.uid] if keyring.fetch([plan.own_key]).get(plan.own_key) else []
         checks.append(probe.check("request_destroyed", 1, named))
     return checks
+
+
+def verify_certificate(erasure: Erasure) -> list[Check]:
+    keys = [each["public_key"] for each in ledger.public_keys()]
+    try:
+        certificate = certificates.parse(erasure.certificate)
+        if _came_with_export(erasure):  # and so another installation's key signed it
+            keys.append(certificate.get("public_key", ""))
+        signed = certificates.verify(certificate, *map(base64.b64decode, keys))
+    except ValueError as error:
+        return [probe.check("signature_valid", 1, [str(error)])]
+    stranger = [] if certificate["body"]["id"] == erasure.uid else ["It is another erasure's certificate."]
+    return [probe.check("signature_valid", 1, stranger), *_in_ledger(erasure, certificate, signed)]
+
+
+def _came_with_export(erasure: Erasure) -> bool:
+    """The keyring has a record of every erasure made here, whatever is done to the database."""
+    with keyring.reachable():
+        return not ErasureRecord.objects.filter(tenant_uid=erasure.tenant.uid, uid=erasure.uid).exists()
 
 
 def _in_ledger(

@@ -1,11 +1,11 @@
-"""Looking for what an erasure should have removed. Each check can fail, and a failure stops the certificate."""
+"""Looking for what an erasure should have removed. A check that fails stops the certificate."""
 
 from collections.abc import Iterator
 from typing import TypedDict
 
 from governance.errors import Damaged
 from governance.models import Document, Erasure, ErasureKind, Memory, Note, NoteContent, SealedRow
-from governance.queries import documents, ledger, markers, memories, opening, receipts
+from governance.queries import documents, ledger, markers, memories, opening, recall, receipts
 from governance.queries.actors import Actor
 from governance.queries.closure import mentions
 from governance.queries.closure.following import where
@@ -30,7 +30,7 @@ MEANINGS = {
     "receipts_verify": "Every surviving memory that cites a redacted document still verifies.",
     "records_searched": "No record of any kind that the index finds for the name or scope is left.",
     "documents_read": "The redacted documents, read whole, no longer hold the name.",
-    "reads_empty": "Listing by subject and searching, in every status, return nothing that names them.",
+    "reads_empty": "Listing by subject, search and recall return nothing that names them.",
     "writes_refused": "A new write with the name, or in the scope, is turned away.",
     "records_open": "Every record that the probe had to read opens.",
     "signature_valid": "The signature, the checkpoint and the inclusion proof verify.",
@@ -45,7 +45,8 @@ def check(name: str, examined: int, at_fault: list[str]) -> Check:
 
 def run(erasure: Erasure, *, actor: Actor) -> list[Check]:
     """Call it under the tenant's lock. Without the erasure's copy of the name, only ids can be checked."""
-    plan, checks = Plan.of(erasure), []
+    plan = Plan.of(erasure)
+    checks: list[Check] = []
     try:
         checks += of_plan(plan, erasure.tenant_id)
         opening.sealed([erasure])
@@ -116,7 +117,9 @@ def _by_name(erasure: Erasure, plan: Plan, actor: Actor) -> Iterator[Check]:
     listed: list[SealedRow] = [
         memory for each in filters for memory in memories.listed(each, actor=actor, limit=_READ).items
     ]
-    yield check("reads_empty", len(filters), left(listed))
+    questions = [recall.Question(query=name, scope=content.scope, limit=_READ) for name in known]
+    listed += [hit.memory for each in questions for hit in recall.recall(actor, each).results]
+    yield check("reads_empty", len(filters) + len(questions), left(listed))
     yield _writes_refused(known, erasure, plan, actor)
 
 

@@ -13,6 +13,7 @@ from governance.models import (
     EventType,
     Marker,
     Memory,
+    Review,
     SealedRow,
     Sentence,
     Source,
@@ -84,7 +85,8 @@ def _reseal(rows: Sequence[tuple[Step, SealedRow]]) -> None:
 
 def _record_memories(change: Change, erasure: Erasure, rows: Sequence[tuple[Step, Memory]]) -> None:
     opening.attach([memory for _, memory in rows], "source", Source)
-    gone, reviews = [memory for _, memory in rows if memory.is_erased], {}
+    gone = [memory for _, memory in rows if memory.is_erased]
+    reviews: dict[int, Review] = {}
     for start in range(0, len(gone), _PER_QUERY):
         reviews |= holding.withdraw_reviews(change, gone[start : start + _PER_QUERY])
     for step, memory in rows:

@@ -149,7 +149,7 @@ def _orphans(closure: Closure, tenant: Tenant) -> None:
         for place, lost in losses.items()
     }
     posted = index.newest({probe: limit for each in probes.values() for probe, limit in each.items()})
-    orphans = {
+    orphans: dict[index.Probe, int] = {
         (of_subjects(name), int(Shelf.ACTIVE), scope, audience): index.ALL
         for (name, scope, audience), own in probes.items()
         if all(record in closure.erased for probe in own for record in posted[probe])

@@ -21,6 +21,7 @@ from governance.queries import markers, opening
 from governance.queries.closure import mentions
 from governance.queries.closure.target import Target
 from governance.rules import names
+from governance.rules.names import Matcher
 from governance.storage import tenants
 
 _CANDIDATES_SHOWN = 100
@@ -35,14 +36,14 @@ class Person:
     others: list[str]  # other people whose names share a word
 
     @cached_property
-    def matcher(self) -> names.Matcher:
-        return names.Matcher(self.names, self.others)
+    def matcher(self) -> Matcher:
+        return Matcher(self.names, self.others)
 
     @cached_property
-    def loose(self) -> names.Matcher:
+    def loose(self) -> Matcher:
         """Also finds a part of the name, and the whole of it within a longer one."""
-        bare = names.Matcher(self.names)
-        return names.Matcher(
+        bare = Matcher(self.names)
+        return Matcher(
             [*self.names, *bare.parts], [other for other in self.others if not bare.names(other)]
         )
 
@@ -76,7 +77,7 @@ def resolve(target: Target, tenant: Tenant) -> Person:
 
 def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant: Tenant) -> tuple[str, int]:
     assert target.subject is not None
-    given, part = [target.subject, *target.aliases], names.Matcher([target.subject])
+    given, part = [target.subject, *target.aliases], Matcher([target.subject])
     # Once "Ann" is erased, asking again must not fall on Ann Lee.
     erased = Marker.objects.filter(tenant=tenant, digest__in=markers.digests(tenant, part.forms))
     erased_from = set(erased.values_list("scope", flat=True))
@@ -106,7 +107,7 @@ def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant:
             for (_, each), (name, row) in list(fits.items())[:_CANDIDATES_SHOWN]
         ]
         raise Conflict(
-            f"The name fits {len(fits)} subjects or scopes. Give a `subject_id` or a `scope`. Nothing was erased.",
+            f"The name fits {len(fits)} subjects or scopes. Give a `subject_id` or a `scope`.",
             code="ambiguous_subject",
             candidates=candidates,
         )

@@ -61,7 +61,7 @@ class Target(inputs.Input):
         return ErasureContent(self.subject, list(self.aliases), self.scope, self.reason, rest)
 
     @classmethod
-    def of(cls, content: ErasureContent) -> Self:
+    def of(cls, content: ErasureContent) -> "Target":
         rest: dict[str, Any] = {
             name: value for name, value in content.target.items() if name in _IDS_AND_FLAGS
         }

@@ -1,0 +1,198 @@
+"""Erasures, the requests for them, and their certificates."""
+
+from typing import Any, NotRequired
+
+from django.http import HttpResponse
+from ninja import Query, Router
+from pydantic import Field, StrictBool
+from typing_extensions import TypedDict
+
+from governance import clock, inputs
+from governance.actions import erase
+from governance.api.replies import Listing, gives, listing, reply
+from governance.api.requests import Paged, Request, ScopedPage
+from governance.models import Erasure, ErasureStatus, Memory
+from governance.queries import closure, erasures
+from governance.queries.closure import Target
+
+router = Router()
+
+
+class Asked(Target):
+    dry_run: StrictBool = Field(False, description="Only preview it. For admins and auditors.")
+
+
+class Approval(inputs.Input):
+    target: Target | None = Field(None, description="Replaces the request's own, to add a scope or ids.")
+
+
+class Refusal(inputs.Input):
+    reason: inputs.Reason | None = None
+
+
+class ErasureQuery(Paged):
+    status: ErasureStatus | None = None
+
+
+class CertificateQuery(ScopedPage):
+    subject: inputs.Label | None = Field(None, description="A whole name, an alias, or an erased scope.")
+
+
+class Certificate(TypedDict):
+    body: dict[str, Any]
+    public_key: str
+    signature: str
+    inclusion: dict[str, Any]
+
+
+class Check(TypedDict):
+    name: str
+    examined: int
+    passed: bool
+    at_fault: list[str]
+
+
+class Verification(TypedDict):
+    valid: bool
+    checks: list[Check]
+
+
+class Possible(TypedDict):
+    id: str
+    kind: str
+    text: str
+    why: str
+
+
+class Preview(TypedDict):
+    subject: str | None
+    scope: str | None
+    counts: dict[str, int]
+    memories: list[str]
+    documents: list[str]
+    bystanders: list[str]
+    possible: list[Possible]
+    possible_cut_short: bool
+
+
+class Outcome(TypedDict):
+    id: str
+    status: str
+    certificate: NotRequired[Certificate]
+    subject_salt: NotRequired[str]
+
+
+class ErasureShape(TypedDict):
+    id: str
+    kind: str
+    status: str
+    target: dict[str, Any] | None
+    reason: str | None
+    requested_by: str
+    requested_at: str
+    decided_by: str | None
+    decided_at: str | None
+    checks: list[Check]
+
+
+def _erasure(erasure: Erasure) -> ErasureShape:
+    target = erasures.target_of(erasure)
+    return {
+        "id": erasure.uid,
+        "kind": erasure.kind,
+        "status": erasure.status,
+        "target": target.model_dump(exclude={"reason"}, exclude_defaults=True) if target else None,
+        "reason": erasures.reason_of(erasure) or None,
+        "requested_by": erasure.requested_by,
+        "requested_at": clock.rfc3339(erasure.requested_at),
+        "decided_by": erasure.decided_by or None,
+        "decided_at": clock.rfc3339(erasure.decided_at) if erasure.decided_at else None,
+        "checks": erasure.checks,
+    }
+
+
+def _preview(found: closure.Closure) -> Preview:
+    return {
+        "subject": found.person.names[0] if found.person else None,
+        "scope": found.person.scope_name if found.person else found.target.scope,
+        "counts": found.counts,
+        "memories": [each.uid for each in found.erased_of(Memory)],
+        "documents": [each.uid for each in found.documents.values()],
+        "bystanders": [each.uid for each in found.bystanders.values()],
+        "possible": [
+            Possible(id=each.id, kind=each.kind, text=each.text, why=each.why) for each in found.possible
+        ],
+        "possible_cut_short": found.possible_cut_short,
+    }
+
+
+def _outcome(outcome: erase.Outcome) -> HttpResponse:
+    if (
+        outcome.certificate is None
+    ):  # "requested" even if fulfilled at once: an agent is not told what is held
+        return reply({"id": outcome.erasure.uid, "status": ErasureStatus.REQUESTED}, 202)
+    done = {"certificate": outcome.certificate, "subject_salt": outcome.subject_salt}
+    return reply({"id": outcome.erasure.uid, "status": outcome.erasure.status, **done}, 201)
+
+
+@router.post(
+    "/erasures", **gives(Outcome, 201, 202) | {"response": {200: Preview, 201: Outcome, 202: Outcome}}
+)
+def start_erasure(request: Request, body: Asked) -> HttpResponse:
+    """An admin gets 201 and the certificate; 404 if nothing is held, 409 with `candidates` if ambiguous.
+
+    Anyone else's call, and an admin's where the tenant wants a second admin, files a request: 202.
+    """
+    if body.dry_run:
+        return reply(_preview(closure.preview(body, actor=request.auth)))
+    return _outcome(erase.erase(body, actor=request.auth))
+
+
+@router.get("/erasures", **gives(Listing[ErasureShape]))
+def list_erasures(request: Request, query: Query[ErasureQuery]) -> HttpResponse:
+    """Newest first. `status=requested` gives those that wait for an admin."""
+    statuses = [query.status] if query.status else []
+    return listing(
+        erasures.listed(statuses, actor=request.auth, limit=query.limit, cursor=query.cursor), _erasure
+    )
+
+
+@router.get("/erasures/{id}", **gives(ErasureShape))
+def read_erasure(request: Request, id: str) -> HttpResponse:
+    return reply(_erasure(erasures.find(id, actor=request.auth)))
+
+
+@router.post("/erasures/{id}/approve", **gives(Outcome, 201, 202))
+def approve_erasure(request: Request, id: str, body: Approval = Approval()) -> HttpResponse:
+    """202 if a second admin must approve it too."""
+    return _outcome(erase.approve(id, body.target, actor=request.auth))
+
+
+@router.post("/erasures/{id}/decline", **gives(ErasureShape))
+def decline_erasure(request: Request, id: str, body: Refusal = Refusal()) -> HttpResponse:
+    return reply(_erasure(erase.decline(id, body.reason or "", actor=request.auth)))
+
+
+@router.post("/erasures/{id}/resume", **gives(ErasureShape))
+def resume_erasure(request: Request, id: str) -> HttpResponse:
+    """Go on with one that was cut short, or probe a failed one again."""
+    return reply(_erasure(erase.resume(id, actor=request.auth)))
+
+
+@router.get("/certificates", **gives(Listing[Certificate]))
+def list_certificates(request: Request, query: Query[CertificateQuery]) -> HttpResponse:
+    """Newest first."""
+    page = erasures.certified(query.subject, actor=request.auth, **query.model_dump(exclude={"subject"}))
+    return listing(page, erasures.certificate_of)
+
+
+@router.get("/certificates/{id}", **gives(Certificate))
+def read_certificate(request: Request, id: str) -> HttpResponse:
+    return reply(erasures.certificate_of(erasures.find_certified(id, actor=request.auth)))
+
+
+@router.get("/certificates/{id}/verification", **gives(Verification))
+def verify_certificate(request: Request, id: str) -> HttpResponse:
+    """Its signature and proof, and that the store is still as it says."""
+    checks = erasures.verify_live(erasures.find_certified(id, actor=request.auth), actor=request.auth)
+    return reply({"valid": all(check["passed"] for check in checks), "checks": checks})

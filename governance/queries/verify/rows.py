@@ -1,0 +1,162 @@
+"""The second pass: every sealed row opens, and is what the events say that it is."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any
+
+from governance.errors import Damaged
+from governance.models import (
+    SEALED_MODELS,
+    Document,
+    Erasure,
+    Event,
+    EventType,
+    Memory,
+    Review,
+    ReviewStatus,
+    SealedRow,
+    Source,
+    Status,
+)
+from governance.queries import erasures, opening, receipts
+from governance.queries.verify import deep
+from governance.queries.verify.audit import Audit
+from governance.storage import keyring, ledger, records, sql, tenants
+
+
+def check(audit: Audit) -> None:
+    further: dict[type[SealedRow], Callable[[Audit, Any], None]] = {
+        Memory: _check_memories,
+        Document: _check_documents,
+        Erasure: _check_certificates,
+    }
+    # Memories first: a document's receipts can be judged only once they are known to be sound.
+    for model in sorted(SEALED_MODELS.values(), key=lambda model: (model is Document, model is not Memory)):
+        for chunk in audit.chunks(model, f"{model._meta.model_name} records"):
+            rows = _opened(audit, chunk)
+            if model in further:
+                further[model](audit, rows)
+            if audit.deep:
+                deep.check(audit, rows)
+            audit.summary.records += len(chunk)
+
+
+def _opened(audit: Audit, rows: Sequence[SealedRow]) -> list[SealedRow]:
+    """Without the rows that an erasure is at work on."""
+    keys = keyring.fetch({row.key_id for row in rows})
+    if odd := [row for row in rows if (row.sealed is None) != (keys.get(row.key_id) is None)]:
+        excused = {key for plan in audit.erasures_under_way() for key in (*plan.keys, plan.own_key)}
+        for row in odd:
+            if row.key_id not in excused:
+                emptied = "its text was removed, but not by an erasure"
+                audit.fail(row.label, emptied if row.sealed is None else "its key is destroyed or missing")
+        rows = [row for row in rows if row not in odd]
+    try:
+        records.unseal(rows, with_commitments=True)
+    except Damaged:
+        bad = next(row for row in rows if not hasattr(row, "content"))
+        audit.fail(bad.label, "its ciphertext does not open: it was altered, or belongs to another row")
+    for row in rows:
+        # A request's scope is the one that its name was found in, which its text need not say.
+        scope = getattr(row.content, "scope", None)
+        if hasattr(row.content, "scope") and not (row.is_erased or isinstance(row, Erasure)):
+            _compare(audit, row, {"scope": tenants.scope_digest(audit.tenant, scope)}, "its sealed text")
+    return [row for row in rows if row.is_erased == (keys.get(row.key_id) is None)]
+
+
+def _compare(audit: Audit, row: SealedRow, expected: dict[str, Any], witness: str = "the ledger") -> None:
+    for name, value in expected.items():
+        if (stored := getattr(row, name)) != value:
+            if name == "commitment":
+                audit.fail(row.label, "its text is not the one that the ledger commits to")
+            audit.fail(row.label, f"its {name} is {stored}, but {witness} says {value}")
+
+
+def _check_memories(audit: Audit, memories: list[Memory]) -> None:
+    history = defaultdict(list)
+    for event in sorted(
+        sql.select(Event, *sql.among("memory_id", [each.id for each in memories])), key=lambda e: e.id
+    ):
+        history[event.memory_id].append(event)
+    opening.attach(memories, "source", Source)
+    waiting = Review.objects.filter(memory__in=memories, status=ReviewStatus.OPEN)
+    held = set(waiting.values_list("memory", flat=True))
+    for memory in memories:
+        events = history[memory.id]
+        if not events:
+            audit.fail(memory.label, "no event accounts for it")
+        expected = _replayed(audit, events)
+        if memory.is_erased:
+            expected.pop("commitment", None)
+        _compare(audit, memory, expected)
+        if events[0].source != memory.source.name:
+            audit.fail(
+                memory.label, f"its source is {memory.source.name}, but the ledger says {events[0].source}"
+            )
+        if (memory.id in held) != (memory.status == Status.PENDING):
+            audit.fail(
+                memory.label,
+                f"it is {memory.status}, but has {'an' if memory.id in held else 'no'} open review",
+            )
+
+
+def _replayed(audit: Audit, events: list[Event]) -> dict[str, Any]:
+    """A memory's columns, from its events alone."""
+    born = events[0].data
+    state = {name: born[name] for name in ("audience", "importance") if name in born}
+    state |= {"status": "", "pinned": born.get("pinned", False)}
+    ends = born.get("expires_at", "never")
+    for event in events:
+        if event.new_status:
+            if event.old_status != state["status"]:
+                cause = f"it found its memory {event.old_status}, where the ledger has {state['status']}"
+                audit.fail(f"event {event.seq}", cause)
+            state["status"] = event.new_status
+        if "commitment" in event.entry:
+            state["commitment"] = event.entry["commitment"]
+        if event.type in (EventType.IMPORTANT, EventType.UNIMPORTANT):
+            state["importance"] = event.new
+        elif event.type in (EventType.PINNED, EventType.UNPINNED):
+            state["pinned"] = event.type == EventType.PINNED
+        elif event.type == EventType.EXTENDED:
+            ends = event.new
+    return state | {"expires_at": None if ends == "never" else datetime.fromisoformat(ends)}
+
+
+def _check_documents(audit: Audit, documents: list[Document]) -> None:
+    ids = [ledger.event_id(audit.tenant.id, each.added_seq) for each in documents]
+    added = {event.data.get("document"): event for event in sql.by_id(Event, ids)}
+    for document in documents:
+        if (event := added.get(document.uid)) is None:
+            audit.fail(document.label, "no event accounts for it")
+        since = audit.redacted.get(document.uid, {})
+        expected = {name: event.data[name] for name in ("audience", "root") if name in event.data}
+        if not document.is_erased:
+            expected["commitment"] = since.get("commitment") or event.entry.get("commitment")
+        _compare(audit, document, expected)
+        _check_receipts(audit, document)
+
+
+def _check_receipts(audit: Audit, document: Document) -> None:
+    _, fault = receipts.document_state(document)
+    report = receipts.Report() if fault else receipts.check(Memory.objects.filter(document=document))
+    audit.summary.receipts += report.checked
+    faults = (
+        {document.label: fault} if fault else {f"memory {uid}": why for uid, why in report.failed.items()}
+    )
+    if faults and not any(document.id in plan.documents for plan in audit.erasures_under_way()):
+        what, why = next(iter(faults.items()))
+        audit.fail(what, why[0].lower() + why[1:].rstrip("."))
+
+
+def _check_certificates(audit: Audit, found: list[Erasure]) -> None:
+    for erasure in found:
+        if erasure.certificate:
+            for check in erasures.verify_certificate(erasure):
+                if not check["passed"]:
+                    audit.fail(
+                        f"certificate {erasure.uid}",
+                        f"{check['name']} fails: {check['at_fault'][0].rstrip('.')}",
+                    )
+            audit.summary.certificates += 1
