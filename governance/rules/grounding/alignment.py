@@ -44,6 +44,8 @@ def _adds_nothing(claim: Words, at: int) -> bool:
         )
     if word.key in ("is", "was"):
         return before.key == "which"
+    if word.form in lexicon.PREPOSITIONS and before.key == "and":
+        return any(each.form == word.form for each in claim[max(0, at - 8) : at])
     if word.form == "on" and following[0].is_number:
         return _is_dated(claim, at)
     return before.key == "and" and word.form == claim[0].form and word.form in lexicon.PRONOUNS
@@ -99,6 +101,7 @@ def supports(sentence: Words, claim: Words, effort: Effort) -> bool:
     if any(word.form == "respectively" for word in sentence):  # its lists stand or fall together
         return [word.key for word in sentence] == [word.key for word in claim]
     scopes = _scopes(claim)
+    adverbs = set() if any(scopes) else lexicon.FREE_ADVERBS.intersection(word.form for word in sentence)
     for index, claimed in enumerate(claim[1:], 1):
         if not reached:
             return False
@@ -107,7 +110,7 @@ def supports(sentence: Words, claim: Words, effort: Effort) -> bool:
         }
         if claimed.key == "and":  # a comma in a list says as much
             found |= {at for at in reached if at + 1 < len(sentence) and "," in sentence[at + 1].marks}
-        reached = found | reached if _adds_nothing(claim, index) else found
+        reached = found | reached if claimed.form in adverbs or _adds_nothing(claim, index) else found
     return any(
         effort.spend(len(sentence) - at) and omissions.may_end(sentence[at], sentence[at + 1 :], scopes[-1])
         for at in reached

@@ -30,7 +30,15 @@ def split(claim: Words) -> list[Words]:
     parts: list[Words] = [[]]
     for at, word in enumerate(claim):
         ahead = claim[at + 1 : at + 2 + _LONGEST_SUBJECT]
-        if word.key != "and" or not ahead or len(parts[-1]) <= len(subject) + 1:
+        if (
+            word.after_pause
+            and word.form in ("he", "she", "it", "they")
+            and any(map(_is_verb, parts[-1]))
+            and _subject(claim[at : at + 2])
+        ):
+            parts.append([word])
+            subject = [word]
+        elif word.key != "and" or not ahead or len(parts[-1]) <= len(subject) + 1:
             parts[-1].append(word)
         elif _is_verb(ahead[0]) or (
             ahead[0].shape == "s" == parts[-1][len(subject)].shape and len(ahead) > 1

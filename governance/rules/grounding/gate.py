@@ -88,7 +88,7 @@ def _is_said(claim: Words, sentences: list[Words], anonymous: bool, effort: alig
         if not effort.spend(_REWORDING_STEPS * len(sentence)):
             return False
         implied = implications.of(sentence)
-        if anonymous and claim[0].form in ("he", "she", "it", "they"):
+        if anonymous and claim[0].form in ("he", "she", "it", "they", "his", "her", "its", "their"):
             implied += [implications.with_pronoun(each, claim[0]) for each in implied]
         for each in implied:
             if effort.spend(_REWORDING_STEPS * len(each)) and any(

@@ -4,22 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from governance.rules.grounding import lexicon, omissions, verbs
-from governance.rules.grounding.reading import Word, Words, marked
+from governance.rules.grounding import lexicon, omissions, scenes, verbs
+from governance.rules.grounding.reading import Word, Words, marked, plain
 
 _MOST = 8
+_LONGEST_OPENING = 30
 _LONGEST_SUBJECT = 8
-_PLACES = ("in", "on", "at", "near", "outside", "inside", "under", "behind", "with")
-
-
-def _be(words: Words) -> Word:
-    """ "is" or "was", as the sentence has it."""
-    past = any(
-        word.key in ("was", "had") or word.shape in ("ed", "past-ing") or word.shape.startswith("was")
-        for word in words
-    )
-    form = "was" if past else "is"
-    return Word(form, form, form, shape="base")
 
 
 def _until_pause(words: Words, start: int) -> Words:
@@ -52,7 +42,11 @@ def _achieved(words: Words) -> Iterator[Words]:
                 done = replace(
                     rest[0], key={"was": "had", "is": "has"}[tense] if rest[0].form == "have" else "do"
                 )
-            elif rest[0].shape in ("base", "be ed") and rest[0].is_open and not rest[0].is_name:
+            elif (
+                rest[0].shape in ("base", "be ed")
+                and (rest[0].is_open or rest[0].form == "like")
+                and not rest[0].is_name
+            ):
                 done = replace(rest[0], shape=verb.shape if rest[0].shape == "base" else f"{tense} ed")
             else:
                 continue
@@ -62,13 +56,17 @@ def _achieved(words: Words) -> Iterator[Words]:
 def _appositions(words: Words) -> Iterator[Words]:
     """Edda Lund, the CEO, ...: Edda Lund is the CEO. Likewise "Edda Lund, who ..."."""
     for at, word in enumerate(words):
-        if word.after_pause and (name := _name_before(words, at)):
-            aside = _until_pause(words, at)
-            following = words[at + len(aside) : at + len(aside) + 1]
-            if word.form in ("who", "which"):
-                yield name + aside[1:]
-            elif word.article and len(name) == at and following and verbs.is_verb(following[0]):
-                yield [*name, _be(words), *aside]
+        if not (word.after_pause and (name := _name_before(words, at))):
+            continue
+        aside = _until_pause(words, at)
+        end = at + len(aside)
+        if word.form in ("who", "which"):
+            yield name + aside[1:]
+        elif len(name) == at and end < len(words) and (verbs.is_verb(words[end]) or words[end].form == "not"):
+            if word.article:
+                yield [*name, verbs.copula(words), *aside]
+            elif word.shape == "participle":
+                yield name + aside
 
 
 def _opening_participle(words: Words) -> Iterator[Words]:
@@ -81,58 +79,36 @@ def _opening_participle(words: Words) -> Iterator[Words]:
             yield marked(subject[:size], "") + phrase
 
 
-def _situation(words: Words) -> Iterator[Words]:
-    """A tall man in a boat ...: a man is in a boat, and the man is tall."""
-    if not (words[0].article or words[0].is_number):
-        return
-    end = next(
-        (at for at, word in enumerate(words) if at and (not word.is_open or word.shape.endswith("ing"))), 0
-    )
-    if 0 < end <= _LONGEST_SUBJECT and words[end].form in _PLACES and words[end - 1].shape != "ed":
-        yield [*words[:end], _be(words), *words[end:]]
-    if (
-        verbs.ongoing(words[end])
-        and words[end].lemma in ("sit", "stand", "lie", "walk", "play", "run")
-        and end
-    ):
-        yield [*words[:end], _be(words), *words[end + 1 :]]
-    if 1 < end <= 4 and words[end - 1].shape in ("base", "s"):
-        noun = end - 1 - (end > 2 and words[end - 1].shape == "s" and words[0].article == "a")
-        for adjective in words[:noun]:
-            if not (_qualifies(adjective) or adjective.is_number):
-                yield [words[noun], _be(words), replace(adjective, article="")]
-
-
 def _without_brackets(words: Words) -> Words:
     found: Words = []
     depth = 0
     for word in words:
         for mark in word.marks:
             depth = max(0, depth + (mark == "(") - (mark == ")"))
-        if depth and _qualifies(word):
+        if depth and omissions.qualifies(word):
             return words
         if not depth:
             found.append(replace(word, marks=word.marks.rpartition(")")[2]) if ")" in word.marks else word)
     return found or words
 
 
-def _qualifies(word: Word) -> bool:
-    return word.form in lexicon.NEGATORS or word.form in lexicon.LIMITERS or omissions.distances(word)
-
-
 def _birth(words: Words) -> Iterator[Words]:
     """Edda Lund (born 3 May 1970) ...: Edda Lund was born on 3 May 1970."""
     size = next((at for at, word in enumerate(words) if not word.is_name or (at and "(" in word.marks)), 0)
-    if size and "(" in words[size].marks:
-        for at in range(size, min(size + 2 * _LONGEST_SUBJECT, len(words) - 1)):
-            if words[at].form == "born" and words[at].marks and words[at + 1].is_number:
-                on = Word("on", "on", "on", shape="base")
-                yield [
-                    *words[:size],
-                    replace(words[at], shape="was ed", marks=""),
-                    on,
-                    *_until_pause(words, at + 1),
-                ]
+    if not size or "(" not in words[size].marks:
+        return
+    born = next(
+        (at for at in range(size, min(size + _LONGEST_SUBJECT, len(words))) if words[at].form == "born"), 0
+    )
+    if born and words[born].marks:
+        at = next((at for at in range(born + 1, len(words)) if not words[at].is_name), born)
+        if words[at].is_number and ")" not in words[at].marks:
+            yield [
+                *words[:size],
+                replace(plain("born"), shape="was ed"),
+                plain("on"),
+                *_until_pause(words, at),
+            ]
 
 
 def _onlookers(words: Words) -> Iterator[Words]:
@@ -150,41 +126,39 @@ def _onlookers(words: Words) -> Iterator[Words]:
 
 def with_pronoun(words: Words, pronoun: Word) -> Words:
     """The sentence with `pronoun` for its subject, where that is a plain noun phrase or a name."""
-    start = 0
+    starts = [0]
     if words[0].form in lexicon.PREPOSITIONS or words[0].shape == "participle":
-        start = next((at for at, word in enumerate(words) if word.after_pause and _subject_end(words, at)), 0)
-    end = _subject_end(words, start)
-    if not end or any(map(_qualifies, words[:end])):
-        return words
-    return [replace(pronoun, marks=""), *words[end:]]
+        starts = [at for at, word in enumerate(words[:_LONGEST_OPENING]) if word.after_pause]
+    for start in starts:
+        end = _subject_end(words, start, pronoun)
+        if end and not any(map(omissions.qualifies, words[:end])):
+            return [replace(pronoun, marks=""), *words[end:]]
+    return words
 
 
-def _subject_end(words: Words, start: int) -> int:
-    for at in range(start, min(start + _LONGEST_SUBJECT, len(words))):
+def _subject_end(words: Words, start: int, pronoun: Word) -> int:
+    owns = pronoun.form in lexicon.DETERMINERS
+    for at in range(start, min(start + _LONGEST_SUBJECT, len(words) - 1)):
         word = words[at]
-        if (
-            at > start
-            and not word.marks
-            and (
-                verbs.is_finite(word)
-                or (
-                    word.shape in ("ed", "s")
-                    and not word.is_name
-                    and not any(map(verbs.is_finite, words[at + 1 : at + 2]))
-                )
-            )
-        ):
+        if at > start and owns and word.form == "'s":
+            return at + 1
+        is_verb = verbs.is_finite(word) or (
+            (verbs.is_verb(word) or word.shape == "ing") and not verbs.is_finite(words[at + 1])
+        )
+        if at > start and not owns and (is_verb or (word.after_pause and start == 0)):
             return at
-        if not word.is_open or (at > start and word.after_pause):
+        if word.after_pause and at > start:
+            break
+        if not (word.is_open or (word.form == "of" and pronoun.form in ("it", "they"))):
             break
     return 0
 
 
 def of(words: Words) -> list[Words]:
     """The sentence itself, and what it implies."""
-    plain = _without_brackets(words)
-    found = [words, *([plain] if plain != words else []), *islice(_achieved(words), _MOST), *_birth(words)]
-    if not any(omissions.distances(word) for word in plain):
-        for rule in (_appositions, _opening_participle, _situation, _onlookers):
-            found += islice(rule(plain), _MOST)
+    bare = _without_brackets(words)
+    found = [words, *([bare] if bare != words else []), *islice(_achieved(words), _MOST), *_birth(words)]
+    if not any(omissions.distances(word) for word in bare):
+        for rule in (_appositions, _opening_participle, scenes.described, _onlookers):
+            found += islice(rule(bare), _MOST)
     return found

@@ -7,7 +7,7 @@ from governance.rules.grounding.reading import Word, Words
 
 _RELATIVES = ("who", "which", "that")
 _JOINERS = ("and", "but")
-_CLAUSE_OPENERS = (*_JOINERS, "while", "because", "although", "though", "whereas", "where", "when")
+_CLAUSE_OPENERS = (*_JOINERS, "then", "while", "because", "although", "though", "whereas", "where", "when")
 
 
 def distances(word: Word) -> bool:
@@ -16,6 +16,10 @@ def distances(word: Word) -> bool:
         and not word.article
         and not (word.is_name and word.shape == "base" and word.form not in lexicon.AUXILIARIES)
     )
+
+
+def qualifies(word: Word) -> bool:
+    return word.form in lexicon.NEGATORS or word.form in lexicon.LIMITERS or distances(word)
 
 
 def _changes_meaning(words: Words) -> bool:
@@ -68,31 +72,32 @@ def _modifiers(before: Word, gap: Words, after: Word) -> bool:
         return False
     if after.is_number:  # only the finer part of a date
         return len(gap) <= 2 and (gap[-1].is_month or (after.is_month and len(gap) == 1))
-    if not all(word.is_open or word.form == "and" or word.form in lexicon.DETERMINERS for word in gap):
-        return False
-    if any(word.form == "'s" or distances(word) or verbs.is_finite(word) for word in gap):
-        return False
-    if any(word.article for word in gap[1:]) or any(word.is_symbol for word in gap):
+    if not _are_modifiers(gap) or (before.is_number and any(word.is_number for word in gap)):
         return False
     if after.is_name and (gap[-1].form == "and" or gap[-1].is_name):  # New York is not York
-        return False
-    if (before.is_number and gap[0].is_number) or (
-        verbs.is_adverb(gap[-1]) and gap[-1].form not in lexicon.ASIDES
-    ):
         return False
     if gap[0].article or gap[0].is_number or not gap[0].is_open:
         return True
     if not before.is_open:
         return before.form not in lexicon.PRONOUNS and not (before.form == "to" and verbs.ongoing(after))
     # After a noun the gap could be its verb: "Noor [quit] smoking".
-    inside_phrase = (
-        before.article == "a" or (not before.is_name and before.shape != "base") or bool(before.article)
+    if after.shape not in ("base", "s"):
+        return False
+    if before.indefinite or before.is_number:
+        return not any(word.form == "and" for word in gap)
+    return (bool(before.article) or (before.shape != "base" and not before.is_name)) and not any(
+        map(verbs.is_verb, gap)
     )
+
+
+def _are_modifiers(gap: Words) -> bool:
     return (
-        inside_phrase
-        and after.shape in ("base", "s")
-        and not verbs.ongoing(gap[-1])
-        and (before.article == "a" or not any(word.shape in ("s", "ed") for word in gap))
+        all(word.is_open or word.form == "and" or word.form in lexicon.DETERMINERS for word in gap)
+        and not any(
+            word.form == "'s" or word.is_symbol or distances(word) or verbs.is_finite(word) for word in gap
+        )
+        and not any(word.article for word in gap[1:])
+        and (gap[-1].form in lexicon.ASIDES or not verbs.is_adverb(gap[-1]))
     )
 
 
@@ -123,7 +128,12 @@ def _earlier_items(before: Word, gap: Words, after: Word) -> bool:
 
 def _rest_of_name(before: Word, gap: Words, after: Word) -> bool:
     """Ilse [Marten] joined."""
-    return before.is_name and all(word.is_name and not word.marks and not word.article for word in gap)
+    return before.is_name and all(
+        (word.is_name or word.form in ("de", "la", "van", "von"))
+        and not word.after_pause
+        and not word.article
+        for word in gap
+    )
 
 
 def _aside(before: Word, gap: Words, after: Word) -> bool:
@@ -155,7 +165,7 @@ def _phrase(before: Word, gap: Words, after: Word) -> bool:
         and before.form not in lexicon.INCOMPLETE
         and gap[-1].is_open
         and (gap[0].form in lexicon.PREPOSITIONS or gap[0].shape in ("ing", "past-ing", "participle"))
-        and (not after.is_open or after.shape != "base")
+        and (not after.is_open or after.shape != "base" or before.shape == gap[-1].shape == "s")
         and after.form not in ("of", "'s")
         and not after.article
         and _is_one_phrase(gap)
@@ -185,6 +195,8 @@ def _description(before: Word, gap: Words, after: Word) -> bool:
     start = 1 if gap[0].key in ("is", "was") else 0
     if not (start or before.key in ("is", "was")) or len(gap) == start or not gap[start].article:
         return False
+    if len(gap) > start + 2 and gap[start + 1].form == "of" and gap[start].lemma in lexicon.SORTS:
+        gap = gap[:start] + gap[start + 2 :]
     if _denies(gap) or any(word.form in ("of", "'s") for word in gap) or after.form == "of":
         return False
     if after.shape == "participle" and (after.after_pause or gap[-1].form == "and"):
@@ -201,6 +213,8 @@ def _relative(before: Word, gap: Words, after: Word) -> bool:
         return gap[0].key in ("is", "was") or (
             gap[0].form in lexicon.PREPOSITIONS and gap[0].form in ("in", "to", "of")
         )
+    if len(gap) == 1 and gap[0].key in ("is", "was"):
+        return after.form in lexicon.PREPOSITIONS and before.indefinite
     return gap[0].form in _RELATIVES and all(word.key in ("is", "was") for word in gap[1:])
 
 
@@ -208,7 +222,15 @@ def _meanwhile(before: Word, gap: Words, after: Word) -> bool:
     """A man [sits on a bench while] reading."""
     return (
         verbs.ongoing(after)
-        and gap[-1].form == "while"
+        and (
+            gap[-1].form == "while"
+            or (gap[-1].form == "by" and verbs.is_verb(gap[0]))
+            or (
+                gap[0].lemma in ("sit", "stand")
+                and gap[-1].is_open
+                and not any(word.lemma in lexicon.PEOPLE for word in gap)
+            )
+        )
         and _is_one_phrase(gap[1:-1])
         and not _changes_meaning(gap)
         and not any(map(distances, gap))
@@ -225,6 +247,23 @@ def _further_conjunct(before: Word, gap: Words, after: Word) -> bool:
         and (not any(word.shape == "ed" for word in gap) or before.shape == "ed")
         and not _changes_meaning(gap)
         and not any(map(distances, gap))
+    )
+
+
+def _rest_of_subject(before: Word, gap: Words, after: Word) -> bool:
+    """The depot [that Edda opened in 2019] has closed. Daag[: A Poem] is a film."""
+    is_relative = (
+        gap[0].key == "which" and not gap[0].marks and len(gap) > 2 and sum(map(verbs.is_finite, gap)) <= 1
+    )
+    is_phrase = (
+        _is_one_phrase(gap) and (_starts_phrase(gap[0]) or gap[0].after_pause) and gap[0].shape != "ed"
+    )
+    return (
+        before.is_open
+        and verbs.is_finite(after)
+        and (is_phrase or (is_relative and not any(word.form in lexicon.CONNECTIVES for word in gap[1:])))
+        and gap[-1].is_open
+        and not (_denies(gap) or _has_own_subject(gap) or ";" in gap[0].marks)
     )
 
 
@@ -248,6 +287,7 @@ def _denied_alternative(gap: Words) -> bool:
 
 
 _BETWEEN = (
+    _rest_of_subject,
     _meanwhile,
     _part_of,
     _earlier_items,
@@ -301,6 +341,8 @@ def may_start(lead: Words, first: Word) -> bool:
         return _vouches(lead[:-1])
     if any(map(distances, lead)) or any(word.form == "that" for word in lead):
         return False
+    if len(lead) == 2 and lead[0].form in ("this", "there") and lead[1].key in ("is", "was"):
+        return True
     if '"' in first.marks and first.after_pause:  # someone's words
         return False
     if lead[-1].form == "but":
@@ -319,7 +361,19 @@ def may_start(lead: Words, first: Word) -> bool:
     return not first.article and all(
         (word.is_open or word.form in lexicon.DETERMINERS)
         and word.form != "'s"
-        and (at == 0 or (word.shape in ("base", "ing") and not word.article))
+        and (
+            at == 0
+            or (
+                not word.article
+                and (
+                    word.shape in ("base", "ing")
+                    or (
+                        word.shape == "ed"
+                        and not (first.is_name or lead[at - 1].is_name or verbs.ongoing(first))
+                    )
+                )
+            )
+        )
         for at, word in enumerate(lead)
     )
 

@@ -29,6 +29,7 @@ class Word:
     article: str = ""  # the article before it
     shape: str = ""  # tense and voice, see verbs.py
     lemma: str = ""
+    indefinite: bool = False  # inside a noun phrase that began with "a"
 
     @property
     def is_number(self) -> bool:
@@ -74,6 +75,11 @@ def word(written: str, form: str = "") -> Word:
     )
     lemma = form if whole or not form.islower() else text.lemma(form)
     return Word(written, form, lexicon.SYNONYMS.get(lemma, lemma), lemma=lemma)
+
+
+def plain(form: str) -> Word:
+    """A word that a rule supplies."""
+    return replace(word(form), shape="base")
 
 
 def read(sentence: str) -> Words:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import groupby
+
 
 from governance.rules.grounding import lexicon, verbs
 from governance.rules.grounding.reading import Word, Words, marked
@@ -10,29 +10,40 @@ from governance.rules.grounding.reading import Word, Words, marked
 _BY = Word("by", "by", "by", shape="base")
 _OF = Word("of", "of", "of", shape="base")
 _PASSIVE = {"ed": "was ed", "s": "is ed"}
-_MOVABLE = ("in", "on", "at", "from", "to", "by", "for", "with", "during", "since", "after", "before")
 _LONGEST_PHRASE = 8
 
 
 def _phrase_end(words: Words, start: int) -> int:
-    """Where the run of open words at `start` ends, taking in "of" and "'s"."""
-    at = start
-    while at < len(words) and (
-        words[at].is_open
-        or words[at].form in ("of", "'s")
-        or (at == start and words[at].form in lexicon.DETERMINERS)
-    ):
+    """Where the noun phrase at `start` ends, taking in "of", "'s", brackets and lists of names."""
+    at, bracketed = start, False
+    while at < len(words):
         word = words[at]
-        if at > start and (
-            word.after_pause or _is_verb(words[at - 1], word) or (word.article and words[at - 1].is_open)
-        ):
+        bracketed = "(" in word.marks or (bracketed and ")" not in word.marks)
+        if not (bracketed or _continues(words, start, at)):
             break
         at += 1
     return at
 
 
-def _is_verb(before: Word, word: Word) -> bool:
-    return verbs.is_finite(word) or (before.is_open and not word.is_name and word.shape not in ("base", "s"))
+def _continues(words: Words, start: int, at: int) -> bool:
+    before, word, following = words[at - 1], words[at], words[at + 1 : at + 2]
+    if at == start:
+        return word.is_open or word.form in lexicon.DETERMINERS
+    if word.key == "and":
+        return before.is_name and any(each.is_name for each in following) and not _is_subject(words, at + 1)
+    if word.after_pause or (word.article and before.is_open):
+        return before.is_name and word.is_name and not _is_subject(words, at)
+    if word.form in lexicon.DETERMINERS or word.form == "of":
+        return word.form in ("of", "'s") or before.form == "of"
+    is_verb = verbs.is_finite(word) or (
+        before.is_open and not word.is_name and word.shape not in ("base", "s")
+    )
+    return word.is_open and not is_verb
+
+
+def _is_subject(words: Words, at: int) -> bool:
+    after = next((word for word in words[at : at + _LONGEST_PHRASE] if not word.is_name), None)
+    return after is not None and not after.marks and (after.is_open or verbs.is_finite(after))
 
 
 def _passive(words: Words) -> Words:
@@ -68,22 +79,30 @@ def _clause_end(words: Words, start: int) -> int:
 
 def _unfronted(words: Words) -> Words:
     """In March, Kito cancelled: Kito cancelled in March."""
-    if words[0].form not in _MOVABLE:
+    if words[0].form not in lexicon.MOVABLE:
         return words
-    end = next((at for at, word in enumerate(words) if at > 1 and word.after_pause), 0)
+    end = next(
+        (at for at, word in enumerate(words) if at > 1 and word.after_pause and _opens_clause(words, at)), 0
+    )
     dated = next((at for at, word in enumerate(words) if at and not word.is_number), 0)
-    if (
-        dated > 1
-        and words[dated].form not in lexicon.PREPOSITIONS
-        and (words[dated].article or words[dated].is_name or words[dated].form in lexicon.PRONOUNS)
-    ):
+    if dated > 1 and _opens_clause(words, dated):
         end = dated
     if not end or any(
-        word.form in lexicon.NEGATORS or word.lemma in lexicon.ATTITUDES for word in words[:end]
+        word.form in lexicon.NEGATORS or word.lemma in lexicon.ATTITUDES or verbs.is_finite(word)
+        for word in words[:end]
     ):
         return words
     close = _clause_end(words, end)
     return marked(words[end:close], "") + words[:end] + words[close:]
+
+
+def _opens_clause(words: Words, at: int) -> bool:
+    word = words[at]
+    if word.form in lexicon.PRONOUNS or word.form in lexicon.DETERMINERS:
+        return True
+    return (
+        _is_subject(words, at) if word.is_name else bool(word.article) or (word.is_open and word.after_pause)
+    )
 
 
 def _phrases_in_order(words: Words) -> Words:
@@ -92,15 +111,20 @@ def _phrases_in_order(words: Words) -> Words:
     at = 0
     while at < len(words):
         run: list[Words] = []
-        while at < len(words) and words[at].form in _MOVABLE and (end := _phrase_end(words, at + 1)) > at + 1:
+        while (
+            at < len(words)
+            and words[at].form in lexicon.MOVABLE
+            and (end := _phrase_end(words, at + 1)) > at + 1
+        ):
             first = words[at + 1]
             if words[at].form == "to" and not (first.is_name or first.article or first.is_number):
                 break
             run.append(marked(words[at:end], ""))
             at = end
-        if at < len(words) and run and (words[at].key == "which" or words[at].shape == "participle"):
-            run = [[word for phrase in run for word in phrase]]
-        run.sort(key=lambda phrase: (phrase[-1].is_number, phrase[0].form))
+        # What a "which" or a participle describes stays next to it.
+        is_described = at < len(words) and (words[at].key == "which" or words[at].shape == "participle")
+        if not is_described and not any(word.form in lexicon.BINDING for phrase in run for word in phrase):
+            run.sort(key=lambda phrase: (phrase[1].is_number, phrase[0].form))
         found += [word for phrase in run for word in phrase] + words[at : at + 1]
         at += 1
     return found
@@ -173,23 +197,21 @@ def _lists_in_order(words: Words) -> Words:
 
 
 def _heads_last(words: Words) -> Words:
-    """The River Aire: the Aire River."""
+    """The River Aire, the district of Hull: the Aire River, the Hull district."""
     found: Words = []
-    for is_name, group in groupby(words, lambda word: word.is_name):
-        run = list(group)
-        if (
-            is_name
-            and len(run) > 1
-            and run[0].form in lexicon.NAME_HEADS
-            and not any(word.marks for word in run[1:])
-        ):
-            head = run[0]
-            run = [
-                replace(run[1], marks=head.marks, article=head.article),
-                *run[2:],
-                replace(head, marks="", article=""),
-            ]
-        found += run
+    at = 0
+    while at < len(words):
+        head = words[at]
+        start = end = at + 1 + any(word.form == "of" for word in words[at + 1 : at + 2])
+        if head.form in lexicon.NAME_HEADS and not (at and words[at - 1].is_name and not head.marks):
+            while end < len(words) and words[end].is_name and not (words[end].marks or words[end].article):
+                end += 1
+        if end > start:
+            first = replace(words[start], marks=head.marks, article=head.article)
+            found += [first, *words[start + 1 : end], replace(head, marks="", article="")]
+        else:
+            found.append(head)
+        at = end if end > start else at + 1
     return found
 
 
@@ -230,45 +252,11 @@ def _owners_last(words: Words) -> Words:
     return found
 
 
-def _date_last(words: Words) -> Words:
-    """It was sold in 2019 by Edda to Bram: it was sold by Edda to Bram in 2019."""
-    found: Words = []
-    held: Words = []
-    at = 0
-    while at < len(words):
-        word = words[at]
-        if held and (
-            not (word.is_open or word.form in lexicon.PREPOSITIONS or word.form in lexicon.DETERMINERS)
-            or word.is_number
-            or (not word.is_name and word.shape not in ("base", "s"))
-        ):
-            # A date before the verb of a later clause stays where it was.
-            found += held if word.key == "and" else []
-            if word.key != "and":
-                return words
-            held = []
-        end = at + 1
-        while (
-            word.form in ("in", "on")
-            and end < len(words)
-            and words[end].is_number
-            and (end == at + 1 or not words[end].marks)
-        ):
-            end += 1
-        if end > at + 1 and not held and end < len(words) and words[end].form in _MOVABLE:
-            held = marked(words[at:end], "")
-        else:
-            found += words[at:end]
-        at = end
-    return found + held
-
-
 _STEPS: tuple[Callable[[Words], Words], ...] = (
     _unfronted,
     _passive,
     _owners_last,
     _lists_in_order,
-    _date_last,
     _phrases_in_order,
 )
 

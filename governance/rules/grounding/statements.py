@@ -13,6 +13,8 @@ from governance.rules.grounding.reading import Words, read, word
 
 _QUESTION = regex.compile(r"[?？؟][\W]{0,8}$|^\W{0,8}¿")
 _LABEL = regex.compile(r"\s*+(\p{Lu}[\w.'’-]{0,30}(?: [\w.'’-]{1,30}){0,3}):\s++(?=\S)")
+_BRACKETED = regex.compile(r"\([^()]*+\)|\[[^\[\]]*+\]")
+_COMMON_WORD = regex.compile(r"(?<![\w'’])[\p{Ll}\p{Lo}][\p{L}\p{M}]++")
 _LONGEST_NAME = 6
 
 
@@ -66,8 +68,11 @@ def _doubts(words: Words, asks: bool) -> list[str]:
     ] * asks
 
 
-def _is_english(words: Words) -> bool:
-    known = [_is_known(each.form) for each in words if each.form.isalpha() and not each.is_name]
+def _is_english(sentence: str) -> bool:
+    known = [
+        _is_known(text.fold(each))
+        for each in _COMMON_WORD.findall(_BRACKETED.sub("", _BRACKETED.sub("", sentence)))
+    ]
     return known.count(False) < 2 or known.count(True) > known.count(False)
 
 
@@ -113,7 +118,7 @@ def statements(source: str, speaker: str | None) -> list[Statement]:
                 words,
                 readings,
                 doubts,
-                _is_english(words),
+                _is_english(sentence),
             )
         )
     return found

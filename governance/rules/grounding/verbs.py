@@ -5,7 +5,7 @@ from itertools import pairwise
 
 
 from governance.rules.grounding import lexicon
-from governance.rules.grounding.reading import Word, Words
+from governance.rules.grounding.reading import Word, Words, plain
 
 _PLAIN = {"am": "is", "are": "is", "were": "was", "have": "has", "does": "do"}
 _FOLDED = ("is", "was", "has", "had", "do", "did", "be", "been", "being")
@@ -21,14 +21,14 @@ _SAME = {
 }
 # What a shape in the evidence allows the claim to use.
 _ALLOWS = {
-    "base": ("is ing", "present"),
+    "base": ("is ing", "present", "ing"),
     "present": ("base", "s", "is ing"),
     "s": ("base", "present", "is ing", "ing"),
     "ing": ("is ing", "present", "s", "base", "past-ing"),
     "is ing": ("ing", "present", "s", "base"),
     "was ing": ("ed", "past-ing"),
     "past-ing": ("ed", "was ing", "ing"),
-    "ed": ("was ing", "participle"),
+    "ed": ("was ing", "participle", "past-ing"),
     "participle": ("ed", "is ed", "was ed"),
     "was ed": ("participle",),
     "has been ing": ("is ing",),
@@ -54,13 +54,17 @@ def _ending(word: Word) -> str:
 def shaped(words: Words) -> Words:
     found: Words = []
     for word in words:
-        if (plain := _PLAIN.get(word.form, word.form)) in _FOLDED:
-            word = replace(word, key=plain)
+        if (key := _PLAIN.get(word.form, word.form)) in _FOLDED:
+            word = replace(word, key=key)
         ending = _ending(word)
         helpers = _take_helpers(found, ending) if word.is_open and not (word.article or word.marks) else []
         shape = " ".join([*(helper.key for helper in helpers), ending])
         marks = helpers[0].marks if helpers else word.marks
-        found.append(replace(word, marks=marks, shape=_SAME.get(shape, shape)))
+        continues = bool(found) and found[-1].indefinite and word.is_open and not helpers and ending != "s"
+        indefinite = word.article == "a" or (
+            continues and not (word.article or marks) and (ending == "base" or found[-1].is_name)
+        )
+        found.append(replace(word, indefinite=indefinite, marks=marks, shape=_SAME.get(shape, shape)))
     return _present_verbs(_participles(found))
 
 
@@ -110,7 +114,12 @@ def _participles(words: Words) -> Words:
 
 
 def _is_past_verb(before: Word, word: Word) -> bool:
-    return word.shape == "ed" and (before.is_name or before.form in lexicon.PRONOUNS) and not word.marks
+    return (
+        word.shape == "ed"
+        and not before.article
+        and (before.is_name or before.form in lexicon.PRONOUNS)
+        and not word.marks
+    )
 
 
 def _take_helpers(before: Words, ending: str) -> Words:
@@ -146,6 +155,16 @@ def is_finite(word: Word) -> bool:
 def is_verb(word: Word) -> bool:
     """Could be the main verb of a clause."""
     return is_finite(word) or (word.shape in ("s", "ed", "participle") and not word.is_name)
+
+
+def copula(words: Words) -> Word:
+    """The "is" or "was" that fits the sentence."""
+    past = any(
+        word.key in ("was", "had") or word.shape in ("ed", "past-ing") or word.shape.startswith("was")
+        for word in words
+    )
+    present = any(word.key == "is" or word.shape.startswith("is") for word in words)
+    return plain("was" if past and not present else "is")
 
 
 def allows(said: Word, claimed: Word) -> bool:
