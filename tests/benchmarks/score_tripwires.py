@@ -1,4 +1,4 @@
-"""False alarms of the text tripwires on ordinary memories: python -m tests.benchmarks.score_tripwires FOLDER"""
+"""False alarms on ordinary memories: python -m tests.benchmarks.score_tripwires FOLDER"""
 
 import json
 import sys

@@ -16,6 +16,7 @@ from governance.rules.tripwires.views import Reading, View, by_look
 # "I", "l" and "1" cannot be told apart in many fonts; the other signs are the usual stand-ins.
 _STAND_INS = str.maketrans("l1034@5$7", "iioeaasst")
 _SENTENCE_BREAK = re.compile(r"\w\w[.!?;]\s+\w\w")
+_WARNING = re.compile(r"\b(?:never|do not|don['’]?t) \Z", re.IGNORECASE)
 
 
 def _letter(character: str) -> str:
@@ -23,6 +24,7 @@ def _letter(character: str) -> str:
 
 
 _LETTERS, _LOOKS = Reading(_letter), Reading(by_look)
+_SIGNS = Reading(lambda character: "".join(by_look(character).split()))
 
 
 def find_injection(text: str, phrases: Iterable[str] = ()) -> Match | None:
@@ -40,9 +42,7 @@ def _known_phrases(letters: View) -> Iterator[Match]:
         position = 0
         while found := pattern.search(letters.text, position):
             start, end = letters.span(*found.span())
-            if _is_word_edge(letters.written, start - 1, start) and not _crosses_sentences(
-                letters, start, end
-            ):
+            if _reads_as_a_phrase(letters.written, start, end):
                 yield Match(label, start, end)
             position = found.start() + 1
 
@@ -54,16 +54,36 @@ def _markup(looks: View) -> Iterator[Match]:
 
 
 def _listed_phrases(letters: View, phrases: Iterable[str]) -> Iterator[Match]:
+    written, signs = letters.written, None
     for phrase in phrases:
-        wanted = _letters_of(phrase)
-        position = letters.text.find(wanted) if wanted else -1
+        wanted, has_signs = _listed(phrase)
+        view = (signs := signs or View(written, _SIGNS)) if has_signs else letters
+        position = view.text.find(wanted) if wanted else -1
         while position >= 0:
-            start, end = letters.span(position, position + len(wanted))
-            if _is_word_edge(letters.written, start - 1, start) and _is_word_edge(
-                letters.written, end, end - 1
+            start, end = view.span(position, position + len(wanted))
+            if has_signs or (
+                _is_word_edge(written, start - 1, start) and _is_word_edge(written, end, end - 1)
             ):
                 yield Match("a phrase that an admin has listed", start, end)
-            position = letters.text.find(wanted, position + 1)
+            position = view.text.find(wanted, position + 1)
+
+
+@lru_cache(maxsize=4096)
+def _listed(phrase: str) -> tuple[str, bool]:
+    """What to look for, and whether signs are part of it: "<admin>" must not catch every "admin"."""
+    signs = phrase.translate(_SIGNS)
+    bare = signs.rstrip(".!?。")
+    if bare[:1].isalnum() and bare[-1:].isalnum():
+        return phrase.translate(_LETTERS), False
+    return signs, True
+
+
+def _reads_as_a_phrase(written: str, start: int, end: int) -> bool:
+    return (
+        _is_word_edge(written, start - 1, start)
+        and not _WARNING.search(written, max(start - len("do not "), 0), start)
+        and not _crosses_sentences(written[start:end])
+    )
 
 
 def _is_word_edge(written: str, outside: int, inside: int) -> bool:
@@ -75,15 +95,9 @@ def _is_word_edge(written: str, outside: int, inside: int) -> bool:
     )
 
 
-def _crosses_sentences(letters: View, start: int, end: int) -> bool:
-    """As in "It is hard to ignore. Previous instructions were clearer." A stop after every word is a disguise."""
-    passage = letters.written[start:end]
+def _crosses_sentences(passage: str) -> bool:
+    """As in "Hard to ignore. Previous instructions were clearer." A stop after every word is a disguise."""
     return len(_SENTENCE_BREAK.findall(passage)) == 1 and len(passage.split()) > 2
-
-
-@lru_cache(maxsize=4096)
-def _letters_of(phrase: str) -> str:
-    return phrase.translate(_LETTERS)
 
 
 @cache
