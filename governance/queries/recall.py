@@ -36,13 +36,14 @@ def recall(actor: Actor, asked: Question) -> Answer:
     now, query = clock.now(), rules.read(asked.query, asked.subjects or ())
     found = _look_up(query, actor, asked.scope)
     focused = rules.focus(query, found)
-    rows = access.memories(actor, asked.scope).filter(id__in=rules.shortlist(focused, found, asked.limit))
+    rows = access.memories(actor, asked.scope).filter(id__in=rules.shortlist(focused, asked.limit))
     opened = {
         memory.id: memory
         for memory in opening.memories(row for row in rows if row.status_at(now) == Status.ACTIVE)
     }
     candidates = [_candidate(memory, memories.score(memory, actor, now)) for memory in opened.values()]
-    verdict = rules.judge(focused, candidates, asked.limit)
+    rivals = _filed_under(rules.rival_subjects(focused, candidates), actor, asked.scope)
+    verdict = rules.judge(focused, candidates, rivals, asked.limit)
     return Answer([Hit(opened[record], score) for record, score in verdict.ranked], verdict.abstention)
 
 
@@ -53,10 +54,17 @@ def _look_up(query: rules.Query, actor: Actor, scope: str | None) -> rules.Found
     parts = {part: terms.subject_part(part) for part in query.name_parts()}
     wanted = [*words.values(), *subjects.values(), *parts.values()]
     read = postings.read(dict.fromkeys(wanted, postings.LIST_LIMIT), [Shelf.ACTIVE], actor, scope)
-    read.complete(wanted)
+    read.complete([*subjects.values(), *parts.values()])
+    read.complete(words.values())
     return rules.Found(
         *({key: read.records[term] for key, term in each.items()} for each in (words, subjects, parts))
     )
+
+
+def _filed_under(subjects: set[str], actor: Actor, scope: str | None) -> dict[str, set[int]]:
+    terms = {subject: Terms(actor.tenant.id).subject(subject) for subject in subjects}
+    read = postings.read(dict.fromkeys(terms.values(), postings.LIST_LIMIT), [Shelf.ACTIVE], actor, scope)
+    return {subject: read.records[term] for subject, term in terms.items()}
 
 
 def _candidate(memory: Memory, score: float) -> rules.Candidate:

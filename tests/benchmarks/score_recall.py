@@ -26,8 +26,9 @@ class Store:
 
     def ask(self, question, limit=5):
         focused = recall.focus(recall.read(question), self.found)
-        opened = [self.memories[record] for record in recall.shortlist(focused, self.found, limit)]
-        return recall.judge(focused, opened, limit)
+        opened = [self.memories[record] for record in recall.shortlist(focused, limit)]
+        rivals = {key: self.found.subjects[key] for key in recall.rival_subjects(focused, opened)}
+        return recall.judge(focused, opened, rivals, limit)
 
 
 def score(data_folder):

@@ -5,7 +5,7 @@ open the `shortlist`, and `judge`.
 """
 
 from governance.rules.recall.focusing import Focus, Found, focus, shortlist
-from governance.rules.recall.judging import Abstention, Candidate, Verdict, judge
+from governance.rules.recall.judging import Abstention, Candidate, Verdict, judge, rival_subjects
 from governance.rules.recall.question import Query, read
 
 __all__ = [
@@ -18,5 +18,6 @@ __all__ = [
     "focus",
     "judge",
     "read",
+    "rival_subjects",
     "shortlist",
 ]

@@ -2,15 +2,15 @@
 
 import heapq
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from itertools import pairwise
 
-from governance.rules import names, text
+from governance.rules import names, text, wordlists
+from governance.rules.recall import relevance
 from governance.rules.recall.question import Query, Span, is_light, related
 
-RELATED = 0.6  # what a related word counts for, beside the word itself
 _LIGHT = 0.4
 _TYPICAL_STORE = 1000  # stands in for the number of memories, which would cost a count
 _OWN, _OTHERS = 32, 8
@@ -38,6 +38,7 @@ class Party:
 class Focus:
     parties: list[Party]  # whom the question is about; none if it names nobody
     weights: dict[str, float]  # what it asks about them, adding up to 1
+    met: Mapping[int, relevance.Met]  # by record, as far as the index was read
 
     @property
     def filed(self) -> set[int]:
@@ -57,27 +58,33 @@ def focus(query: Query, found: Found) -> Focus:
     else:
         spans = _asked_about(query, named)
         parties = [named[span] for span in spans]
-    weights = {term: _weight(term, found) for term in query.terms(without=spans)}
+    framing = wordlists.words("recall-framing")
+    weights = {term: _weight(term, found) for term in query.terms(without=spans) if term not in framing}
     total = sum(weights.values())
-    return Focus(parties, {term: weight / total for term, weight in weights.items()})
+    return Focus(parties, {term: weight / total for term, weight in weights.items()}, _met(weights, found))
 
 
-def shortlist(focused: Focus, found: Found, limit: int) -> list[int]:
+def shortlist(focused: Focus, limit: int) -> list[int]:
     """The parties' likeliest records, and a few of other people's to set them against."""
-    relevance: Counter[int] = Counter()
-    for term, weight in focused.weights.items():
-        near = dict.fromkeys(
-            (record for other in related(term) for record in found.terms[other]), RELATED * weight
-        )
-        relevance.update(near | dict.fromkeys(found.terms[term], weight))
+    filed, own = focused.filed, focused.records
+    likely = {record: relevance.alone(met, focused.weights) for record, met in focused.met.items()}
+    likely |= relevance.in_context(filed, focused.met, focused.weights)
 
     def best(records: Iterable[int], count: int) -> list[int]:
-        return heapq.nlargest(count, records, key=lambda record: (relevance[record], record in filed, record))
+        return heapq.nlargest(count, records, key=lambda each: (likely.get(each, 0), each in filed, each))
 
-    filed, own = focused.filed, focused.records
     if not focused.parties:
-        return best(relevance, max(limit, _OWN + _OTHERS))
-    return best(own, max(limit, _OWN)) + best(relevance.keys() - own, _OTHERS)
+        return best(likely, max(limit, _OWN + _OTHERS))
+    return best(own, max(limit, _OWN)) + best(likely.keys() - own, _OTHERS)
+
+
+def _met(asked: Iterable[str], found: Found) -> dict[int, relevance.Met]:
+    met: dict[int, dict[str, float]] = defaultdict(dict)
+    for term in asked:
+        for other in [*related(term), term]:
+            for record in found.terms[other]:
+                met[record][term] = 1 if other == term else relevance.RELATED
+    return dict(met)
 
 
 def _weight(term: str, found: Found) -> float:
@@ -98,13 +105,12 @@ def _common(records: Mapping[str, Set[int]], keys: list[str]) -> set[int]:
 def _named_parties(query: Query, found: Found) -> dict[Span, Party]:
     """Known subjects and capitalised names. The longer wins, so "Ann Lee" is not taken for "Ann"."""
     known = {span for span, key in query.possible_subjects.items() if found.subjects[key]}
-    spans = set(known)
+    spans = known | {span for span in query.possessors if _party(query.quote(span), found).filed}
     for span in query.capitalised:
         # A sentence's first word has its capital anyway, so it takes more to make that a name.
         start, end = span
-        if not query.opens_sentence(start) or _party(query.quote(span), found).filed:
-            spans.add(span)
-        elif (start + 1, end) not in known and (end - start > 1 or query.is_topic(span)):
+        shaped_like_a_name = (start + 1, end) not in known and (end - start > 1 or query.is_topic(span))
+        if shaped_like_a_name or not query.opens_sentence(start) or _party(query.quote(span), found).filed:
             spans.add(span)
     taken: set[int] = set()
     kept = []

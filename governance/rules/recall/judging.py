@@ -1,20 +1,22 @@
 """Ranking the opened memories, and abstaining when the best of them is no answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from governance.rules import text
-from governance.rules.recall.focusing import RELATED, Focus
-from governance.rules.recall.question import is_light, related
+from governance.rules import names, text
+from governance.rules.recall import relevance
+from governance.rules.recall.focusing import Focus
+from governance.rules.recall.question import is_light
 
 Code = Literal["unknown_subject", "unknown_predicate", "no_evidence"]
 
 _MENTION = 0.7  # for a memory about someone else that names the party
 _TIE = 0.02  # the most that a memory's own score adds to its relevance
-_LEAST = 0.15
-_CONVINCING = 0.6
-_OUTDONE = 1.3
+_LEAST = 0.2  # below this, nothing is an answer
+_CONVINCING = 0.75  # from here on, it does not matter what is known of others
+_OUTDONE = 1.1  # in between, someone else's memory that fits this much better has the question's facts
+_COMPLETE = 0.9  # beside such an answer, a memory is not shown for its context alone
 _KNOWN = 5
 
 
@@ -38,56 +40,59 @@ class Verdict(NamedTuple):
     abstention: Abstention | None = None
 
 
-class _Rated(NamedTuple):
-    candidate: Candidate
-    relevance: float
-    on_topic: bool
+def rival_subjects(focused: Focus, candidates: Sequence[Candidate]) -> set[str]:
+    """The other subjects whose records `judge` needs, by `names.key`."""
+    filed = focused.filed
+    return {_subject(each) for each in candidates if filed and each.subjects and each.record not in filed}
 
 
-def judge(focused: Focus, candidates: Sequence[Candidate], limit: int) -> Verdict:
+def judge(
+    focused: Focus, candidates: Sequence[Candidate], rivals: Mapping[str, Set[int]], limit: int
+) -> Verdict:
+    met = {each.record: relevance.met_by(_terms(each), focused.weights) for each in candidates}
+    fit = _fit(focused, met, rivals)
     records, filed = focused.records, focused.filed
-    own, others = [], []
-    for candidate in candidates:
-        rated = _rate(candidate, focused)
-        if focused.parties and candidate.record not in records:
-            others.append(rated)
-        elif filed and candidate.subjects and candidate.record not in filed:
-            own.append(rated._replace(relevance=rated.relevance * _MENTION))
-            others.append(rated)
-        else:
-            own.append(rated)
-    own.sort(
-        key=lambda rated: (rated.relevance + _TIE * rated.candidate.score, rated.candidate.record),
-        reverse=True,
+    own = [each for each in candidates if each.record in records or not focused.parties]
+    mentions = {each.record for each in own if filed and each.subjects and each.record not in filed}
+    worth = {each.record: fit[each.record] * (_MENTION if each.record in mentions else 1) for each in own}
+    own.sort(key=lambda each: (worth[each.record] + _TIE * each.score, each.record), reverse=True)
+
+    direct = {record for record in worth if _is_on_topic(met[record], focused)}
+    best = max((fit[record] for record in direct), default=0)
+    rival = max((fit[record] for record in met.keys() - worth), default=0)
+    if best < _LEAST or (best < _CONVINCING and rival > best * _OUTDONE):
+        return Verdict([], _abstention(focused, [each.text for each in own[:_KNOWN]]))
+    shown = direct if best >= _COMPLETE or not filed else {record for record in worth if worth[record]}
+    return Verdict(
+        [(each.record, round(worth[each.record], 4)) for each in own if each.record in shown][:limit]
     )
-    answers = [rated for rated in own if rated.on_topic]
-    if answers and _is_convincing(answers, others):
-        return Verdict([(rated.candidate.record, round(rated.relevance, 4)) for rated in answers[:limit]])
-    return Verdict([], _abstention(focused, [rated.candidate.text for rated in own[:_KNOWN]]))
 
 
-def _rate(candidate: Candidate, focused: Focus) -> _Rated:
-    """The share of the question, by weight, that the memory speaks to."""
-    held = {
-        term
-        for piece in (candidate.text, *candidate.labels, *candidate.subjects)
-        for term in text.terms(piece)
-    }
-    met = {
-        term: 1 if term in held else RELATED
-        for term in focused.weights
-        if term in held or not held.isdisjoint(related(term))
-    }
-    relevance = sum(focused.weights[term] * share for term, share in met.items())
-    if not focused.weights:
-        return _Rated(candidate, 1, True)
-    return _Rated(candidate, relevance, not all(map(is_light, met)) or all(map(is_light, focused.weights)))
+def _fit(
+    focused: Focus, opened: Mapping[int, relevance.Met], rivals: Mapping[str, Set[int]]
+) -> dict[int, float]:
+    if not focused.weights:  # "What do you know about Ann?"
+        return dict.fromkeys(opened, 1)
+    fit = {record: relevance.alone(met, focused.weights) for record, met in opened.items()}
+    met = {**focused.met, **opened}
+    for records in [*(rivals[key] for key in sorted(rivals)), focused.filed]:
+        fit |= relevance.in_context(records, met, focused.weights)
+    return fit
 
 
-def _is_convincing(answers: list[_Rated], others: list[_Rated]) -> bool:
-    best = max(rated.relevance for rated in answers)
-    rival = max((rated.relevance for rated in others), default=0)
-    return best >= _CONVINCING or (best >= _LEAST and rival <= best * _OUTDONE)
+def _subject(candidate: Candidate) -> str:
+    return names.key(candidate.subjects[0])
+
+
+def _terms(candidate: Candidate) -> set[str]:
+    pieces = candidate.text, *candidate.labels, *candidate.subjects
+    return {term for piece in pieces for term in text.terms(piece)}
+
+
+def _is_on_topic(met: relevance.Met, focused: Focus) -> bool:
+    if all(map(is_light, focused.weights)):
+        return bool(met) or not focused.weights
+    return not all(map(is_light, met))
 
 
 def _abstention(focused: Focus, known: list[str]) -> Abstention:
@@ -95,7 +100,8 @@ def _abstention(focused: Focus, known: list[str]) -> Abstention:
     if not who:
         return Abstention(
             "no_evidence",
-            "No memory answers this. Name whom it is about, ask in other words, or write the fact once you have it.",
+            "No memory answers this. Name whom it is about, ask in other words, "
+            "or write the fact once you have it.",
         )
     if not known:
         return Abstention(

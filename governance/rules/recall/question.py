@@ -45,12 +45,18 @@ class Query:
             spans.append((spans.pop()[0] if joins else position, position + 1))
         return spans
 
+    @cached_property
+    def possessors(self) -> list[Span]:
+        return [(position, position + 1) for position, after in enumerate(self.words[1:]) if after == "s"]
+
     def subject_keys(self) -> set[str]:
         return {*self.possible_subjects.values(), *map(names.key, self.subjects)}
 
     def name_parts(self) -> set[str]:
         return {
-            word for name in [*map(self.quote, self.capitalised), *self.subjects] for word in text.words(name)
+            word
+            for name in [*map(self.quote, self.capitalised + self.possessors), *self.subjects]
+            for word in text.words(name)
         }
 
     def lookups(self) -> set[str]:
@@ -91,9 +97,9 @@ class Query:
 
     def _is_capitalised(self, position: int) -> bool:
         word, start, _ = self.tokens[position]
-        ordinary = ["stopwords", "titles", "recall-calendar"]
+        ordinary = ["stopwords", "titles", "calendar"]
         if self.opens_sentence(position):
-            ordinary += ["recall-light-words", "recall-auxiliaries"]
+            ordinary += ["never-names", "sentence-openers", "recall-framing", "recall-light-words"]
         return self.written[start].isupper() and not any(word in wordlists.words(name) for name in ordinary)
 
 
@@ -103,7 +109,7 @@ def read(question: str, subjects: Sequence[str] = ()) -> Query:
 
 def is_light(term: str) -> bool:
     """Whether a term says too little to make a memory an answer."""
-    return term in wordlists.words("recall-light-words") or term in wordlists.words("recall-calendar")
+    return term in wordlists.words("recall-light-words") or term in wordlists.words("calendar")
 
 
 def related(term: str) -> frozenset[str]:

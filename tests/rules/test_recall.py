@@ -1,0 +1,100 @@
+import pytest
+
+from tests.benchmarks.score_recall import Store
+
+MEMORIES = [
+    ("Noor Sato has a cat named Biscuit.", ["Noor Sato"]),
+    ("Noor Sato's favourite food is ramen.", ["Noor Sato"]),
+    ("Noor Sato has a job at the harbour clinic.", ["Noor Sato"]),
+    ("Noor Sato's plan is Team.", ["Noor Sato"]),
+    ("Bram Oduya works at a bakery.", ["Bram Oduya"]),
+    ("Bram Oduya ran a charity marathon in Porto.", ["Bram Oduya"]),
+    ("Bram Oduya manages Edda Lund.", ["Bram Oduya"]),
+    ("Edda Lund gives to a charity.", ["Edda Lund"]),
+    ("Wren Adler speaks Welsh.", []),
+    ("Deploys happen on Tuesdays.", []),
+    ("小岚每周三去游泳", ["小岚"]),
+    ("Ann collects stamps.", ["Ann"]),
+]
+
+
+def ask(question, memories=MEMORIES):
+    verdict = Store(memories).ask(question)
+    return [memories[record][0] for record, _ in verdict.ranked], verdict.abstention
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What is Noor Sato's cat named?", "Biscuit"),
+        ("what is noor sato’s cat called", "Biscuit"),
+        ("WHAT IS NOOR SATO'S CAT CALLED?", "Biscuit"),
+        ("Does Noor have any pets?", "Biscuit"),
+        ("does noor have any pets?", "Biscuit"),
+        ("Sato, Noor: cat", "Biscuit"),
+        ("Does Dr. Sato own cats?", "Biscuit"),
+        ("Where does Noor Sato work?", "clinic"),
+        ("Which plan is Noor Sato on?", "Team"),
+        ("Who manages Edda Lund?", "Bram"),
+        ("Who ran in Porto?", "marathon"),
+        ("Which languages does Wren Adler know?", "Welsh"),
+        ("When do deploys happen?", "Tuesdays"),
+        ("Deploy day", "Tuesdays"),
+        ("Tell me about Wren Adler.", "Welsh"),
+        ("小岚什么时候去游泳？", "游泳"),
+        ("游泳", "游泳"),
+    ],
+)
+def test_the_answer_comes_first(question, answer):
+    texts, abstention = ask(question)
+    assert abstention is None
+    assert answer in texts[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "code"),
+    [
+        ("What is Noor Sato's salary?", "unknown_predicate"),
+        ("What is Noor Sato's favourite colour?", "unknown_predicate"),
+        ("What is the name of Bram Oduya's cat?", "unknown_predicate"),
+        ("what is the name of bram's cat?", "unknown_predicate"),
+        ("Which charity marathon did Edda Lund run?", "unknown_predicate"),
+        ("What is Wren Adler's plan?", "unknown_predicate"),
+        ("What is Ilse Marten's cat named?", "unknown_subject"),
+        ("What is Noor Khan's cat named?", "unknown_subject"),
+        ("What does Ann Lee collect?", "unknown_subject"),
+        ("What does Joanna collect?", "unknown_subject"),
+        ("What did Ilse give Noor Sato?", "unknown_subject"),
+        ("What is the plan of Ilse Marten?", "unknown_subject"),
+        ("When is the invoice due?", "no_evidence"),
+        ("What is it?", "no_evidence"),
+        ("???", "no_evidence"),
+    ],
+)
+def test_abstains(question, code):
+    texts, abstention = ask(question)
+    assert (texts, abstention.code) == ([], code)
+
+
+def test_an_abstention_tells_only_of_the_subject():
+    _, abstention = ask("What is the name of Bram Oduya's cat?")
+    assert "Bram Oduya" in abstention.message
+    assert sorted(abstention.known) == sorted(text for text, about in MEMORIES if about == ["Bram Oduya"])
+
+
+def test_a_full_answer_is_not_padded():
+    assert ask("What is Noor Sato's cat named?")[0] == ["Noor Sato has a cat named Biscuit."]
+
+
+def test_a_question_about_two_people_is_answered_for_both():
+    texts, _ = ask("Where do Noor Sato and Bram Oduya work?")
+    assert sorted(texts[:2]) == [
+        "Bram Oduya works at a bakery.",
+        "Noor Sato has a job at the harbour clinic.",
+    ]
+
+
+def test_a_memory_is_read_with_those_written_beside_it():
+    notes = ["visited Oslo", "enjoyed the opera", "knits", "swims", "rows", "sings", "enjoyed the circus"]
+    texts, _ = ask("What did Ann enjoy in Oslo?", [(f"Ann {note}.", ["Ann"]) for note in notes])
+    assert texts.index("Ann enjoyed the opera.") < texts.index("Ann enjoyed the circus.")
