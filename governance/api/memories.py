@@ -3,7 +3,7 @@
 from typing import Literal
 
 from django.http import HttpResponse
-from ninja import Query
+from ninja import Query, Router
 from pydantic import Field
 from typing_extensions import TypedDict
 
@@ -15,7 +15,7 @@ from governance.api.requests import Moment, Reasoned, Request, Scoped, ScopedPag
 from governance.models import Status
 from governance.queries import compiled, events, memories, recall
 
-router = writes.router  # ninja joins the methods of a path only within one router
+router = Router()
 
 
 class MemoryQuery(ScopedPage):

@@ -14,6 +14,7 @@ from governance.api import (
     status,
     titles,
     transfer,
+    writes,
 )
 from governance.api.requests import Bearer, StrictParser, checked
 
@@ -28,6 +29,7 @@ api = NinjaAPI(
 api.add_decorator(checked)
 problems.install(api)
 for module in (
+    writes,
     memories,
     reviews,
     sources,

@@ -1,0 +1,123 @@
+"""Tokens, roles, audiences and tenants."""
+
+import re
+
+import pytest
+
+from governance.actions import sources
+from governance.api.root import api
+from tests.support.api import Api
+
+PATHS = api.get_openapi_schema(path_prefix="/")["paths"]
+ROUTES = [(method.upper(), path) for path, methods in PATHS.items() for method in methods]
+BODIES = {
+    "feedback": {"action": "important"},
+    "decision": {"choice": "new", "version": "1"},
+    "rollback": {"since": "2020-01-01T00:00:00Z"},
+}
+
+
+@pytest.fixture
+def hidden(world, admin):
+    """By the first part of a route, the id of something that only the group `legal` and staff may see."""
+    insider, group = world.client("insider", groups=["legal"]), {"audience": "group:legal"}
+    admin.admit("Orla Finch keeps bees.")
+    certificate = admin.post("/erasures", subject="Orla Finch").raise_for_status().json()["certificate"]
+    return {
+        "memories": insider.admit("tea", key="drink", **group),
+        "reviews": insider.write("cocoa", key="drink", **group)["review"],
+        "documents": insider.post("/documents", text="Minutes.", **group).json()["id"],
+        "tokens": insider.actor.token.uid,
+        "sources": "insider",
+        "certificates": certificate["body"]["id"],
+        "erasures": insider.post("/erasures", subject="Pia Moss").json()["id"],
+    }
+
+
+@pytest.mark.parametrize(("method", "path"), [route for route in ROUTES if "{" in route[1]])
+def test_every_route_with_an_id_hides_it_from_outsiders(method, path, hidden, chat, admin, new_world):
+    kind, body = path.split("/")[1], BODIES.get(path.rpartition("/")[2], {}) if method == "POST" else None
+
+    def visit(client, uid):
+        reply = client.http.request(method, re.sub(r"\{.*\}", uid, path), json=body)
+        return reply.status_code, reply.text
+
+    outsiders = [new_world().client("ops", "admin")]
+    if kind != "sources":  # every agent may list the tenant's sources
+        outsiders.append(chat)
+    for outsider in outsiders:
+        assert visit(outsider, hidden[kind]) == visit(outsider, "0" * 16)
+        assert visit(outsider, hidden[kind])[0] == 404
+    assert visit(admin, hidden[kind])[0] != 404
+
+
+@pytest.mark.parametrize(("method", "path"), [route for route in ROUTES if route[1] != "/keys"])
+def test_every_route_needs_a_token(installed, method, path):
+    reply = Api("mdk_wrong").http.request(method, re.sub(r"\{.*\}", "0" * 16, path))
+    assert (reply.status_code, reply.json()["code"]) == (401, "unauthenticated")
+
+
+def test_an_auditor_changes_nothing_on_any_route(world, hidden, admin):
+    auditor = world.client("audit", "auditor")
+    bodies = BODIES | {
+        "memories": {"text": "tea"},
+        "batch": {"writes": [{"text": "tea"}]},
+        "reservations": {"key": "k"},
+        "documents": {"text": "Minutes."},
+        "erasures": {"subject": "Pia Moss"},
+    }
+    before = admin.items("/events", limit=500)
+    for path in [path for method, path in ROUTES if method == "POST"]:
+        url = re.sub(r"\{.*\}", hidden.get(path.split("/")[1], ""), path)
+        auditor.post(url, **bodies.get(path.rpartition("/")[2], {}))
+        assert (path, admin.items("/events", limit=500)) == (path, before)
+
+
+@pytest.mark.parametrize("place", [{"audience": "private"}, {"audience": "group:legal"}, {"scope": "acme"}])
+def test_what_an_agent_may_not_see_leaves_no_trace(world, chat, place):
+    insider = world.client("insider", groups=["legal"])
+
+    def view():
+        paths = ["/memories", "/memories?q=porto", "/memories?key=home", "/memories?status=any", "/events"]
+        paths += ["/reviews", "/compiled", "/feedback", "/stats", "/sources"]
+        replies = [chat.get(path) for path in paths] + [
+            chat.post("/recall", query="Where does Noor Sato live?")
+        ]
+        return [each.raise_for_status().text for each in replies]
+
+    before = view()
+    memory = insider.admit("Noor Sato lives in Porto.", key="home", **place)
+    insider.post(
+        f"/memories/{memory}/feedback", action="important", scope=place.get("scope")
+    ).raise_for_status()
+    insider.write("Noor Sato lives in Bern.", key="home", **place)
+    assert view() == before
+    assert chat.write("Noor Sato lives in Oslo.", key="home")["reasons"] == []
+
+
+def test_agents_never_read_anothers_held_or_rejected_text(world, crm, chat, reviewer):
+    crm.admit("tea", key="drink")
+    held = chat.write("cocoa", key="drink")
+    for _ in range(2):
+        assert crm.get(f"/memories/{held['memory']['id']}").status_code == 404
+        assert "cocoa" not in crm.get("/memories", status="any").text + crm.get("/reviews").text
+        reviewer.decide(held["review"], "old")
+
+
+def test_an_agent_writes_only_to_its_own_groups(chat):
+    assert chat.post("/memories", text="tea", audience="group:legal").status_code == 403
+
+
+def test_tokens_are_listed_rotated_and_revoked(crm, admin):
+    assert crm.get("/tokens").status_code == 403
+    [listed] = [each for each in admin.items("/tokens") if each["source"] == "crm"]
+    assert listed["token"] is None
+    successor = admin.post(f"/tokens/{listed['id']}/rotate").json()
+    assert (crm.get("/me").status_code, Api(successor["token"]).get("/me").json()["source"]) == (401, "crm")
+    admin.post(f"/tokens/{successor['id']}/revoke")
+    assert Api(successor["token"]).get("/me").status_code == 401
+
+
+def test_a_suspended_source_is_turned_away(world, crm):
+    sources.suspend("crm", actor=world.operator)
+    assert crm.post("/memories", text="tea").json()["code"] == "suspended"

@@ -1,0 +1,99 @@
+"""The command line, from an empty home."""
+
+import base64
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.support.installation import Installation
+from tests.support.waiting import wait_until
+
+ROOT = Path(__file__).parent.parent.parent
+
+
+def fails_with(installation, cause, *arguments, **options):
+    done = installation.run(*arguments, check=False, **options)
+    assert (done.returncode, len(done.stderr.splitlines()), cause in done.stderr) == (1, 1, True), done.stderr
+
+
+def test_tenants_tokens_users_and_policy(new_installation):
+    site = new_installation()
+    site.run("tenant", "create", "acme")
+    assert site.run("tenant", "list").stdout.split() == ["default", "acme"]
+    assert re.fullmatch(r"mdk_\S+\n", site.run("token", "create", "crm", "--tenant", "acme").stdout)
+    token = site.run("token", "list", "--tenant", "acme").stdout.split()[0]
+    site.run("token", "revoke", token, "--tenant", "acme")
+    assert "revoked" in site.run("token", "list", "--tenant", "acme").stdout
+    assert "conflict=trust" in site.run("policy", "conflict=trust", "second_admin=true").stdout
+    assert "conflict=manual" in site.run("policy", "--tenant", "acme").stdout
+    assert "http://" in site.run("user", "create", "robin", "--role", "reviewer").stdout
+    assert {file.stat().st_mode & 0o077 for file in [site.home, *site.home.iterdir()]} == {0}
+
+    fails_with(site, "exists already", "tenant", "create", "acme")
+    fails_with(site, "no tenant 'nope'", "token", "create", "crm", "--tenant", "nope")
+    fails_with(site, "'overwrite'", "policy", "conflict=sometimes")
+    fails_with(site, "too short", "user", "password", "robin", "--password-stdin", stdin="short\n")
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda home: (home / "master.secret").unlink(), "no master secret"),
+        (lambda home: (home / "master.secret").write_bytes(base64.b64encode(bytes(32))), "not the one"),
+        (lambda home: [file.unlink() for file in home.glob("keyring.sqlite3*")], "keyring is missing"),
+    ],
+    ids=["missing secret", "wrong secret", "missing keyring"],
+)
+def test_parts_that_do_not_belong_together_stop_the_start(new_installation, damage, cause):
+    site = new_installation()
+    site.run("tenant", "list")
+    damage(site.home)
+    secrets = [file.read_bytes() for file in site.home.glob("master.secret")]
+    fails_with(site, cause, "serve", "--port", site.port)
+    assert [file.read_bytes() for file in site.home.glob("master.secret")] == secrets
+
+
+def test_serve_refuses_a_taken_port_runs_the_worker_and_stops_cleanly(new_installation):
+    site = new_installation().start()
+    fails_with(site, "Cannot listen", "serve", "--port", site.port)
+    assert httpx.get(f"{site.url}/readyz").json() == {"status": "ready"}
+    admin = site.client("ops", role="admin")
+    admin.admit("brief", ttl_seconds=0.1)
+    wait_until(lambda: admin.items("/events", type="expired"))
+    site.process.send_signal(signal.SIGTERM)
+    assert site.process.wait(60) == 0
+    with pytest.raises(ProcessLookupError):
+        os.killpg(site.process.pid, 0)  # nothing of its process group is left
+
+
+def test_the_wheel_serves_the_console_and_prints_a_way_in(tmp_path):
+    """The wheel is installed outside the checkout; only its dependencies come from this environment."""
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    pip = [sys.executable, "-m", "pip", "--python", tmp_path / "env/bin/python"]
+    subprocess.run([*pip, "install", "--no-deps", "--no-index", *tmp_path.glob("*.whl")], check=True)
+    [packages] = tmp_path.glob("env/lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(str(Path(httpx.__file__).parent.parent))
+    site = Installation(tmp_path / "home", tmp_path / "env/bin/memdocket")
+    try:
+        printed = site.start("--demo").log.read_text()
+        [link] = re.findall(r"^  (http\S+)$", printed, re.MULTILINE)
+        with httpx.Client(base_url=site.url, follow_redirects=True) as browser:
+            page = browser.get(link).raise_for_status().text
+            assert 'type="password"' in page
+            assets = re.findall(r'"(/static/[^"]+)"', page)
+            assert {browser.get(asset).status_code for asset in assets} == {200}
+        [curl] = re.findall(r"^  (curl .*)$", printed, re.MULTILINE)
+        assert b'"admitted"' in subprocess.run(shlex.split(curl), capture_output=True).stdout
+        assert site.client("desk", "--tenant", "demo", role="reviewer").items("/reviews")
+        assert site.client("desk", role="reviewer").items("/memories") == []
+    finally:
+        site.kill()
