@@ -31,10 +31,12 @@ from governance.models import (
     Review,
     SealedRow,
     Source,
+    TenantRow,
     TrustEntry,
     TrustLedger,
     Webhook,
 )
+from governance.models.base import ROW_BITS
 from governance.proofs.sealing import CIPHER_KEY_SIZE
 from governance.queries import erasures, holdings
 from governance.queries.actors import ADMINS, Actor
@@ -44,6 +46,7 @@ from governance.rules.policy import Policy
 from governance.storage import keyring, records, tenants, transactions
 
 _REFERRED_TO = (Document, Memory, Note, Review, Erasure)
+_MOST_ROWS = 2 ** (ROW_BITS - 2)  # leaves room within the tenant's own range of ids
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,7 @@ class Load:
             )
         scratch.execute("CREATE TABLE ids (name PRIMARY KEY, id) WITHOUT ROWID")
         self._sources = {source.name: source for source in Source.objects.filter(tenant=tenant)}
+        self._rows_before = change.head.rows
         self._half_life = self._adopt(manifest.settings).settings.half_life_days
         self._offset = change.record(
             EventType.EXPORT_LOADED,
@@ -142,7 +146,7 @@ class Load:
         if isinstance(row, Event):
             return self._add_event(row.entry)
         if isinstance(row, Source):
-            return self._add_source(row)
+            return self._add_source(row, parcel.order)
         for name, model in holdings.reference_fields(type(row)).items():
             setattr(row, f"{name}_id", self._id_of(model, parcel.references[name]))
         if isinstance(row, Memory):
@@ -153,14 +157,23 @@ class Load:
             self._change.head.marker_lengths = sorted({*self._change.head.marker_lengths, row.length})
         elif isinstance(row, Erasure) and row.status in erasures.UNFINISHED:
             raise Invalid("An erasure that is under way cannot be loaded.")
-        self._change.add(row)
+        self._place(row, parcel.order)
         if isinstance(row, _REFERRED_TO):
             self._scratch.execute(
                 "INSERT OR REPLACE INTO ids VALUES (?, ?)", [_name(type(row), row.uid), row.id]
             )
         return None
 
-    def _add_source(self, given: Source) -> None:
+    def _place(self, row: TenantRow, order: int) -> None:
+        """Rows come table by table, and take ids in the order in which they were made."""
+        if not (isinstance(order, int) and 0 < order < _MOST_ROWS):
+            raise Invalid("order: is missing or out of range")
+        head = self._change.head
+        highest, head.rows = head.rows, self._rows_before + order - 1
+        self._change.add(row)
+        head.rows = max(highest, head.rows)
+
+    def _add_source(self, given: Source, order: int) -> None:
         """One of the same name may have been made here already, for its token."""
         change, standing = self._change, given.ledger.standing
         if source := self._sources.get(checked_name("source", given.name)):
@@ -168,7 +181,8 @@ class Load:
             change.save(source)
         else:
             source = Source(name=given.name, created_at=given.created_at, suspended=given.suspended)
-            self._sources[given.name] = change.add(source)
+            self._place(source, order)
+            self._sources[given.name] = source
         TrustLedger.objects.update_or_create(
             source_id=source.id,
             tenant=change.tenant,

@@ -51,6 +51,7 @@ class Parcel:
 
     row: Any
     references: dict[str, str | None]  # by foreign key: a source's name, or another row's uid
+    order: int  # its place among the tenant's rows: a marker concerns what came before it
     commitment_key: bytes | None = None  # ties the row's text to the ledger, and decrypts nothing
 
 
@@ -102,7 +103,11 @@ def settings(*, actor: Actor) -> Settings:
 
 def on_subject(target: closure.Target, *, actor: Actor) -> Selection:
     """What erasing the target would destroy or redact, with its reviews, history and reasons."""
-    found = closure.preview(target, actor=actor)
+    try:
+        found = closure.preview(target, actor=actor)
+    except Conflict as ambiguity:
+        message = "The name fits several subjects or scopes. Give the whole name, or a scope."
+        raise Conflict(message, code=ambiguity.code, **ambiguity.details) from None
     chosen: Selection = defaultdict(set)
     for row in [*found.touched, *found.documents.values()]:
         chosen[type(row)].add(row.id)
@@ -154,6 +159,7 @@ def _packed(rows: list[Any]) -> list[Parcel]:
         Parcel(
             row,
             {name: getattr(row, f"{name}_reference") for name in reference_fields(type(row))},
+            row.id - row_range(row.tenant_id)[0],
             (keys[key_ids[row.id]] or b"")[CIPHER_KEY_SIZE:] if row.id in key_ids else None,
         )
         for row in rows

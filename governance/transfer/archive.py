@@ -4,6 +4,7 @@ import base64
 import dataclasses
 import json
 import re
+from collections.abc import Callable
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -90,7 +91,9 @@ def key_from(value: str) -> bytes:
 def record_of(parcel: Parcel, *, with_key: bool) -> Record:
     row = parcel.row
     kind = _TYPE_OF[type(row)]
-    record = {"type": kind} | _columns(row, TYPES[kind][1]) | parcel.references
+    record: Record = {"type": kind, **_columns(row, TYPES[kind][1]), **parcel.references}
+    if not isinstance(row, Event):
+        record["order"] = parcel.order
     if isinstance(row, Event):
         record["entry"] = row.entry
     elif isinstance(row, Source):
@@ -120,7 +123,7 @@ def parcel_of(record: Record) -> Parcel:
     """Raises KeyError, TypeError or ValueError for a record that is not of this format."""
     model, names = TYPES[record["type"]]
     row = _row(model, names, record)
-    parcel = Parcel(row, {name: record[name] for name in reference_fields(model)})
+    parcel = Parcel(row, {name: record[name] for name in reference_fields(model)}, record.get("order", 0))
     if isinstance(row, Event):
         row.entry = record["entry"]
         if row.entry["v"] != LEAF_VERSION or row.entry["type"] not in EventType.values:
@@ -160,4 +163,4 @@ def _content(content_class: type[Content], given: Record) -> Content:
     return content
 
 
-_adapter = cache(TypeAdapter)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

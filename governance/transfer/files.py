@@ -1,10 +1,10 @@
 """Reading a file from its start as text or as JSON, a piece at a time."""
 
-import codecs
 import io
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import IO, Any
 
 import ijson
@@ -13,28 +13,22 @@ from governance import limits
 from governance.errors import Invalid, TooLarge
 
 File = IO[bytes]
-ENCODING = "utf-8-sig"
 _LONGEST_LINE = 64 * limits.MIB
-
-
-@contextmanager
-def _decoding() -> Iterator[None]:
-    try:
-        yield
-    except UnicodeDecodeError:
-        raise Invalid(
-            'The file is not UTF-8 text. Save it again as UTF-8 (in a spreadsheet, "CSV UTF-8").',
-            code="not_utf8",
-        ) from None
+_DEEPEST = 100
+_DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
 @contextmanager
 def text(file: File) -> Iterator[IO[str]]:
     file.seek(0)
-    wrapper = io.TextIOWrapper(file, ENCODING)
+    wrapper = io.TextIOWrapper(file, "utf-8-sig")
     try:
-        with _decoding():
-            yield wrapper
+        yield wrapper
+    except UnicodeDecodeError:
+        raise Invalid(
+            'The file is not UTF-8 text. Save it again as UTF-8 (in a spreadsheet, "CSV UTF-8").',
+            code="not_utf8",
+        ) from None
     finally:
         if not file.closed:
             wrapper.detach()  # or it would close the file
@@ -62,18 +56,23 @@ def json_items(file: File, path: str) -> Iterator[Any]:
         yield from ijson.items(stream, path, use_float=True)
 
 
-def json_keys(file: File, path: str) -> set[str]:
-    """The keys of the objects at a path."""
+def json_keys(file: File, level: int) -> set[str]:
+    """The keys of the outermost object (level 1), or of the objects just within it."""
+    keys, depth = set(), 0
     with _json(file) as stream:
-        return {key for at, event, key in ijson.parse(stream) if event == "map_key" and at == path}
+        for event, value in ijson.basic_parse(stream):
+            if event == "map_key" and depth == level:
+                keys.add(value)
+            elif (depth := depth + _DEPTH_CHANGES.get(event, 0)) > _DEEPEST:
+                raise Invalid(f"The file's JSON is nested deeper than the limit of {_DEEPEST} levels.")
+    return keys
 
 
 @contextmanager
 def _json(file: File) -> Iterator[Any]:
-    file.seek(0)
     try:
-        with _decoding():
-            yield codecs.EncodedFile(file, "utf-8", ENCODING)  # type: ignore[arg-type]
+        with text(file) as opened:
+            yield SimpleNamespace(read=lambda size: opened.read(size).encode())  # ijson reads bytes
     except ijson.JSONError as error:
         said = error.args[0]
         said = said.decode(errors="replace") if isinstance(said, bytes) else str(said)

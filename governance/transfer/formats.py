@@ -62,7 +62,9 @@ def of_file(file: files.File, path: Path | None, name: str) -> Format | None:
 
 
 def _of_json(file: files.File, is_list: bool) -> Format:
-    keys = files.json_keys(file, "item" if is_list else "")
+    keys = files.json_keys(file, 2 if is_list else 1)
+    if {"format", "selection"} <= keys:
+        raise Invalid("The file is a Memdocket export that was reformatted. Import it as it was written.")
     if is_list and ("memory" in keys or not keys):
         return Format("mem0", "row", partial(mem0.read, file, path="item"))
     if is_list and keys & {"observations", "relationType"}:

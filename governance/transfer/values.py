@@ -12,6 +12,7 @@ from governance.transfer.rows import BadRow
 
 _EPOCH = re.compile(r"\d{9,13}(\.\d+)?")
 _MILLISECONDS_FROM = 10**11  # as seconds, this would be the year 5138
+_DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")  # counted from 1900 or 1904, and the file does not say
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})\b")
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 3)  # noqa: DTZ001
 _STATUSES = [status for status in Status.values if status != Status.ERASED]
@@ -28,6 +29,11 @@ def word(value: Any) -> str:
 
 def is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
+
+
+def is_absent(value: Any) -> bool:
+    """Of a number or a date, where these words can mean nothing else."""
+    return is_blank(value) or plain(value).casefold() in ("-", "na", "n/a", "#n/a", "nan", "null", "none")
 
 
 def label(value: Any) -> Any:
@@ -67,7 +73,7 @@ def flag(value: Any, name: str) -> bool:
 
 def fraction(value: Any, name: str) -> float | None:
     """From 0 to 1, where a comma can only be a decimal one."""
-    if is_blank(value):
+    if is_absent(value):
         return None
     spelled = plain(value).replace(",", ".")
     try:
@@ -94,9 +100,11 @@ def is_ambiguous(value: str) -> bool:
 
 def moment(value: Any, name: str, day_first: bool | None = None) -> datetime | None:
     """In UTC, which a time without a zone is taken to be in."""
-    if is_blank(value):
+    if is_absent(value):
         return None
     spelled = plain(value)
+    if _DAY_NUMBER.fullmatch(spelled):
+        raise BadRow(f"{name}: is a spreadsheet's day number. Format the column as a date, and save again")
     if day_first is None and is_ambiguous(spelled):
         raise BadRow(f"{name}: could be day first or month first. Write it as 2026-03-14")
     try:
@@ -113,7 +121,7 @@ def _parse(spelled: str, day_first: bool) -> datetime:
     try:
         return datetime.fromisoformat(spelled)
     except ValueError:
-        if re.fullmatch(r"[\d,]+(\.\d+)?", spelled):  # a spreadsheet's day number, in one of two calendars
+        if spelled.isdigit():  # 260314 reads three ways
             raise
     day_first = day_first and bool(_DAY_AND_MONTH.match(spelled))
     # A part that is missing would be filled in from the default, so two defaults must agree.

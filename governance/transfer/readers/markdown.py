@@ -37,7 +37,7 @@ class _Plain(yaml.BaseLoader):
     """Reads every value as text, and no alias, since aliases can multiply without bound."""
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+        if self.check_event(yaml.AliasEvent):
             raise yaml.YAMLError
         return super().compose_node(parent, index)
 
