@@ -57,8 +57,8 @@ class Client:
     def me(self) -> values.Identity:
         return values.Identity(**self._api.get("/me"))
 
-    def stats(self) -> dict[str, Any]:
-        return dict(self._get("/stats"))
+    def stats(self) -> values.Stats:
+        return values.Stats(**self._get("/stats"))
 
     # Writing
 

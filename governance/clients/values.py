@@ -63,6 +63,12 @@ class Identity(Value):
     groups: list[str]
 
 
+class Stats(Value):
+    memories: dict[str, int]  # by status
+    open_reviews: int
+    documents: int
+
+
 class Receipt(Value):
     document: str
     sha256: str | None  # destroyed by the document's first redaction
@@ -179,7 +185,7 @@ class Hit(Value):
 class Abstention(Value):
     code: str
     message: str
-    known: Any
+    known: list[str]
 
 
 class Recall(Value):
@@ -224,5 +230,7 @@ class ReceiptCheck(Value):
 class Erasure(Value):
     """Without a certificate, it is a preview or a request that waits for an admin."""
 
+    id: str | None = None
+    status: str = "preview"
     certificate: dict[str, Any] | None = None  # left as it came, since it is signed
     subject_salt: str | None = None

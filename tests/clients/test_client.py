@@ -46,6 +46,7 @@ def test_failures_are_exceptions(bot, held):
     for call, status, cause in [
         (lambda: bot.memory("0" * 16), 404, "no such memory"),
         (lambda: bot.decide(held.review, "new", version="1"), 403, "agent"),
+        (lambda: bot.write(PORTO, audience="group:finance"), 403, "group:finance"),
         (lambda: bot.write(PORTO, colour="red"), 422, "colour"),
         (lambda: bot.write("half \ud83d"), 422, "text"),
         (lambda: bot.read("half \ud83d"), 422, "key"),

@@ -165,14 +165,14 @@ class ReviewQuarantine(Tool):
 
 
 class MemoryStats(Tool):
-    """Count what this token can see."""
+    """Count the memories (by status), open reviews and documents that this token can see."""
 
     name = "memory_stats"
     read_only = True
 
     def run(self, client: Client) -> Reply:
         stats = client.stats()
-        return Reply(replies.quoted(stats), stats)
+        return Reply(stats.model_dump_json(), stats)
 
 
 class ExportMemory(Tool):

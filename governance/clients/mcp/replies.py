@@ -49,7 +49,9 @@ def written(result: values.WriteResult) -> Reply:
 
 
 def _reason(reason: values.Reason) -> str:
-    return f"{reason.code}: {quoted(' '.join(filter(None, [reason.message, reason.hint])))}"
+    explanation = " ".join(filter(None, [reason.message, reason.hint]))
+    words = f" Words at fault: {quoted(reason.words)}" if reason.words else ""
+    return f"{reason.code}: {quoted(explanation)}{words}"
 
 
 def changed(memory: Memory) -> Reply:
@@ -68,7 +70,7 @@ def recalled(recall: values.Recall) -> Reply:
             bullets(f"Found {len(recall.results)}:", (line(each.memory) for each in recall.results)), recall
         )
     heading = f"Memory holds no answer ({why.code}), so do not guess one. {quoted(why.message)}"
-    return Reply(bullets(heading, (f"known: {quoted(each)}" for each in why.known or ())), recall)
+    return Reply(bullets(heading, (f"known: {quoted(each)}" for each in why.known)), recall)
 
 
 def review_line(review: Review) -> str:

@@ -32,7 +32,7 @@ def test_the_memory_set(site, connect):
     assert agent.fails("memory_delete", key="home")["error"]["code"] == "not_found"
 
     site.client("crm").write("The plan is Team.", key="plan")
-    assert agent.fails("memory_delete", key="plan")["error"]["code"] == "forbidden"
+    assert agent.fails("memory_delete", key="plan")["error"]["code"] == "not_own"
     held = agent.ok(
         "memory_write", key="plan", text="The plan is Free.", arbitration="trust", ttl_seconds=600
     )
@@ -99,13 +99,14 @@ def test_the_fireweed_set(site, connect):
     assert agent.ok("remember", claim=boats, evidence=boats, source_text=boats)["memory"]["receipt"]
     assert agent.fails("remember", claim="Omar Haddad owns 3 boats.", evidence=boats)["outcome"] == "refused"
     assert "numeral_invented" in agent.text
+    assert 'Words at fault: ["3"' in agent.text
 
     assert agent.ok("recall", query="Where does Ines Duarte live?")["results"][0]["memory"]["text"] == PORTO
     traced = agent.ok("trace_evidence", claim="ines duarte lives in porto")
     assert (traced["exact"], traced["memories"][0]["receipt"]) == (True, receipt)
     assert not agent.ok("trace_evidence", claim="Ines Duarte never lived in Porto.")["exact"]
     assert (agent.ok("verify_receipts")["checked"], agent.ok("verify_receipts")["failed"]) == (2, [])
-    assert agent.ok("memory_stats") == site.client("bot").stats()
+    assert agent.ok("memory_stats")["memories"]["active"] == 2
     assert [agent.ok("export_memory", limit=limit)["more"] for limit in (1, 2)] == [True, False]
 
     assert not agent.ok("forget", subject="Ines Duarte")["erased"]
@@ -148,3 +149,12 @@ def test_a_delete_stays_in_its_scope(site, connect):
     assert agent.fails("memory_delete", key="plan")["error"]["code"] == "ambiguous"
     agent.ok("memory_delete", key="plan", memory_id=private["id"])
     assert agent.ok("memory_read", key="plan", scope="acme")["memory"]["text"] == "The plan is Free."
+
+
+def test_an_ambiguous_forget_names_the_candidates_and_erases_nothing(site, connect):
+    admin = connect(site.token("root", "admin"), "--tools", "fireweed")
+    for claim in ("Emi Sato lives in Kobe.", "Ren Sato lives in Nara."):
+        admin.ok("remember", claim=claim, evidence=claim)
+    assert len(admin.fails("forget", subject="Sato")["error"]["candidates"]) == 2
+    assert "Emi Sato" in admin.text
+    assert len(admin.ok("export_memory")["memories"]) == 2
