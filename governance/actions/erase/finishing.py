@@ -145,6 +145,8 @@ def _survivors(plan: Plan) -> list[str]:
         "Ledger entries and emptied records: ids, times, statuses, sizes and the names of sources and users.",
         "For up to a day, keyed hashes of claims that were refused.",
     ]
+    if plan.spared:
+        found.append(f"Records in which the name is only a part of another subject's: {len(plan.spared)}.")
     if plan.markers:
         found.append(
             "A keyed hash of the name or scope, to turn away later writes and to find this certificate."

@@ -6,7 +6,17 @@ from dataclasses import dataclass, replace
 from governance.actions.change import Change, changing
 from governance.actions.erase import applying, finishing, planning
 from governance.errors import Conflict, Forbidden, Problem, Throttled
-from governance.models import Erasure, ErasureContent, ErasureStatus, EventType, Marker, Role, Tenant
+from governance.models import (
+    Erasure,
+    ErasureContent,
+    ErasureStatus,
+    EventType,
+    Marker,
+    Note,
+    NoteContent,
+    Role,
+    Tenant,
+)
 from governance.proofs import certificates
 from governance.queries import closure, erasures, markers
 from governance.queries.actors import ADMINS, WRITERS, Actor
@@ -111,11 +121,20 @@ def _file(change: Change, target: Target, *, fulfilled: bool = False) -> Erasure
     erasure.content = ErasureContent() if fulfilled else target.as_content()
     if fulfilled:
         erasure.key_id = NO_KEY
+    elif _names_the_erased(target.reason, change):
+        erasure.content.reason = names.REDACTED
     change.add(erasure)
     change.record(
         EventType.ERASURE_REQUESTED, source=change.actor.source, erasure=erasure.uid, target=str(target.kind)
     )
     return erasure
+
+
+def _names_the_erased(reason: str, change: Change) -> bool:
+    """Other reasons are refused for it. A request must not be, so it loses its reason instead."""
+    note = Note()
+    note.content = NoteContent(reason)
+    return bool(markers.erased_in([note], change.tenant, change.head.marker_lengths))
 
 
 def _erased_already(target: Target, tenant: Tenant) -> bool:

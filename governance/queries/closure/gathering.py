@@ -43,6 +43,7 @@ def gather(target: Target, actor: Actor, request: Erasure | None = None, *, sugg
     if target.kind == ErasureKind.SUBJECT:
         closure.person = found = person.resolve(target, actor.tenant)
         closure.scope, named = found.scope, _others_than(request, found.mentions)
+        opening.attach([row for row in named if isinstance(row, Sentence)], "document", Document)
         if suggest or target.include:
             doubtful = _doubtful(closure, found, named, actor)
         for row in named:

@@ -20,7 +20,7 @@ from governance.models import (
 from governance.queries import markers, opening
 from governance.queries.closure import mentions
 from governance.queries.closure.target import Target
-from governance.rules import names
+from governance.rules import names, text
 from governance.rules.names import Matcher
 from governance.storage import tenants
 
@@ -41,11 +41,10 @@ class Person:
 
     @cached_property
     def loose(self) -> Matcher:
-        """Also finds a part of the name, and the whole of it within a longer one."""
-        bare = Matcher(self.names)
-        return Matcher(
-            [*self.names, *bare.parts], [other for other in self.others if not bare.names(other)]
-        )
+        """Also finds a part of the name, and the whole of it within a longer one, as with a middle name."""
+        wholes = [set(text.words(name)) for name in self.names]
+        distinct = [other for other in self.others if not any(map(set(text.words(other)).issuperset, wholes))]
+        return Matcher([*self.names, *self.matcher.parts], distinct)
 
     @cached_property
     def has_namesakes(self) -> bool:
@@ -58,6 +57,7 @@ def _belongs_to_a_scope(row: SealedRow) -> bool:
 
 def resolve(target: Target, tenant: Tenant) -> Person:
     scope = None if target.scope is None else tenants.scope_digest(tenant, target.scope)
+    aliases = list(target.aliases)
     if target.subject_id:
         chosen = opening.sealed(Subject.objects.filter(tenant=tenant, uid=target.subject_id))
         if not chosen or chosen[0].is_erased or scope not in (None, chosen[0].scope):
@@ -69,8 +69,10 @@ def resolve(target: Target, tenant: Tenant) -> Person:
         found = mentions.naming(tenant.id, [target.subject, *target.aliases])
         name, scope = _only_fit(target, [row for row in found if scope in (None, row.scope)], scope, tenant)
         if name != target.subject:
-            found = mentions.naming(tenant.id, [name, *target.aliases])
-    known = list(dict.fromkeys([name, *target.aliases]))
+            # "Sato" alone may mean anyone, but "Noor Sato" is a whole name even if the subject's is longer.
+            aliases += [target.subject] if len(names.parts(target.subject)) > 1 else []
+            found = mentions.naming(tenant.id, [name, *aliases])
+    known = list(dict.fromkeys([name, *aliases]))
     scope_name = target.scope or _scope_names(found).get(scope)
     return Person(known, scope, scope_name, found, markers.other_parties(tenant, scope, known))
 
@@ -107,7 +109,8 @@ def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant:
             for (_, each), (name, row) in list(fits.items())[:_CANDIDATES_SHOWN]
         ]
         raise Conflict(
-            f"The name fits {len(fits)} subjects or scopes. Give a `subject_id` or a `scope`.",
+            f"The name fits {len(fits)} subjects or scopes. Give a `subject_id` or a `scope`, "
+            "or, for names that mean one person, give the others as `aliases`.",
             code="ambiguous_subject",
             candidates=candidates,
         )

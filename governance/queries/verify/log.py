@@ -5,8 +5,9 @@ from typing import Any
 
 from governance.models import Document, Erasure, Event, EventType, Memory, Note, Review, TreeNode
 from governance.proofs import merkle, notes
+from governance.queries.verify import rows
 from governance.queries.verify.audit import Audit
-from governance.storage import ledger
+from governance.storage import ledger, sql
 
 AFTER_A_RESTORE = "If the database was put back from a backup, finish with `memdocket restore`"
 _LINKS: dict[str, type[Memory] | type[Review] | type[Note]] = {
@@ -28,6 +29,7 @@ def check(audit: Audit, checkpoints: Sequence[notes.Checkpoint]) -> None:
             _add_up(audit, event)
         _check_nodes(audit, [node for node in completed if node[0] >= ledger.KEPT_LEVEL])
         _check_named_rows(audit, chunk)
+        _check_reasons(audit, chunk)
     if (signed := max((each.size for each in checkpoints), default=0)) > frontier.size:
         cause = f"it is missing: the log ends short of a checkpoint of {signed} events. {AFTER_A_RESTORE}"
         audit.fail(f"event {frontier.size + 1}", cause)
@@ -99,14 +101,21 @@ def _check_nodes(audit: Audit, nodes: list[tuple[int, int, bytes]]) -> None:
 
 def _check_named_rows(audit: Audit, events: list[Event]) -> None:
     """Rows that an event names in its data, where no foreign key holds them."""
-    for kind, name, rows in (
+    for kind, name, table in (
         (EventType.DOCUMENT_ADDED, "document", Document.objects.all()),
         (EventType.ERASURE_REQUESTED, "erasure", Erasure.objects.all()),
         (EventType.ERASURE_APPLIED, "erasure", Erasure.objects.all()),
         (EventType.ERASURE_CERTIFIED, "certificate", Erasure.objects.exclude(certificate="")),
     ):
         if named := {each.data[name]: each.seq for each in events if each.type == kind and name in each.data}:
-            present = set(rows.filter(tenant=audit.tenant, uid__in=named).values_list("uid", flat=True))
+            present = set(table.filter(tenant=audit.tenant, uid__in=named).values_list("uid", flat=True))
             for uid in named:
                 if uid not in present:
                     audit.fail(f"event {named[uid]}", f"its {name} {uid} is missing")
+
+
+def _check_reasons(audit: Audit, events: list[Event]) -> None:
+    committed = {event.note_id: event.entry["reason"]["commitment"] for event in events if event.note_id}
+    for note in rows.opened(audit, sql.by_id(Note, committed)):
+        if committed[note.id] and not note.is_erased:
+            rows.compare(audit, note, {"commitment": committed[note.id]})

@@ -34,7 +34,7 @@ def check(audit: Audit) -> None:
     # Memories first: a document's receipts can be judged only once they are known to be sound.
     for model in sorted(SEALED_MODELS.values(), key=lambda model: (model is Document, model is not Memory)):
         for chunk in audit.chunks(model, f"{model._meta.model_name} records"):
-            rows = _opened(audit, chunk)
+            rows = opened(audit, chunk)
             if model in further:
                 further[model](audit, rows)
             if audit.deep:
@@ -42,7 +42,7 @@ def check(audit: Audit) -> None:
             audit.summary.records += len(chunk)
 
 
-def _opened(audit: Audit, rows: Sequence[SealedRow]) -> list[SealedRow]:
+def opened(audit: Audit, rows: Sequence[SealedRow]) -> list[SealedRow]:
     """Without the rows that an erasure is at work on."""
     keys = keyring.fetch({row.key_id for row in rows})
     if odd := [row for row in rows if (row.sealed is None) != (keys.get(row.key_id) is None)]:
@@ -61,11 +61,11 @@ def _opened(audit: Audit, rows: Sequence[SealedRow]) -> list[SealedRow]:
         # A request's scope is the one that its name was found in, which its text need not say.
         scope = getattr(row.content, "scope", None)
         if hasattr(row.content, "scope") and not (row.is_erased or isinstance(row, Erasure)):
-            _compare(audit, row, {"scope": tenants.scope_digest(audit.tenant, scope)}, "its sealed text")
+            compare(audit, row, {"scope": tenants.scope_digest(audit.tenant, scope)}, "its sealed text")
     return [row for row in rows if row.is_erased == (keys.get(row.key_id) is None)]
 
 
-def _compare(audit: Audit, row: SealedRow, expected: dict[str, Any], witness: str = "the ledger") -> None:
+def compare(audit: Audit, row: SealedRow, expected: dict[str, Any], witness: str = "the ledger") -> None:
     for name, value in expected.items():
         if (stored := getattr(row, name)) != value:
             if name == "commitment":
@@ -89,7 +89,7 @@ def _check_memories(audit: Audit, memories: list[Memory]) -> None:
         expected = _replayed(audit, events)
         if memory.is_erased:
             expected.pop("commitment", None)
-        _compare(audit, memory, expected)
+        compare(audit, memory, expected)
         if events[0].source != memory.source.name:
             audit.fail(
                 memory.label, f"its source is {memory.source.name}, but the ledger says {events[0].source}"
@@ -134,7 +134,7 @@ def _check_documents(audit: Audit, documents: list[Document]) -> None:
         expected = {name: event.data[name] for name in ("audience", "root") if name in event.data}
         if not document.is_erased:
             expected["commitment"] = since.get("commitment") or event.entry.get("commitment")
-        _compare(audit, document, expected)
+        compare(audit, document, expected)
         _check_receipts(audit, document)
 
 
