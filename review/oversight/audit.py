@@ -42,7 +42,18 @@ _COLUMNS = (
     "version",
 )
 _IN_OWN_COLUMN = ("old", "new")
-_SAID_ELSEWHERE = (*_IN_OWN_COLUMN, "held", "audience", "importance", "root", "wins", "losses")
+_SAID_ELSEWHERE = (
+    *_IN_OWN_COLUMN,
+    "held",
+    "audience",
+    "importance",
+    "root",
+    "wins",
+    "losses",
+    "erasure",
+    "certificate",
+    "sha256",
+)
 
 
 class FilterForm(forms.Form):
@@ -103,7 +114,7 @@ def _details(event: Event) -> list[tuple[str, str]]:
 
 def _words(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{name} {_words(each)}" for name, each in value.items())
+        return ", ".join(f"{name} {_words(each)}" for name, each in value.items()).replace("_", " ")
     if isinstance(value, list):
         return ", ".join(map(_words, value))
     return "unset" if value is None else str(value)

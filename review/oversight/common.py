@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
-from governance.errors import Conflict, Invalid, NotFound, TooLarge
+from governance.errors import Conflict, Forbidden, Invalid, NotFound, Throttled, TooLarge
 from governance.queries.tallies import Period
 
 PERIODS = {1: "24 hours", 7: "7 days", 30: "30 days", 90: "90 days"}
@@ -53,7 +53,7 @@ def refusals_on(form: forms.Form) -> Iterator[None]:
     """Show an action's refusal in the form, beside the field that it names, so that nothing typed is lost."""
     try:
         yield
-    except (Invalid, Conflict, NotFound, TooLarge) as problem:
+    except (Invalid, Conflict, Forbidden, NotFound, Throttled, TooLarge) as problem:
         named, _, cause = problem.message.partition(": ")
         field = form.fields.get(named.partition(".")[0])
         if field and not field.widget.is_hidden:

@@ -119,7 +119,9 @@ class _Flow:
                 (each, _narrowed(target, each).model_dump_json())
                 for each in problem.details.get("candidates", ())
             ]
-            return self.page("erasure_preview", problem=problem, candidates=candidates, **shared)
+            response = self.page("erasure_preview", problem=problem, candidates=candidates, **shared)
+            response.status_code = 200 if candidates else problem.status
+            return response
         needs_second = self.actor.policy.settings.second_admin
         first = self.filed.decided_by if self.filed else ""
         return self.page(

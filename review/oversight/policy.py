@@ -84,7 +84,7 @@ def _field(name: str, inherited: Settings | None) -> forms.Field:
 
 
 class PrefixForm(forms.Form):
-    prefix = forms.CharField(label="Key prefix", help_text="Such as billing/. The longest match wins.")
+    key_prefix = forms.CharField(label="Key prefix", help_text="Such as billing/. The longest match wins.")
     conflict = forms.ChoiceField(choices=[(each, label(each)) for each in _SCHEMA["conflict"]["enum"]])
 
 
@@ -122,7 +122,9 @@ def overrides(request: HttpRequest, actor: Actor) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             set_policy(
-                {"conflict": form.cleaned_data["conflict"]}, prefix=form.cleaned_data["prefix"], actor=actor
+                {"conflict": form.cleaned_data["conflict"]},
+                prefix=form.cleaned_data["key_prefix"],
+                actor=actor,
             )
             return _saved(request, True, "overrides")
     policy = actor.policy

@@ -17,7 +17,7 @@ from review import charts
 from review.access import console
 from review.oversight.common import page, posted, refusals_on, split
 
-_STEPS_LISTED, _TOKENS_LISTED = 8, 20
+_STEPS_LISTED, _TOKENS_LISTED = 5, 20
 
 
 class TokenForm(forms.Form):

@@ -19,6 +19,7 @@ class ImportForm(forms.Form):
         help_text=f"Up to {limits.REQUEST // limits.MIB} MiB; the command line takes any size."
     )
     day_first = forms.NullBooleanField(
+        required=False,
         label="Dates such as 03/04/2026",
         widget=forms.Select(
             choices=[("", "Tell from the file"), ("true", "Day first"), ("false", "Month first")]
@@ -27,7 +28,9 @@ class ImportForm(forms.Form):
 
 
 class ExportForm(forms.Form):
-    subject = forms.CharField(label="Only this person", required=False, help_text="For a request of access.")
+    subject = forms.CharField(
+        label="Only this person", required=False, help_text="For someone who asks what is held on them."
+    )
     scope = forms.CharField(label="Only this scope", required=False)
 
 

@@ -1,0 +1,104 @@
+import base64
+import json
+
+from django.urls import reverse
+
+from governance.models import Erasure
+from governance.proofs import certificates
+from governance.queries import erasures, probe
+
+
+def preview(client, query="", **data):
+    url = reverse("erasure-preview") + query
+    return client.post(url, data) if data else client.get(url)
+
+
+def confirm(client, shown, query="", **data):
+    posted = {"step": "erase", "target": shown.context["target_json"], "confirmation": "erase"}
+    return preview(client, query, **posted | data)
+
+
+def test_a_preview_shows_what_goes_what_is_redacted_and_who_is_touched(scene, boss):
+    shown = preview(boss, step="describe", subject="ada quill").context
+    assert [each.content.text.strip() for each in shown["memories"]] == [
+        "Ada Quill keeps bees",
+        "Ada Quill keeps goats",
+    ]
+    assert [each.content.text.strip() for each, _ in shown["sentences"]] == ["Ada Quill keeps bees"]
+    assert [each.content.text for each, _ in shown["bystanders"]] == ["Ben Ott sells honey."]
+    assert [each.text.strip() for each, _ in shown["possible"]] == ["The shop lent Quill a ladder"]
+
+
+def test_nothing_goes_without_the_typed_word(scene, crm, boss):
+    refused = confirm(
+        boss, preview(boss, f"?memory={scene.memory}"), confirmation="yes", reason="A password."
+    )
+    assert (refused.status_code, "A password." in refused.text) == (422, True)
+    assert crm.status(scene.memory) == "active"
+
+
+def test_a_new_tick_is_previewed_before_it_is_erased(scene, crm, boss):
+    first = preview(boss, step="describe", subject="Ada Quill")
+    [(ladder, _)] = first.context["possible"]
+    second = confirm(boss, first, include=ladder.id)
+    assert (second.context["counts"]["memories"], crm.status(scene.memory)) == (3, "active")
+    confirm(boss, second, include=ladder.id)
+    assert (crm.status(scene.memory), crm.status(ladder.id)) == ("erased", "erased")
+
+
+def test_the_salt_is_shown_once_and_the_download_verifies(world, scene, crm, boss):
+    query = f"?request={scene.request}"
+    salt = confirm(boss, preview(boss, query), query).context["salt"]
+    assert salt not in boss.get(reverse("erasure", args=[scene.request]), follow=True).text
+    certificate = boss.get(reverse("certificate-json", args=[scene.request])).json()
+    certificates.verify(certificate, base64.b64decode(crm.get("/keys").json()["keys"][0]["public_key"]))
+    commitment = certificates.subject_commitment(base64.b64decode(salt), "Ada Quill")
+    assert certificate["body"]["subject_commitment"] == commitment
+
+
+def test_an_ambiguous_name_asks_which(crm, boss):
+    ids = {scope: crm.admit("Jo Park likes tea.", scope=scope) for scope in ("north", "south")}
+    candidates = preview(boss, step="describe", subject="Jo Park").context["candidates"]
+    [south] = [narrowed for each, narrowed in candidates if each["scope"] == "south"]
+    confirm(boss, preview(boss, target=south))
+    assert [crm.status(uid, scope=scope) for scope, uid in ids.items()] == ["active", "erased"]
+
+
+def test_a_second_admin_finishes_what_the_first_approved(world, scene, crm, boss, as_role):
+    world.set_policy(second_admin=True)
+    query, second = f"?request={scene.request}", as_role("admin")
+    for _ in range(2):
+        confirm(boss, preview(boss, query), query)
+        assert crm.status(scene.memory) == "active"
+    assert confirm(second, preview(second, query), query).context["verifies"]
+    assert crm.status(scene.memory) == "erased"
+
+
+def test_a_failed_probe_is_shown_with_the_salt_and_can_be_resumed(world, scene, boss, monkeypatch):
+    query = f"?request={scene.request}"
+    with monkeypatch.context() as patched:
+        patched.setattr(probe, "run", lambda *_, **__: [probe.check("index_cleared", 1, ["left"])])
+        failed = confirm(boss, preview(boss, query), query)
+    assert (failed.status_code, failed.context["salt"] in failed.text) == (500, True)
+    assert boss.post(reverse("erasure-resume", args=[scene.request]), follow=True).context["verifies"]
+
+
+def test_a_certificate_is_found_by_a_posted_name_only(scene, boss):
+    def found(response):
+        return [erasure.uid for erasure, *_ in response.context["rows"]]
+
+    assert found(boss.post(reverse("certificates"), {"name": "cy dunn"})) == [scene.certificate]
+    assert found(boss.post(reverse("certificates"), {"name": "Ada Quill"})) == []
+    assert boss.get(reverse("certificates"), {"name": "Ada Quill"}).context["name"] is None
+
+
+def test_an_altered_certificate_is_said_not_to_verify(world, scene, boss):
+    url = reverse("certificate", args=[scene.certificate])
+    assert "It verifies." in boss.get(url).text
+    erasure = erasures.find(scene.certificate, actor=world.operator)
+    altered, row = erasures.certificate_of(erasure), Erasure.objects.filter(id=erasure.id)
+    altered["body"]["counts"]["memories"] += 1
+    row.update(certificate=json.dumps(altered))
+    page = boss.get(url).text
+    row.update(certificate=erasure.certificate)  # the installation is shared with other tests
+    assert "It does not verify." in page
