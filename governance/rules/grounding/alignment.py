@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from governance.rules.grounding import lexicon, omissions, verbs
+from governance.rules.grounding import edges, lexicon, omissions, verbs
 from governance.rules.grounding.reading import Word, Words
 
 _LONGEST_GAP = 40
@@ -21,6 +21,8 @@ class Effort:
 
 
 def _same(said: Word, claimed: Word, binder: str = "") -> bool:
+    if binder and {said.form, claimed.form} == {"and", "but"}:
+        return False
     if said.key == claimed.key:
         # Mr Little is not Mr Small.
         return verbs.allows(said, claimed) and (
@@ -59,7 +61,10 @@ def _scopes(claim: Words) -> list[str]:
     found, binder = [], ""
     for at, word in enumerate(claim):
         ends_phrase = verbs.is_finite(word) and binder in lexicon.SWEEPING
-        if ends_phrase or word.form in ("but", "although", "because") or ";" in word.marks:
+        opens_clause = word.form in ("although", "because") or (
+            word.form == "but" and binder not in lexicon.SWEEPING
+        )
+        if ends_phrase or opens_clause or ";" in word.marks:
             binder = ""
         before_verb = (
             word.form == "first"
@@ -90,13 +95,18 @@ def _is_dated(sentence: Words, at: int) -> bool:
     return any(word.is_month for word in sentence[at + 1 : at + 3])
 
 
+def _opens(said: Word, claimed: Word, at: int) -> bool:
+    # A bare subject names a class: "women get a discount" is not said of people.
+    return _same(said, claimed) and (said.key == claimed.key or bool(at or said.article))
+
+
 def supports(sentence: Words, claim: Words, effort: Effort) -> bool:
     if not effort.spend(len(sentence) + len(claim)):
         return False
     reached = {
         at
         for at, word in enumerate(sentence)
-        if _same(word, claim[0]) and effort.spend(at) and omissions.may_start(sentence[:at], word)
+        if _opens(word, claim[0], at) and effort.spend(at) and edges.may_start(sentence[:at], word)
     }
     if any(word.form == "respectively" for word in sentence):  # its lists stand or fall together
         return [word.key for word in sentence] == [word.key for word in claim]
@@ -112,6 +122,6 @@ def supports(sentence: Words, claim: Words, effort: Effort) -> bool:
             found |= {at for at in reached if at + 1 < len(sentence) and "," in sentence[at + 1].marks}
         reached = found | reached if claimed.form in adverbs or _adds_nothing(claim, index) else found
     return any(
-        effort.spend(len(sentence) - at) and omissions.may_end(sentence[at], sentence[at + 1 :], scopes[-1])
+        effort.spend(len(sentence) - at) and edges.may_end(sentence[at], sentence[at + 1 :], scopes[-1])
         for at in reached
     )

@@ -1,6 +1,6 @@
 """A claim that joins statements with "and" is as good as each of them."""
 
-from governance.rules.grounding import lexicon, omissions, verbs
+from governance.rules.grounding import cues, lexicon, verbs
 from governance.rules.grounding.reading import Word, Words, marked
 
 _LONGEST_SUBJECT = 6
@@ -24,7 +24,7 @@ def split(claim: Words) -> list[Words]:
     """The claim's clauses, each with its subject. Nothing is split under a negation, condition or report."""
     subject = _subject(claim)
     if not subject or any(
-        word.form in lexicon.BINDING or omissions.distances(word) or word.key == "which" for word in claim
+        word.form in lexicon.BINDING or cues.distances(word) or word.key == "which" for word in claim
     ):
         return [claim]
     parts: list[Words] = [[]]

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from typing import Literal, NamedTuple
 
-
 from governance.rules.grounding import alignment, clauses, faults, implications, rewording
 from governance.rules.grounding.faults import Fault
 from governance.rules.grounding.reading import Words
@@ -21,7 +20,7 @@ class Verdict(NamedTuple):
 
 
 def judge(claim: str, evidence: str, speaker: str | None = None) -> Verdict:
-    if claim.strip() and claim.strip() == evidence.strip():
+    if claim.strip() and claim.split() == evidence.split():
         return Verdict("grounded_verbatim")
     claimed, said = statements(claim, speaker), statements(evidence, speaker)
     if not claimed:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from governance.rules.grounding import lexicon, omissions, scenes, verbs
+from governance.rules.grounding import cues, lexicon, scenes, verbs
 from governance.rules.grounding.reading import Word, Words, marked, plain
 
 _MOST = 8
@@ -85,7 +85,7 @@ def _without_brackets(words: Words) -> Words:
     for word in words:
         for mark in word.marks:
             depth = max(0, depth + (mark == "(") - (mark == ")"))
-        if depth and omissions.qualifies(word):
+        if depth and cues.qualifies(word):
             return words
         if not depth:
             found.append(replace(word, marks=word.marks.rpartition(")")[2]) if ")" in word.marks else word)
@@ -131,7 +131,7 @@ def with_pronoun(words: Words, pronoun: Word) -> Words:
         starts = [at for at, word in enumerate(words[:_LONGEST_OPENING]) if word.after_pause]
     for start in starts:
         end = _subject_end(words, start, pronoun)
-        if end and not any(map(omissions.qualifies, words[:end])):
+        if end and not any(map(cues.qualifies, words[:end])):
             return [replace(pronoun, marks=""), *words[end:]]
     return words
 
@@ -158,7 +158,7 @@ def of(words: Words) -> list[Words]:
     """The sentence itself, and what it implies."""
     bare = _without_brackets(words)
     found = [words, *([bare] if bare != words else []), *islice(_achieved(words), _MOST), *_birth(words)]
-    if not any(omissions.distances(word) for word in bare):
+    if not any(cues.distances(word) for word in bare):
         for rule in (_appositions, _opening_participle, scenes.described, _onlookers):
             found += islice(rule(bare), _MOST)
     return found

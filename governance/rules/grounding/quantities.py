@@ -1,6 +1,7 @@
 """One spelling for each number and date."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import regex
 from text_to_num import text2num
@@ -21,8 +22,13 @@ def respell(words: Words) -> Words:
 def _value(words: Words) -> str | None:
     if any(word.marks for word in words[1:]) or words[-1].form == "and":
         return None
+    return _spelled(" ".join(word.form for word in words))
+
+
+@lru_cache(maxsize=16_384)
+def _spelled(number: str) -> str | None:
     try:
-        return str(text2num(" ".join(word.form for word in words), "en"))
+        return str(text2num(number, "en"))
     except ValueError:
         return None
 

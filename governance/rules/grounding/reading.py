@@ -1,6 +1,7 @@
 """A sentence as the gate reads it: words with their keys, articles and punctuation."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import regex
 
@@ -29,6 +30,7 @@ class Word:
     article: str = ""  # the article before it
     shape: str = ""  # tense and voice, see verbs.py
     lemma: str = ""
+    is_noun: bool = False  # certainly one: the "plan" of "the Pro plan and"
     indefinite: bool = False  # inside a noun phrase that began with "a"
 
     @property
@@ -65,6 +67,7 @@ def marked(words: Words, marks: str) -> Words:
     return [replace(words[0], marks=marks), *words[1:]] if words else []
 
 
+@lru_cache(maxsize=16_384)
 def word(written: str, form: str = "") -> Word:
     form = form or text.fold(written).replace(".", "")
     # A comparative keeps its ending: "larger" is neither "large" nor "largest".

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-
 from governance.rules.grounding import lexicon, verbs
-from governance.rules.grounding.reading import Word, Words, marked
+from governance.rules.grounding.reading import Words, marked, plain
 
-_BY = Word("by", "by", "by", shape="base")
-_OF = Word("of", "of", "of", shape="base")
+_BY = plain("by")
+_OF = plain("of")
 _PASSIVE = {"ed": "was ed", "s": "is ed"}
 _LONGEST_PHRASE = 8
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
-from governance.rules.grounding import lexicon, omissions, verbs
+from governance.rules.grounding import cues, lexicon, verbs
 from governance.rules.grounding.reading import Word, Words, plain
 
 _LONGEST_SUBJECT = 8
+_LONGEST_PHRASE = 20
 _PLACES = ("in", "on", "at", "near", "beside", "outside", "inside", "under", "behind", "with")
 
 
@@ -29,14 +31,18 @@ def _brings_someone_else(word: Word) -> bool:
 def described(words: Words) -> Iterator[Words]:
     """A tall man in a hat is rowing on a lake: he is tall, is wearing a hat, is on a lake, is outside."""
     subject = _subject(words)
-    if not subject or any(map(omissions.qualifies, words)):
+    if not subject or any(map(cues.qualifies, words)):
         return
     be, end = verbs.copula(words), len(subject)
     for adjective in subject[:-1]:
         if not adjective.is_number:
             yield [subject[-1], be, replace(adjective, article="")]
     for at in range(end, len(words)):
-        word, rest = words[at], words[at:]
+        word = words[at]
+        rest = [
+            word,
+            *takewhile(lambda each: not verbs.is_finite(each), words[at + 1 : at + _LONGEST_PHRASE]),
+        ]
         if _brings_someone_else(word):
             return
         nouns = {each.lemma for each in rest[1:5]}

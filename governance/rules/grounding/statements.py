@@ -9,18 +9,19 @@ import simplemma
 
 from governance.rules import text
 from governance.rules.grounding import lexicon, quantities, verbs
-from governance.rules.grounding.reading import Words, read, word
+from governance.rules.grounding.reading import Words, marked, plain, read
 
 _QUESTION = regex.compile(r"[?？؟][\W]{0,8}$|^\W{0,8}¿")
 _LABEL = regex.compile(r"\s*+(\p{Lu}[\w.'’-]{0,30}(?: [\w.'’-]{1,30}){0,3}):\s++(?=\S)")
 _BRACKETED = regex.compile(r"\([^()]*+\)|\[[^\[\]]*+\]")
 _COMMON_WORD = regex.compile(r"(?<![\w'’])[\p{Ll}\p{Lo}][\p{L}\p{M}]++")
 _LONGEST_NAME = 6
+_LONGEST_RETRACTION = 6
 
 
 @dataclass(frozen=True)
 class Statement:
-    verbatim: str
+    verbatim: tuple[str, ...]
     words: Words
     readings: list[Words]  # the words, and the words with pronouns resolved
     doubts: list[str]  # the words that keep it from being asserted
@@ -30,17 +31,16 @@ class Statement:
 
 def _analysed(sentence: str) -> Words:
     words = verbs.shaped(quantities.respell(read(sentence)))
-    while len(words) > 1 and words[0].form in lexicon.FILLERS:
-        words = words[1:]
-    return words
+    start = next((at for at, each in enumerate(words) if each.form not in lexicon.FILLERS), 0)
+    return marked(words[start:], "") if start else words
 
 
-def _named(words: Words, name: Words, subjects: tuple[str, ...], owners: tuple[str, ...]) -> Words:
+def _named(words: Words, name: Words) -> Words:
+    """The words with the speaker's name for "I", "me" and "my"."""
     found: Words = []
     for each in words:
-        if each.form in subjects + owners:
-            found += [replace(name[0], marks=each.marks), *name[1:]]
-            found += [replace(word("'s"), shape="base")] if each.form in owners else []
+        if each.form in ("i", "me", "my"):
+            found += marked(name, each.marks) + [plain("'s")] * (each.form == "my")
         else:
             found.append(each)
     return found
@@ -81,44 +81,53 @@ def _is_known(form: str) -> bool:
     return form in lexicon.GRAMMAR or (form.isascii() and simplemma.is_known(form, "en"))
 
 
+def _verbatim(sentence: str, words: Words, voice: Words, asks: bool) -> tuple[str, ...]:
+    """Equal for two sentences that differ only in case, spacing and the full stop."""
+    is_spoken = any(each.form in ("i", "me", "my") for each in words)
+    cased = [each.form for each in words if each.form.endswith(("b", "bps")) and not each.form.islower()]
+    return (text.canonical(sentence) + "?" * asks, *cased, *(each.key for each in voice if is_spoken))
+
+
+def _takes_back(words: Words) -> bool:
+    return len(words) <= _LONGEST_RETRACTION and any(each.form in lexicon.RETRACTIONS for each in words)
+
+
+def _frames(sentence: str, words: Words) -> bool:
+    """ "The following is false:", "Imagine this.": the rest of the paragraph is not asserted."""
+    is_heading = sentence.rstrip().endswith(":") and any(
+        each.form in lexicon.DOUBTS or each.form in lexicon.NEGATORS or each.lemma in lexicon.ATTITUDES
+        for each in words
+    )
+    return is_heading or words[0].form in ("imagine", "suppose", "pretend", "hypothetically")
+
+
 def statements(source: str, speaker: str | None) -> list[Statement]:
     found: list[Statement] = []
-    voice = _analysed(speaker or "")[:_LONGEST_NAME]
+    given = voice = _analysed(speaker or "")[:_LONGEST_NAME]
     topic: Words = []
+    framed = False
     for sentence in text.sentences(source):
         if not (words := _analysed(sentence)):
             continue
         body = words
         if (label := _LABEL.match(sentence)) and (rest := _analysed(sentence[label.end() :])):
-            voice, body = _analysed(label[1]), rest
+            voice, body = (
+                given if given and text.fold(label[1]) in lexicon.UNNAMED else _analysed(label[1]),
+                rest,
+            )
         readings = [words]
-        if (
-            voice
-            and not any('"' in each.marks for each in body[1:])
-            and (spoken := _named(body, voice, ("i", "me"), ("my",))) != body
-        ):
+        quotes_someone = any('"' in each.marks for each in body[1:])
+        if voice and not quotes_someone and (spoken := _named(body, voice)) != body:
             readings.append(spoken)
         if topic and body[0].form in ("he", "she"):
             readings.append(topic + body[1:])
-        else:
-            topic = _sole_name(body)
-        asks = bool(_QUESTION.search(sentence.strip()))
-        doubts = _doubts(words, asks)
-        if found and len(words) <= 6 and any(each.form in lexicon.RETRACTIONS for each in words):
+        topic = _sole_name(readings[-1] if body[0].form in ("he", "she") else body)
+        if found and _takes_back(words):
             found[-1] = replace(found[-1], withdrawn=True)
+        asks = bool(_QUESTION.search(sentence.strip()))
+        verbatim = _verbatim(sentence, words, voice, asks)
         found.append(
-            Statement(
-                text.canonical(sentence)
-                + "?" * asks
-                + "".join(
-                    each.form
-                    for each in words
-                    if not each.form.islower() and each.form.endswith(("b", "bps"))
-                ),
-                words,
-                readings,
-                doubts,
-                _is_english(sentence),
-            )
+            Statement(verbatim, words, readings, _doubts(words, asks), _is_english(sentence), framed)
         )
+        framed = _frames(sentence, words) or (framed and sentence.count("\n") < 2)
     return found

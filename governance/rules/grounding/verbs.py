@@ -3,7 +3,6 @@
 from dataclasses import replace
 from itertools import pairwise
 
-
 from governance.rules.grounding import lexicon
 from governance.rules.grounding.reading import Word, Words, plain
 
@@ -65,7 +64,27 @@ def shaped(words: Words) -> Words:
             continues and not (word.article or marks) and (ending == "base" or found[-1].is_name)
         )
         found.append(replace(word, indefinite=indefinite, marks=marks, shape=_SAME.get(shape, shape)))
-    return _present_verbs(_participles(found))
+    return _nouns(_present_verbs(_participles(found)))
+
+
+def _nouns(words: Words) -> Words:
+    determined = False
+    for at, word in enumerate(words):
+        following = words[at + 1] if at + 1 < len(words) else None
+        determined = (
+            bool(word.article)
+            or word.form in lexicon.DETERMINERS
+            or (determined and word.is_open and not word.marks and word.shape == "base")
+        )
+        closes = (
+            following is None
+            or following.key == "and"
+            or is_finite(following)
+            or following.form in ("of", "in", "for", "since")
+        )
+        if word.article or (determined and closes and word.is_open):
+            words[at] = replace(word, is_noun=True)
+    return words
 
 
 def _present_verbs(words: Words) -> Words:
