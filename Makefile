@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test lint migration
+.PHONY: run test lint bench migration
 
 run: .venv/.installed
 	$(BIN)/memdocket serve --demo
@@ -38,3 +38,7 @@ $(BIN)/python:
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[dev]'
 	touch $@ .venv/.installed
+
+bench: .venv/.installed-dev
+	$(INSTALL) --upgrade --target .venv/peer memgovern==0.5.0
+	PYTHONPATH=.venv/peer $(BIN)/python -m tests.benchmarks.speed $(OPTIONS)
