@@ -839,6 +839,7 @@ class Migration(migrations.Migration):
                 (
                     "source",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="trust_entries",
                         to="governance.source",
@@ -854,9 +855,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Webhook",
@@ -1320,5 +1318,9 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(
                 condition=models.Q(("role__in", ["agent", "reviewer", "auditor", "admin"])), name="token_role"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="trustentry",
+            index=models.Index(fields=["source", "id"], name="trust_entry_by_source"),
         ),
     ]

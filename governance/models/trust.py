@@ -42,7 +42,10 @@ class TrustLedger(HasStanding):
 class TrustEntry(TenantRow, HasStanding):
     """One decision's effect on one source, and the standing after it. An undo removes the entry."""
 
-    source = models.ForeignKey(Source, models.PROTECT, related_name="trust_entries")
+    source = models.ForeignKey(Source, models.PROTECT, related_name="trust_entries", db_index=False)
     review = models.ForeignKey("Review", models.PROTECT, null=True, related_name="+")  # none if imported
     wins = models.PositiveIntegerField()
     losses = models.PositiveIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["source", "id"], name="trust_entry_by_source")]

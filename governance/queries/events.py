@@ -1,7 +1,7 @@
 """The audit trail: a memory's provenance, the filtered log, and the feedback summary."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from django.db.models import Count, QuerySet
@@ -70,7 +70,9 @@ def listed(
     cursor: str | None = None,
     newest_first: bool = False,
 ) -> Page[Event]:
-    page = paging.by_id(matching(wanted, actor=actor), limit, cursor, newest_first=newest_first)
+    each_type = [replace(wanted, types=(kind,)) for kind in set(wanted.types)] or [wanted]
+    parts = [matching(each, actor=actor) for each in each_type]
+    page = paging.merged(parts, limit, cursor, newest_first=newest_first)
     opening.events(page.items)
     return page
 

@@ -1,7 +1,7 @@
 """Pages by keyset, so that the thousandth costs what the first does."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -39,6 +39,18 @@ def by_id(
         rows = rows.filter(pk__lt=last) if newest_first else rows.filter(pk__gt=last)
     found = list(rows.order_by("-pk" if newest_first else "pk")[: limit + 1])
     return Page(found[:limit], cursor_of(found[limit - 1].pk) if len(found) > limit else None)
+
+
+def merged(
+    parts: Iterable[QuerySet[ModelT]], limit: int, cursor: str | None, *, newest_first: bool = False
+) -> Page[ModelT]:
+    """One page of several lists. An index has each in order, where for `IN` it would have to sort or scan."""
+    pages = [by_id(part, limit, cursor, newest_first=newest_first) for part in parts]
+    found = sorted(
+        (row for page in pages for row in page.items), key=lambda row: row.pk, reverse=newest_first
+    )
+    more = len(found) > limit or any(page.next for page in pages)
+    return Page(found[:limit], cursor_of(found[limit - 1].pk) if more else None)
 
 
 def chunks(rows: QuerySet[ModelT], size: int = 500) -> Iterator[list[ModelT]]:

@@ -45,18 +45,11 @@ def feed(
     rows = Finding.objects.filter(tenant=actor.tenant)
     if source:
         rows = rows.filter(source=Source.objects.filter(tenant=actor.tenant, name=source).first())
-    # The index has each kind in order, so merging a page of each spares a sort of all hits.
-    pages = [
-        paging.by_id(rows.filter(code=each), limit, cursor, newest_first=True)
-        for each in TRIPWIRES
-        if kind in (None, each)
-    ]
-    merged = sorted((hit for page in pages for hit in page.items), key=lambda hit: hit.id, reverse=True)
-    hits = opening.sealed(merged[:limit])
-    opening.memories(opening.attach(hits, "memory", Memory))
-    opening.attach(hits, "review", Review)
-    more = len(merged) > limit or any(page.next for page in pages)
-    return Page(hits, paging.cursor_of(hits[-1].id) if more else None)
+    parts = [rows.filter(code=each) for each in TRIPWIRES if kind in (None, each)]
+    page = paging.merged(parts, limit, cursor, newest_first=True)
+    opening.memories(opening.attach(opening.sealed(page.items), "memory", Memory))
+    opening.attach(page.items, "review", Review)
+    return page
 
 
 def over_time(period: Period, *, actor: Actor, source: str | None = None) -> dict[str, list[int]]:
