@@ -27,6 +27,10 @@ class Chore:
     do: Callable[[], object]
 
 
+def deliveries() -> list[Chore]:
+    return [Chore("webhooks", 1, deliver.deliver_due)]
+
+
 def chores() -> list[Chore]:
     found = [Chore("erasures", 10, erase.finish_interrupted)]
     for tenant in actors.all_tenants():
@@ -38,7 +42,6 @@ def chores() -> list[Chore]:
         ]
     return [
         *found,
-        Chore("webhooks", 1, deliver.deliver_due),
         Chore("sweep", 600, upkeep.sweep),
         Chore("sessions", 3600, partial(call_command, "clearsessions")),
     ]
@@ -49,10 +52,16 @@ def run(parent: int | None = None) -> None:
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
+    # On a thread of its own, so that a slow receiver holds up no expiry or erasure.
+    threading.Thread(target=_repeat, args=(deliveries, stop, parent), daemon=True).start()
+    _repeat(chores, stop, parent)
+
+
+def _repeat(listed: Callable[[], list[Chore]], stop: threading.Event, parent: int | None) -> None:
     due: dict[str, float] = {}
 
     def do_what_is_due() -> None:
-        for chore in chores():
+        for chore in listed():
             if not stop.is_set() and time.monotonic() >= due.get(chore.name, 0):
                 _attempt(chore.name, chore.do)
                 due[chore.name] = time.monotonic() + chore.every_seconds

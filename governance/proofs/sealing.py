@@ -52,7 +52,9 @@ class Hasher:
 
     def number(self, message: str) -> int:
         """63 bits of the digest: what a database's signed integer holds."""
-        return int.from_bytes(self.digest(message.encode())[:8]) >> 1
+        state = self._keyed.copy()
+        state.update(message.encode())
+        return int.from_bytes(state.finalize()[:8]) >> 1
 
 
 def commitment(record_key: bytes, plain: bytes) -> str:

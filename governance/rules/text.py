@@ -1,5 +1,6 @@
 """Words, lemmas and sentences: the one reading of text that the rules and the index share."""
 
+import re
 import unicodedata
 from functools import lru_cache
 from itertools import islice, pairwise
@@ -21,6 +22,7 @@ _LETTER = rf"[[\p{{L}}\p{{N}}]--{_SPACELESS}]"
 _TOKEN = regex.compile(
     rf"(?={_SPACELESS})\X|{_LETTER}(?:{_LETTER}|\p{{M}}|\p{{Cf}})*+|\p{{Extended_Pictographic}}", regex.V1
 )
+_ASCII_TOKEN = re.compile("[A-Za-z0-9]+")  # the same on ASCII, and several times quicker
 _STARTS_SPACELESS = regex.compile(_SPACELESS)
 _SPACE_IN_SPACELESS = regex.compile(rf"(?<={_SPACELESS}) | (?={_SPACELESS})")
 _IGNORED_IN_WORDS = regex.compile(
@@ -65,13 +67,15 @@ def fold(text: str) -> str:
 
 
 def tokens(text: str) -> list[Token]:
+    if text.isascii():
+        return [Token(match[0], *match.span()) for match in _ASCII_TOKEN.finditer(text.lower())]
     return [Token(fold(match[0]), *match.span()) for match in _TOKEN.finditer(text)]
 
 
 def words(text: str) -> list[str]:
     """The words of `tokens`, for callers that need no positions."""
     if text.isascii():
-        return _TOKEN.findall(text.lower())
+        return _ASCII_TOKEN.findall(text.lower())
     return [fold(word) for word in _TOKEN.findall(text)]
 
 

@@ -13,7 +13,7 @@ class Command(base.Command):
 
     def handle(self, *args: Any, once: bool, **options: Any) -> None:
         if once:
-            for chore in worker.chores():
+            for chore in worker.chores() + worker.deliveries():
                 chore.do()
         else:
             worker.run()

@@ -45,6 +45,7 @@ class Command(base.Command):
         application = get_wsgi_application()
         connections.close_all()  # a connection must not cross a fork
         gc.freeze()  # what is loaded by now stays, so the collector need not visit it
+        gc.set_threshold(50_000, 20, 100)  # a batch makes many objects, and nearly all live until its end
         multiprocessing.set_start_method("fork", force=True)
         if not options["no_worker"]:
             multiprocessing.Process(target=worker.run, args=(os.getpid(),), daemon=True).start()
