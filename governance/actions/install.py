@@ -24,7 +24,7 @@ def open_installation() -> None:
     with home.lock("setup"), _only_host():
         _require_secret()
         migrate()
-        _pair_with_keyring()
+        pair_with_keyring()
         if not Tenant.objects.filter(name=DEFAULT_TENANT).exists():
             tenants.create(DEFAULT_TENANT, actor_name="system:setup")
         if _index_is_stale():
@@ -53,7 +53,7 @@ def _only_host() -> Iterator[None]:
         connections[DEFAULT_DB_ALIAS].close()  # which releases the lock
 
 
-def _has_row(model: type[Model], alias: str) -> bool:
+def has_row(model: type[Model], alias: str) -> bool:
     return (
         model._meta.db_table in connections[alias].introspection.table_names()
         and model._default_manager.exists()
@@ -62,10 +62,10 @@ def _has_row(model: type[Model], alias: str) -> bool:
 
 def _require_secret() -> None:
     with keyring.reachable():
-        has_keyring = _has_row(Keyring, KEYRING)
+        has_keyring = has_row(Keyring, KEYRING)
     if home.has_secret():
         return
-    if has_keyring or _has_row(Installation, DEFAULT_DB_ALIAS):
+    if has_keyring or has_row(Installation, DEFAULT_DB_ALIAS):
         raise Unavailable(
             f"There is data, but no master secret. Put it back at {home.secret_file()}, "
             f"or set {home.SECRET_VARIABLE}. A new one could not read the data.",
@@ -74,7 +74,7 @@ def _require_secret() -> None:
     home.create_secret()
 
 
-def _pair_with_keyring() -> None:
+def pair_with_keyring() -> None:
     check = home.derived_key("check").hex()
     ring, installation = Keyring.objects.first(), Installation.objects.first()
     if any(part and part.secret_check != check for part in (ring, installation)):

@@ -26,18 +26,17 @@ def writing(alias: str = DEFAULT_DB_ALIAS) -> Iterator[None]:
 
 
 @contextmanager
-def snapshot() -> Iterator[None]:
+def snapshot(alias: str = DEFAULT_DB_ALIAS) -> Iterator[None]:
     """Read the database as it stood at one moment, without holding up writers."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    connection.ensure_connection()
-    if sql.is_sqlite():
-        sql.query("BEGIN DEFERRED")
+    connections[alias].ensure_connection()
+    if sql.is_sqlite(alias):
+        sql.query("BEGIN DEFERRED", alias=alias)
     else:
-        sql.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        sql.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", alias=alias)
     try:
         yield
     finally:
-        sql.query("ROLLBACK")
+        sql.query("ROLLBACK", alias=alias)
 
 
 def clear_journals() -> None:
