@@ -1,7 +1,7 @@
 """Score the contradiction rules on labelled data: python -m tests.benchmarks.score_contradiction FOLDER
 
-FOLDER holds contradiction.jsonl, with rows of {"set": "dnli" or "personas", "facts": [...], "conflict": bool}.
-The facts of a row are written in turn about one subject, and meet only through their anchors, as in the index.
+FOLDER holds contradiction.jsonl, with rows {"set": "dnli" or "personas", "facts": [...], "conflict": bool}.
+The facts of a row are written in turn about one subject, and meet only through their anchors.
 """
 
 import argparse

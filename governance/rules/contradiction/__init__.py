@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from governance.rules import text as plain
-from governance.rules.contradiction import clauses, figures, negation, opposites, roles, slots
+from governance.rules.contradiction import figures, negation, opposites, roles, sentences, slots, work
 from governance.rules.contradiction.claims import Check, Claim, Clash
+from governance.rules.contradiction.clause import Clause
+from governance.rules.contradiction.parties import Cast
 
 __all__ = ["VERSION", "Clash", "Statement", "clash", "read"]
 
@@ -18,15 +20,14 @@ __all__ = ["VERSION", "Clash", "Statement", "clash", "read"]
 VERSION = 1
 
 # The first check that finds a clash explains it.
-_CHECKS = (roles.CHECK, negation.CHECK, figures.CHECK, opposites.CHECK, slots.CHECK)
+_CHECKS = (roles.CHECK, opposites.CHECK, negation.CHECK, figures.CHECK, slots.CHECK, work.CHECK)
 
 # Every anchor costs a look-up, and every memory found is read in turn, so a long text is read in part.
 _SENTENCES_READ = 32
 _CHARACTERS_READ = 4096
+_LONGEST_SENTENCE = 600  # characters
 _MOST_CLAIMS = 128
 _MOST_SUBJECTS = 4
-
-Found = tuple[Check, Claim]
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Statement:
 
 
 def read(text: str, subjects: Sequence[str] = (), speaker: str | None = None) -> Statement:
-    cast = clauses.Cast(subjects, speaker)
+    cast = Cast(subjects, speaker)
     statement = Statement({}, [])
     for clause, check, claim in islice(_claims(text, cast), _MOST_CLAIMS):
         matter = f"{'' if claim.about_party else clause.owned}|{check.kind}"
@@ -71,16 +72,23 @@ def clash(new: Statement, old: Statement) -> Clash | None:
     return None
 
 
-def _claims(text: str, cast: clauses.Cast) -> Iterator[tuple[clauses.Clause, Check, Claim]]:
-    for sentence in plain.sentences(text[:_CHARACTERS_READ], _SENTENCES_READ):
-        for clause in clauses.read(sentence, cast):
+def _claims(text: str, cast: Cast) -> Iterator[tuple[Clause, Check, Claim]]:
+    for sentence in _sentences(text):
+        for clause in sentences.clauses(sentence, cast):
             for check in _CHECKS:
                 for claim in check.claims(clause):
                     yield clause, check, claim
 
 
-def _contexts(party: str, cast: clauses.Cast) -> list[str]:
-    """ "The contract" is a different one for each subject; a subject is the same in every memory."""
+def _sentences(text: str) -> list[str]:
+    """Whole sentences only: the end of one can take back its beginning."""
+    found = plain.sentences(text[:_CHARACTERS_READ], _SENTENCES_READ + 1)
+    whole = found[:-1] if len(text) > _CHARACTERS_READ else found
+    return [sentence for sentence in whole[:_SENTENCES_READ] if len(sentence) <= _LONGEST_SENTENCE]
+
+
+def _contexts(party: str, cast: Cast) -> list[str]:
+    """Each subject has its own "the contract", while a subject is the same in every memory."""
     return [""] if party in cast.subjects or not cast.subjects else cast.subjects[:_MOST_SUBJECTS]
 
 

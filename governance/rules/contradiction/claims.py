@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from governance.rules.contradiction.clauses import Clause
+from governance.rules.contradiction.clause import Clause
 from governance.rules.contradiction.words import Word
 
 

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import pairwise
 
 import regex
 
 from governance.rules import wordlists
 from governance.rules.contradiction import vocabulary
 from governance.rules.contradiction.claims import Check, Claim, rivalry
-from governance.rules.contradiction.clauses import Clause
+from governance.rules.contradiction.clause import Clause
 from governance.rules.contradiction.words import Word
 
 _MONTHS = 12
 _ISO_DATE = regex.compile(r"([0-9]{4})-([0-9]{2})-([0-9]{2})")
 _YEAR = regex.compile(r"(?:19|20)[0-9]{2}")
 _AMOUNT = regex.compile(r"[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?")
-_BOUNDS = frozenset({"than", "over", "under", "least", "most", "about", "around", "nearly", "roughly"})
+_BOUNDS = frozenset({"than", "over", "under", "least", "most"})
+_ESTIMATES = frozenset({"about", "around", "nearly", "roughly"})
 _BEFORE_DATES = frozenset({"in", "on", "since", "until", "by", "from", "of", "be", "for"})
 
 Figure = tuple[str, str]  # its kind and its value
@@ -29,8 +31,8 @@ def _figures(words: Sequence[Word], at: int) -> list[Figure]:
         return _named_date(word, before, after)
     if date := _ISO_DATE.fullmatch(word.form):
         return [("year", date[1]), ("month", str(int(date[2]))), ("day", str(int(date[3])))]
-    if before and ("#" in word.gap or before.lemma in wordlists.words("numbered-things")) and at > 1:
-        return []  # says which one, so it belongs to the topic
+    if before and at > 1 and _labels(word, before, after):
+        return []
     if ":" in word.form or (after and after.form in ("am", "pm")):
         return [("time", word.form.removesuffix(":00").lstrip("0"))]
     beside_month = _is_month(before) or _is_month(after)
@@ -44,6 +46,15 @@ def _figures(words: Sequence[Word], at: int) -> list[Figure]:
         return [("amount", word.form)]
     sign = "-" if word.written[0] in "-−" or word.written[1:2] in ("-", "−") else ""
     return [("amount", sign + format(Decimal(word.form.replace(",", "")).normalize(), "f"))]
+
+
+def _labels(number: Word, before: Word, after: Word | None) -> bool:
+    """Whether a number says which one, as in "ticket 8812" and "locker 5", and not how many."""
+    if "#" in number.gap or before.lemma in wordlists.words("numbered-things"):
+        return True
+    if number.gap or not before.is_content or before.form in _ESTIMATES or _is_month(before):
+        return False
+    return before.form == before.lemma and not (after and after.is_content and not after.gap)
 
 
 def _named_date(word: Word, before: Word | None, after: Word | None) -> list[Figure]:
@@ -63,7 +74,8 @@ def _is_month(word: Word | None) -> bool:
 
 
 def _claims(clause: Clause) -> Iterator[Claim]:
-    if clause.denial:
+    bounded = any(word.form in _BOUNDS and after.is_number for word, after in pairwise(clause.predicate))
+    if clause.denial or clause.adds or bounded:
         return
     words = [*clause.predicate, *clause.opening]
     read = [(word, _figures(words, at)) for at, word in enumerate(words)]
@@ -98,7 +110,7 @@ def _has_one_date(clause: Clause) -> bool:
 def _counts(clause: Clause) -> Iterator[Claim]:
     """An age, and how many of a thing someone has, whatever else the clause says."""
     predicate, lemmas = clause.predicate, clause.lemmas
-    if not _BOUNDS.isdisjoint(lemmas):
+    if not _ESTIMATES.isdisjoint(lemmas):
         return
     if clause.verb == "be" and not clause.possession:
         start = 2 if lemmas[1:2] in (["a"], ["an"]) else 1

@@ -5,7 +5,7 @@ from functools import cache
 
 from governance.rules import wordlists
 from governance.rules.contradiction.claims import Check, Claim, rivalry, share_nothing
-from governance.rules.contradiction.clauses import Clause
+from governance.rules.contradiction.clause import Clause
 
 # One can like hot drinks and cold drinks, but not be, or prefer, both.
 _EXCLUSIVE_VERBS = frozenset({"be", "prefer", "want"})

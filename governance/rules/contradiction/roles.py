@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from governance.rules.contradiction import vocabulary
 from governance.rules.contradiction.claims import Check, Claim
-from governance.rules.contradiction.clauses import Clause
+from governance.rules.contradiction.clause import Clause
 
 
 def _claims(clause: Clause) -> Iterator[Claim]:
@@ -20,7 +20,7 @@ def _claims(clause: Clause) -> Iterator[Claim]:
     start = next((at for at, word in enumerate(clause.predicate) if others and word is others[0]), 0)
     name = list(takewhile(lambda word: word.is_content and word is not relation, clause.predicate[start:]))
     name = list(takewhile(lambda word: word.capital, name)) or name
-    if not name:
+    if not name or name[0].is_number or clause.verb == "have":
         return
     other = " ".join(word.form for word in name)
     topic = f"{relation.lemma}{' by' if 'by' in clause.lemmas else ''}"

@@ -29,6 +29,15 @@ def starting_with(name: str) -> dict[str, list[tuple[str, Phrase]]]:
     return found
 
 
+@cache
+def headings(name: str) -> dict[str, list[str]]:
+    """The headings under which each phrase of `table` stands."""
+    found: dict[str, list[str]] = {}
+    for heading, phrase in table(name):
+        found.setdefault(" ".join(phrase), []).append(heading)
+    return found
+
+
 def opening(name: str, lemmas: Sequence[str]) -> tuple[str, int] | None:
     """The heading and length of the longest phrase with which `lemmas` begin."""
     for heading, phrase in starting_with(name).get(lemmas[0], ()) if lemmas else ():

@@ -29,7 +29,7 @@ class Word:
 
     @property
     def is_content(self) -> bool:
-        return self.form not in wordlists.words("stopwords") or (self.capital and self.written == "US")
+        return self.form not in wordlists.words("stopwords") or self.written == "US"
 
 
 def read(sentence: str) -> list[Word]:
@@ -45,7 +45,8 @@ def _split(sentence: str) -> list[Word]:
         if not form:
             continue
         if not form[0].isdigit():
-            found.append(Word(form, text.lemma(form), written, gap.strip(), written[0].isupper()))
+            lemma = form if written == "US" else _lemma(form)
+            found.append(Word(form, lemma, written, gap.strip(), written[0].isupper()))
             continue
         if gap in _NUMBER_JOINERS and found and found[-1].is_number:
             before = found.pop()
@@ -59,6 +60,12 @@ def _split(sentence: str) -> list[Word]:
         else:
             found.append(Word(form, form, written, gap.strip()))
     return found
+
+
+@lru_cache(maxsize=16_384)
+def _lemma(form: str) -> str:
+    corrected = vocabulary.headings("lemmas").get(form)
+    return corrected[0] if corrected else text.lemma(form)
 
 
 @lru_cache(maxsize=16_384)
