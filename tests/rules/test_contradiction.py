@@ -93,6 +93,8 @@ CONFLICTS = {
 }
 
 COMPATIBLE = [
+    ("Ilse ran a race and led the way.", "Ilse ran a stall and led the way."),
+    ("Ilse manages Ilse's budget.", "Ilse manages Ilse's team."),
     ("Ilse rents locker 5 at the pool.", "Ilse rents locker 6 at the pool."),
     ("Ilse lives in Leeds.", "Ilse lives in fear."),
     ("Ilse lives in Leeds.", "Ilse moved to the Pro plan."),

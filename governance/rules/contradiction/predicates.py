@@ -24,8 +24,7 @@ def read_predicate(clause: Clause, rest: list[Word]) -> None:
     for word in rest:
         if word.form in _RELATIVES and len(kept) > 1 and word.gap == ",":
             break
-        early = sum(each.form not in vocabulary.words("auxiliaries") for each in kept[:4]) <= 1
-        if word.form in negators and not clause.denial and (early or text.is_spaceless(word.form)):
+        if word.form in negators and not clause.denial and _denies_verb(word, kept):
             clause.denial = word
         elif word.form == "formerly":
             clause.tense = "past"
@@ -44,6 +43,12 @@ def read_predicate(clause: Clause, rest: list[Word]) -> None:
     if kept[0].lemma == "own" and not kept[-1].capital:  # a boat, not a company
         kept[0] = replace(kept[0], lemma="have")
     clause.predicate, clause.lemmas = kept, [word.lemma for word in kept]
+
+
+def _denies_verb(negator: Word, before: list[Word]) -> bool:
+    """A later "not", as in "likes tea, not coffee", denies only a part."""
+    verbs = [word for word in before[:4] if word.form not in vocabulary.words("auxiliaries")]
+    return len(verbs) <= 1 or text.is_spaceless(negator.form)
 
 
 def _tense(first: Word) -> Tense:

@@ -13,7 +13,7 @@ def _claims(clause: Clause) -> Iterator[Claim]:
         return
     one_way = vocabulary.words("one-way")
     content = [word for word in clause.predicate if word.is_content]
-    relation = next((word for word in content if word.form in one_way or word.lemma in one_way), None)
+    relation = next((word for word in content[:2] if word.form in one_way or word.lemma in one_way), None)
     if relation is None:
         return
     others = [word for word in content if word is not relation]
@@ -23,6 +23,8 @@ def _claims(clause: Clause) -> Iterator[Claim]:
     if not name or name[0].is_number or clause.verb == "have":
         return
     other = " ".join(word.form for word in name)
+    if other == clause.party:
+        return
     topic = f"{relation.lemma}{' by' if 'by' in clause.lemmas else ''}"
     words = (*clause.party_words, relation, *name)
     yield Claim(f"{topic} {other}", f"{topic} {clause.party}", frozenset(), words, opponent=other)

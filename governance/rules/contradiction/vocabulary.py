@@ -8,6 +8,7 @@ from governance.rules import wordlists
 Phrase = tuple[str, ...]
 
 
+@cache
 def words(name: str) -> frozenset[str]:
     return wordlists.words(f"contradiction/{name}")
 

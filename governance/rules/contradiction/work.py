@@ -114,7 +114,7 @@ def _trades(phrase: Sequence[Word]) -> set[str]:
 
 def _fields(phrase: Sequence[Word]) -> set[str]:
     fields = vocabulary.headings("fields")
-    return {field for word in phrase for field in fields.get(word.form) or fields.get(word.lemma, ())}
+    return {field for word in phrase for field in fields.get(word.form) or fields.get(word.lemma, [])}
 
 
 def _telling(phrase: Sequence[Word]) -> set[str]:
