@@ -93,6 +93,7 @@ CONFLICTS = {
 }
 
 COMPATIBLE = [
+    ("Ilse lives in Leeds.", "Ilse lives in York, probably."),
     ("Ilse ran a race and led the way.", "Ilse ran a stall and led the way."),
     ("Ilse manages Ilse's budget.", "Ilse manages Ilse's team."),
     ("Ilse rents locker 5 at the pool.", "Ilse rents locker 6 at the pool."),
