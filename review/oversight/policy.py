@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 
 from governance.actions.policy import set_policy
 from governance.errors import Invalid
-from governance.queries import sources
+from governance.queries import paging, sources
 from governance.queries.actors import ADMINS, OVERSEERS, Actor
 from governance.rules.policy import PER_PREFIX, PER_SOURCE, PRESETS, Settings
 from review.access import console
@@ -88,6 +88,15 @@ class PrefixForm(forms.Form):
     conflict = forms.ChoiceField(choices=[(each, label(each)) for each in _SCHEMA["conflict"]["enum"]])
 
 
+def _paged(layers: dict[str, Any], cursor: str | None) -> paging.Page[tuple[str, Any]]:
+    """By position, so that no key prefix stands in a URL."""
+    [start] = paging.numbers_in(cursor or "0", 1)
+    end = start + paging.DEFAULT_LIMIT
+    return paging.Page(
+        sorted(layers.items())[start:end], paging.cursor_of(end) if end < len(layers) else None
+    )
+
+
 def _saved(request: HttpRequest, changed: bool, *to: str) -> HttpResponse:
     messages.success(request, "Saved. The change is in the audit log." if changed else "Nothing was changed.")
     return redirect(*to)
@@ -132,8 +141,8 @@ def overrides(request: HttpRequest, actor: Actor) -> HttpResponse:
         request,
         "overrides",
         form=form,
-        by_source=sorted(policy.sources.items()),
-        by_prefix=sorted(policy.prefixes.items()),
+        by_source=_paged(policy.sources, request.GET.get("sources")),
+        by_prefix=_paged(policy.prefixes, request.GET.get("prefixes")),
     )
 
 
