@@ -165,7 +165,7 @@ def test_an_older_database_gets_the_later_erasures_again(new_installation, tmp_p
     assert [read(admin, each)["evidence"] for each in (citing, quoting, twice)] == [
         f"[redacted] {HIS}",
         "[redacted] Noor Sato has a cat.",
-        "[redacted] [redacted] Mira Voss sings.",
+        "[redacted] Mira Voss sings.",
     ]
     assert codes(crm.write(f"{HER} is back.")) == ["previously_erased"]
     installation.run("verify", "--deep")
