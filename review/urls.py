@@ -3,7 +3,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from review.views import accounts, queue
+from review.views import accounts, bulk, memories, queue, reviews
 
 urlpatterns = [
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
@@ -11,6 +11,19 @@ urlpatterns = [
     path("password/", accounts.change_password, name="change-password"),
     path("password/<uidb64>/<token>/", accounts.SetPassword.as_view(), name="set-password"),
     path("tenant/", accounts.switch_tenant, name="switch-tenant"),
+    path("queue/", queue.listed, name="queue"),
     path("queue/count/", queue.open_count, name="open-count"),
+    path("queue/counts/", queue.counts, name="queue-counts"),
+    path("queue/next/", queue.take_next, name="next-review"),
+    path("queue/bulk/", bulk.decide, name="bulk"),
+    path("queue/bulk/undo/", bulk.take_back, name="bulk-undo"),
+    path("reviews/<id>/", reviews.show, name="review"),
+    path("reviews/<id>/watch/", reviews.watch, name="review-watch"),
+    path("reviews/<id>/take-over/", reviews.take_over, name="review-take-over"),
+    path("reviews/<id>/undo/", reviews.take_back, name="review-undo"),
+    path("memories/", memories.listed, name="memories"),
+    path("memories/history/", memories.key_history, name="key-history"),
+    path("memories/<id>/", memories.show, name="memory"),
+    path("documents/<id>/", memories.document, name="document"),
     path("", include("review.oversight.urls")),
 ]

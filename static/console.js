@@ -24,11 +24,10 @@
     if (byId(id)) byId(id).hidden = !shown;
   }
 
-  htmx.onLoad((root) => {
+  htmx.onLoad(() => {
     for (const each of document.querySelectorAll(".toast.success, .toast.info")) setTimeout(() => each.remove(), TOAST_MS);
     const toasts = [...byId("toasts").children];
     toasts.filter((each, i) => each.textContent === toasts[i + 1]?.textContent).forEach((each) => each.remove());
-    if (root.matches("dialog[data-modal]")) root.showModal();
   });
 
   // Requests
@@ -38,7 +37,9 @@
 
   document.addEventListener("htmx:configRequest", ({ detail }) => {
     detail.headers["X-Tenant"] = document.body.dataset.tenant;
-    if (detail.verb !== "get" && csrfToken()) {
+    if (detail.verb === "get") {
+      for (const [name, value] of [...detail.formData]) if (value === "") detail.formData.delete(name);
+    } else if (csrfToken()) {
       detail.headers["X-CSRFToken"] = csrfToken();
       detail.formData.delete("csrfmiddlewaretoken");
     }
@@ -116,10 +117,10 @@
       for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = false;
       if (!dialog && isTyping(event.target)) event.target.blur();
     } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-      event.target.form?.querySelector("[data-default]")?.click();
+      dialog?.querySelector("[data-default]")?.click();
     } else if (!event.ctrlKey && !event.metaKey && !event.altKey && !isTyping(event.target)) {
       const element = (dialog ?? document).querySelector(`[data-key="${CSS.escape(event.key)}"]`);
-      if (!element || element.disabled || element.closest("dialog") !== dialog) return;
+      if (!element || element.matches(":disabled") || element.closest("dialog") !== dialog) return;
       event.preventDefault();
       // A key held down must not decide one review after another.
       if (event.repeat) return;

@@ -11,9 +11,15 @@ from governance.queries.neighbours import Bearings, Neighbours
 from governance.queries.reviews import Case
 
 
-def undo(uid: str, reason: str = "", *, actor: Actor, scope: str | None = None) -> Case:
+def undo(
+    uid: str, reason: str = "", *, actor: Actor, scope: str | None = None, version: str | None = None
+) -> Case:
+    """With `version`, only the decision that the caller saw is undone."""
     with changing(actor=actor) as change:
-        take_back(change, reviews.find(uid, actor=actor, scope=scope), reason)
+        case = reviews.find(uid, actor=actor, scope=scope)
+        if version is not None and version != case.version:
+            raise Conflict("This decision has already been undone or replaced.", code="stale_version")
+        take_back(change, case, reason)
         return reviews.find(uid, actor=actor, scope=scope)
 
 

@@ -1,11 +1,135 @@
-"""The reviewers' queue."""
+"""The reviewers' queue: filtered, counted, with bursts folded, and walked in order."""
 
-from django.db.models import Sum
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
-from governance.models import TrustLedger
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Sum
+
+from governance import clock
+from governance.models import Claim, Finding, Review, ReviewStatus, Shelf, TrustLedger
+from governance.queries import access, memories, paging, reviews, search
 from governance.queries.actors import STAFF, Actor
+from governance.queries.paging import Page
+from governance.queries.reviews import Case
+from governance.storage.terms import Terms
+
+BURST = "burst"
+
+
+@dataclass(frozen=True)
+class QueueFilter:
+    status: str = ReviewStatus.OPEN
+    reason: str = ""
+    source: str = ""
+    key: str = ""
+    q: str = ""  # all of these words
+    older_than: timedelta | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    case: Case
+    burst: int  # how many reviews the row stands for, if it stands for a burst
+    claimed_by: str
+
+
+@dataclass(frozen=True)
+class Counts:
+    matching: int
+    overdue: int
 
 
 def open_count(*, actor: Actor) -> int:
     actor.require(STAFF, "see the queue")
     return TrustLedger.objects.filter(tenant=actor.tenant).aggregate(n=Sum("open_reviews"))["n"] or 0
+
+
+def deadline(actor: Actor) -> timedelta:
+    return timedelta(hours=actor.policy.settings.review_deadline_hours)
+
+
+def matching(wanted: QueueFilter, *, actor: Actor) -> QuerySet[Review]:
+    actor.require(STAFF, "see the queue")
+    rows, terms = access.reviews(actor).filter(status=wanted.status), Terms(actor.tenant.id)
+    if wanted.reason:
+        rows = rows.filter(_held_for(wanted.reason))
+    if wanted.source:
+        rows = rows.filter(source__name=wanted.source)
+    if wanted.older_than:
+        rows = rows.filter(opened_at__lte=clock.now() - wanted.older_than)
+    required = [terms.word(word) for word in search.query_terms(wanted.q)]
+    if wanted.q and not required:
+        return rows.none()
+    shelves = [int(Shelf.HELD)] if wanted.status == ReviewStatus.OPEN else list(Shelf.values)
+    for term in required + ([terms.key(wanted.key)] if wanted.key else []):
+        rows = rows.filter(memory__in=memories.posted_under(term, shelves, None))
+    return rows
+
+
+def listed(
+    wanted: QueueFilter, *, actor: Actor, limit: int = paging.DEFAULT_LIMIT, cursor: str | None = None
+) -> Page[Row]:
+    """Open reviews oldest first, each source's burst as one row; closed ones newest first."""
+    rows, is_open = matching(wanted, actor=actor), wanted.status == ReviewStatus.OPEN
+    bursts: dict[int, int] = {}
+    if is_open and not (wanted.reason == BURST and wanted.source):
+        groups = rows.filter(_held_for(BURST)).values("source").annotate(first=Min("id"), size=Count("id"))
+        bursts = {group["first"]: group["size"] for group in groups}
+        rows = rows.filter(~_held_for(BURST) | Q(id__in=bursts))
+    page = paging.by_id(rows, limit, cursor, newest_first=not is_open)
+    holders = dict(_claims(clock.now()).filter(review__in=page.items).values_list("review", "holder"))
+    items = [
+        Row(case, size if (size := bursts.get(case.review.id, 0)) > 1 else 0, holders.get(case.review.id, ""))
+        for case in reviews.cases(page.items, actor=actor)
+    ]
+    return Page(items, page.next)
+
+
+def counts(wanted: QueueFilter, *, actor: Actor) -> Counts:
+    late = Q(status=ReviewStatus.OPEN, opened_at__lte=clock.now() - deadline(actor))
+    rows = matching(wanted, actor=actor)
+    return Counts(**rows.aggregate(matching=Count("id"), overdue=Count("id", filter=late)))
+
+
+def reasons(status: str, *, actor: Actor) -> dict[str, int]:
+    """How many reviews of a status were held for each reason."""
+    findings = Finding.objects.filter(review__in=matching(QueueFilter(status), actor=actor))
+    return dict(findings.values_list("code").annotate(Count("review", distinct=True)).order_by("code"))
+
+
+def selection(
+    wanted: QueueFilter, uids: list[str] | None, limit: int, *, actor: Actor
+) -> tuple[list[Case], int]:
+    """The oldest of the named reviews, or of all that match, and how many there are."""
+    rows = matching(wanted, actor=actor)
+    rows = rows if uids is None else rows.filter(uid__in=uids)
+    return reviews.cases(rows.order_by("id")[:limit], actor=actor), rows.count()
+
+
+def around(review: Review, wanted: QueueFilter, *, actor: Actor) -> tuple[str | None, str | None, int]:
+    """The ids of the reviews before and after this one, and how many come before it."""
+    uids = matching(wanted, actor=actor).order_by("id").values_list("uid", flat=True)
+    earlier = uids.filter(id__lt=review.id)
+    return earlier.last(), uids.filter(id__gt=review.id).first(), earlier.count()
+
+
+def next_free(wanted: QueueFilter, after: str, *, actor: Actor) -> Review | None:
+    """The next that this reviewer may decide and nobody else has claimed, going round to the oldest."""
+    now = clock.now()
+    taken = _claims(now).filter(tenant=actor.tenant).exclude(holder=actor.name)
+    rows = matching(wanted, actor=actor).exclude(id__in=taken.values("review")).exclude(uid=after)
+    rows = rows.exclude(source__name=actor.name).exclude(memory__expires_at__lte=now).order_by("id")
+    last = access.reviews(actor).filter(uid=after).first()
+    return (rows.filter(id__gt=last.id).first() if last else None) or rows.first()
+
+
+def claim_on(review: Review) -> Claim | None:
+    return _claims(clock.now()).filter(review=review).first()
+
+
+def _claims(now: datetime) -> QuerySet[Claim]:
+    return Claim.objects.filter(until__gt=now)
+
+
+def _held_for(code: str) -> Q:
+    return Q(Exists(Finding.objects.filter(review=OuterRef("pk"), code=code)))

@@ -35,7 +35,7 @@ _UNITS = ((86_400, "d"), (3600, "h"), (60, "min"))
 @register.filter
 def label(code: str) -> str:
     """A code as words: key_conflict is "Key conflict"."""
-    return _LABELS.get(code) or str(code).replace("_", " ").capitalize()
+    return _LABELS.get(str(code)) or str(code).replace("_", " ").capitalize()
 
 
 @register.filter

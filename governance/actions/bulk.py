@@ -1,0 +1,97 @@
+"""One choice for many reviews, and its undo. Each is an ordinary decision, with its own version check."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from governance import clock, inputs
+from governance.actions import decide, undo
+from governance.actions.change import changing
+from governance.errors import Conflict, Forbidden, Invalid, NotFound
+from governance.models import Choice, EventType, Status
+from governance.queries import access, events, paging, reviews
+from governance.queries.actors import DECIDERS, Actor
+from governance.queries.reviews import Case
+from governance.rules.text import normalise
+
+LIMIT = 200  # bounds how long the tenant's writers wait
+CHOICES = (Choice.OLD, Choice.NEW, Choice.BOTH)
+
+
+@dataclass
+class Outcome:
+    done: int = 0
+    left: Counter[str] = field(default_factory=Counter)  # by cause
+    batch: str = ""  # the stretch of the ledger that holds the decisions; `take_back` takes it
+
+
+def obstacles(cases: list[Case], choice: str, *, actor: Actor) -> dict[str, str]:
+    """For a preview: by review id, why it would be left out."""
+    found, now = {}, clock.now()
+    contested: set[object] = set()
+    for case in cases:
+        held, key = case.memory, case.memory.content.key
+        places: set[object] = {rival.uid for rival in case.rivals} if choice == Choice.NEW else set()
+        if key and choice != Choice.OLD:
+            places.add((held.scope, held.audience, normalise(key)))
+        if held.source.name == actor.name:
+            found[case.review.uid] = "It is your own write."
+        elif held.status_at(now) == Status.EXPIRED:
+            found[case.review.uid] = "It has expired."
+        elif places & contested:
+            found[case.review.uid] = "An earlier write in this list takes the same place."
+        else:
+            contested |= places
+    return found
+
+
+def decide_all(versions: Mapping[str, str], choice: str, reason: str = "", *, actor: Actor) -> Outcome:
+    """Decide the reviews that are still at the given versions, oldest first, and leave the rest."""
+    actor.require(DECIDERS, "decide reviews")
+    if choice not in CHOICES:
+        raise Invalid(f"choice: must be one of {', '.join(CHOICES)}")
+    if not 0 < len(versions) <= LIMIT:
+        raise Invalid(f"Choose between 1 and {LIMIT} reviews.")
+    decisions = {
+        uid: inputs.parse(decide.Decision, {"choice": choice, "version": version, "reason": reason})
+        for uid, version in versions.items()
+    }
+    outcome = Outcome()
+    with changing(actor=actor) as change:
+        start = change.head.size
+        found = reviews.cases(
+            access.reviews(actor).filter(uid__in=list(versions)).order_by("id"), actor=actor
+        )
+        if len(found) < len(versions):
+            raise NotFound("There is no such review.")
+        for case in found:
+            uid = case.review.uid
+            # A rejection changes nobody's rivals. After an acceptance they must be read again.
+            current = case if choice == Choice.OLD else reviews.find(uid, actor=actor)
+            try:
+                decide.carry_out(change, current, decisions[uid])
+                outcome.done += 1
+            except (Conflict, Forbidden) as problem:
+                outcome.left[problem.message] += 1
+        outcome.batch = paging.cursor_of(start, change.head.size)
+    return outcome
+
+
+def take_back(batch: str, *, actor: Actor) -> Outcome:
+    """Undo the actor's own decisions in a batch, newest first, but for those that have been built on."""
+    actor.require(DECIDERS, "undo decisions")
+    start, end = paging.numbers_in(batch, 2)
+    wanted = events.EventFilter(types=(EventType.REVIEW_DECIDED,), actor=actor.name)
+    outcome = Outcome()
+    with changing(actor=actor) as change:
+        made = events.matching(wanted, actor=actor).filter(seq__gt=start, seq__lte=end)
+        for event in made.order_by("-id")[:LIMIT]:
+            case = reviews.find(event.entry["review"], actor=actor)
+            try:
+                if case.review.decided_at != event.at:
+                    raise Conflict("The decision was already undone.")
+                undo.take_back(change, case, "")
+                outcome.done += 1
+            except Conflict as problem:
+                outcome.left[problem.message] += 1
+    return outcome

@@ -1,0 +1,128 @@
+"""One review: looking at it, claiming it, deciding it and taking that back."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from governance import clock, inputs
+from governance.actions import claim, decide, undo
+from governance.errors import Conflict, Invalid, NotFound
+from governance.models import Choice, ReviewStatus, Status
+from governance.queries import background, memories, queue, reviews
+from governance.queries.actors import DECIDERS, Actor
+from governance.queries.reviews import Case
+from review import access
+from review.views import exhibits
+from review.views.filters import QueueFilters
+from review.views.queue import frame, go_on
+
+
+@access.console(post=DECIDERS)
+def show(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    if request.method == "POST":
+        return _decide(request, actor, id)
+    try:
+        case = reviews.find(id, actor=actor)
+    except NotFound:
+        return _follow_to_its_tenant(request, id)
+    return _page(request, actor, case, seen=request.GET.get("seen"))
+
+
+@access.console(post=DECIDERS)
+def watch(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    """What has happened to a review since it was shown. Opening it POSTs here, which claims it."""
+    if request.method == "POST":
+        claim.take(id, actor=actor)
+    case = reviews.find(id, actor=actor)
+    context = _watching(case, actor) | {
+        "filters": QueueFilters(request),
+        "changed": request.GET.get("version") != case.version,
+        "seen": request.GET.get("seen", ""),
+    }
+    return render(request, "queue/watch.html", context)
+
+
+@access.console(get=(), post=DECIDERS)
+def take_over(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    claim.take(id, actor=actor, take_over=True)
+    return redirect(QueueFilters(request).link("review", id, seen=request.GET.get("seen", "")))
+
+
+@access.console(get=(), post=DECIDERS)
+def take_back(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    filters = QueueFilters(request)
+    undo.undo(id, actor=actor, version=request.POST.get("version", ""))
+    messages.success(request, "The decision is undone, and the review is open again.")
+    return redirect(filters.link("review", id, status=""))
+
+
+def _decide(request: HttpRequest, actor: Actor, uid: str) -> HttpResponse:
+    filters, sent = QueueFilters(request), request.POST
+    fields = {name: sent.get(name, "") for name in ("choice", "version", "reason")}
+    if fields["choice"] == Choice.EDIT:
+        fields["text"] = sent.get("text", "").replace("\r\n", "\n")  # as typed, not as forms send it
+    try:
+        decide.decide(uid, inputs.parse(decide.Decision, fields), actor=actor)
+    except (Conflict, Invalid) as problem:
+        case = reviews.find(uid, actor=actor)
+        seen = sent.get("seen") if sent.get("version") != case.version else None
+        return _page(request, actor, case, seen=seen, status=problem.status, refusal=problem, typed=fields)
+    return go_on(filters, actor, after=uid, decided=True)
+
+
+def _page(
+    request: HttpRequest, actor: Actor, case: Case, seen: str | None, status: int = 200, **more: Any
+) -> HttpResponse:
+    """`seen` lists the rivals that the reader had before them, if that is out of date."""
+    filters, review = QueueFilters(request), case.review
+    wanted = filters.wanted(actor)
+    held, rivals = exhibits.sides(case)
+    previous, following, ahead = queue.around(review, wanted, actor=actor)
+    is_open = review.status == ReviewStatus.OPEN
+    uids = [rival.uid for rival in case.rivals]
+    context = _watching(case, actor) | {
+        "held": held,
+        "rivals": rivals,
+        "more_rivals": len(uids) - len(rivals),
+        "evidence": exhibits.evidence(case.memory, case.findings),
+        "precedents": background.precedents(case, actor=actor),
+        "previous": previous,
+        "following": following,
+        "position": ahead + 1 if review.status == wanted.status else None,
+        "total": queue.counts(wanted, actor=actor).matching,
+        "is_open": is_open,
+        "is_own": case.memory.source.name == actor.name,
+        "has_expired": case.memory.status_at(clock.now()) == Status.EXPIRED,
+        "seen": ",".join(uids[: exhibits.RIVALS_SHOWN]) or "none",
+    }
+    if is_open and any(finding.code == queue.BURST for finding in case.findings):
+        burst = queue.QueueFilter(reason=queue.BURST, source=case.memory.source.name)
+        context["burst"] = queue.counts(burst, actor=actor).matching
+    if seen and is_open:
+        before = seen.split(",")[: exhibits.RIVALS_SHOWN]
+        context["departed"] = memories.among([uid for uid in before if uid not in uids], actor=actor)
+        context["arrived"] = [side.memory for side in rivals if side.memory.uid not in before]
+    return render(
+        request, "queue/review.html", frame(request, filters, actor) | context | more, status=status
+    )
+
+
+def _watching(case: Case, actor: Actor) -> dict[str, Any]:
+    held_by = queue.claim_on(case.review)
+    other = held_by if held_by and held_by.holder != actor.name else None
+    return {"case": case, "review": case.review, "others_claim": other}
+
+
+def _follow_to_its_tenant(request: HttpRequest, uid: str) -> HttpResponse:
+    """A webhook's link names no tenant, and the reader may be in another of theirs."""
+    for place in access.places(request):
+        try:
+            reviews.find(uid, actor=place)
+        except NotFound:
+            continue
+        access.enter(request, place)
+        messages.info(request, f"You are now in the tenant {place.tenant.name}.")
+        return redirect("review", uid)
+    raise NotFound("There is no such review.")
