@@ -10,7 +10,8 @@ from governance import home
 from governance.errors import Unavailable
 from governance.storage import sql
 
-_CLEARING_ATTEMPTS = 5
+_CLEARING_ATTEMPTS = 25
+_CLEARING_WAIT_MS = 200
 
 
 @contextmanager
@@ -43,9 +44,7 @@ def clear_journals() -> None:
     """Move SQLite's write-ahead logs, which hold old copies of pages, into the files and empty them."""
     for alias in filter(sql.is_sqlite, connections):
         for _ in range(_CLEARING_ATTEMPTS):
-            with home.lock(alias):
-                [(busy, _, _)] = sql.query("PRAGMA wal_checkpoint(TRUNCATE)", alias=alias)
-            if not busy:
+            if _clear_journal(alias):
                 break
             time.sleep(0.2)
         else:
@@ -54,3 +53,15 @@ def clear_journals() -> None:
                 "The erasure finishes by itself when that ends.",
                 code="journal_busy",
             )
+
+
+def _clear_journal(alias: str) -> bool:
+    """Writers wait while this waits for readers, so it gives up early."""
+    [(usual,)] = sql.query("PRAGMA busy_timeout", alias=alias)
+    sql.query(f"PRAGMA busy_timeout={_CLEARING_WAIT_MS}", alias=alias)
+    try:
+        with home.lock(alias):
+            [(busy, _, _)] = sql.query("PRAGMA wal_checkpoint(TRUNCATE)", alias=alias)
+    finally:
+        sql.query(f"PRAGMA busy_timeout={usual}", alias=alias)
+    return not busy
