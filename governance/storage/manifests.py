@@ -1,0 +1,71 @@
+"""What one part of a backup says of itself. It is written last, so a folder without one was cut short."""
+
+import hashlib
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal
+
+from django.db.migrations.loader import MigrationLoader
+from pydantic import BaseModel, ValidationError
+
+from governance import home
+from governance.errors import Invalid
+
+FILE = "manifest.json"
+Part = Literal["data", "keyring", "erasures"]
+
+
+class Manifest(BaseModel):
+    version: Literal[1] = 1
+    part: Part
+    product: str
+    schema_version: list[str]
+    installation: str
+    secret_check: str
+    taken_at: datetime
+    rows: dict[str, int]
+    sha256: dict[str, str]
+
+
+def schema_version() -> list[str]:
+    leaves = MigrationLoader(None).graph.leaf_nodes()
+    return [f"{app}.{name}" for app, name in leaves if app in ("auth", "governance")]
+
+
+def write(folder: Path, part: Part, installation: str, taken_at: datetime, rows: dict[str, int]) -> Manifest:
+    manifest = Manifest(
+        part=part,
+        product=version("memdocket"),
+        schema_version=schema_version(),
+        installation=installation,
+        secret_check=home.derived_key("check").hex(),
+        taken_at=taken_at,
+        rows=rows,
+        sha256={file.name: _digest(file) for file in sorted(folder.iterdir())},
+    )
+    home.write_private(folder / FILE, manifest.model_dump_json(indent=2) + "\n")
+    return manifest
+
+
+def read(folder: Path, part: Part) -> Manifest:
+    """Checks every file that it lists."""
+    if not (folder / FILE).is_file():
+        raise Invalid(f"There is no {folder / FILE}: that is no backup of the {part}, or it was cut short.")
+    try:
+        manifest = Manifest.model_validate_json((folder / FILE).read_bytes())
+    except ValidationError:
+        raise Invalid(f"{folder / FILE} is damaged, or comes from a later version of Memdocket.") from None
+    if manifest.part != part:
+        raise Invalid(f"{folder} holds the {manifest.part}, not the {part}.")
+    if manifest.schema_version != schema_version():
+        raise Invalid(f"Memdocket {manifest.product} made {folder}. Restore with that version, then upgrade.")
+    for name, digest in manifest.sha256.items():
+        if not (folder / name).is_file() or _digest(folder / name) != digest:
+            raise Invalid(f"{folder / name} is missing or damaged.")
+    return manifest
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
