@@ -1,5 +1,6 @@
 """The tenant `demo`: four weeks at an invented bicycle shop, played through the real actions."""
 
+from governance import semantic
 from governance.actions import tenants
 from governance.demo import routine, story
 from governance.demo.stage import Stage
@@ -22,4 +23,5 @@ def fill() -> None:
     stage.tenant = tenant
     story.script(stage)
     routine.script(stage)
-    stage.play()
+    with semantic.paused():
+        stage.play()

@@ -11,9 +11,16 @@ from django.db import models
 
 from governance.models.base import ROW_BITS, Content, SealedRow, TenantRow, sealed_field
 from governance.models.memory import Memory, Status
-from governance.models.review import Choice, Review
+from governance.models.review import MODEL_CONTRADICTION, MODEL_PARAPHRASE, Choice, Review
 
 LEAF_VERSION = 1
+
+# The choices that prove a hit wrong. To pick either side of a contradiction is to agree that it is one.
+_LETS_IN = (Choice.NEW, Choice.BOTH)
+_OVERRULING = {
+    MODEL_CONTRADICTION: (Choice.BOTH,),
+    MODEL_PARAPHRASE: (Choice.OLD, Choice.NEITHER, Choice.EDIT),
+}
 
 
 class EventType(models.TextChoices):
@@ -158,9 +165,9 @@ class Event(TenantRow):
         for code in self.data.get("codes", ()):
             yield hour, f"reason:{code}", 1
         if held := self.data.get("held"):  # a verdict is counted in the hour of the hit that it is about
-            verdict = "overruled" if self.data["choice"] in (Choice.NEW, Choice.BOTH) else "upheld"
             amount = -1 if self.type == EventType.REVIEW_UNDONE else 1
             for code in held["codes"]:
+                verdict = "overruled" if self.data["choice"] in _OVERRULING.get(code, _LETS_IN) else "upheld"
                 yield datetime.fromisoformat(held["hour"]), f"{verdict}:{code}", amount
         if self.old_status:
             yield Tally.TOTAL, f"status:{self.old_status}", -1

@@ -9,6 +9,7 @@ from governance.models.memory import Memory
 from governance.models.source import Source
 
 TRIPWIRES = ("newcomer", "burst", "injection", "secret", "previously_rejected")
+SUSPICIONS = MODEL_CONTRADICTION, MODEL_PARAPHRASE = ("model_contradiction", "model_paraphrase")
 
 
 class ReviewStatus(models.TextChoices):

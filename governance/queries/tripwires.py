@@ -1,6 +1,7 @@
 """The tripwire monitor: the latest hits, their numbers, and what reviewers made of them."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import Sum
@@ -67,11 +68,13 @@ def by_source(period: Period, *, actor: Actor, kind: str | None = None) -> list[
     return sorted(hits.items(), key=lambda each: (-each[1].total(), each[0]))
 
 
-def records(period: Period, *, actor: Actor, source: str | None = None) -> list[Record]:
+def records(
+    period: Period, *, actor: Actor, source: str | None = None, kinds: Sequence[str] = TRIPWIRES
+) -> list[Record]:
     """For the hits of the period, whenever they were decided."""
     figures = ("reason", "upheld", "overruled")
-    names = [f"{figure}:{kind}" for figure in figures for kind in TRIPWIRES]
+    names = [f"{figure}:{kind}" for figure in figures for kind in kinds]
     counts = dict(
         tallies.within(period, names, actor=actor, source=source).values_list("name").annotate(Sum("count"))
     )
-    return [Record(kind, *(counts.get(f"{figure}:{kind}", 0) for figure in figures)) for kind in TRIPWIRES]
+    return [Record(kind, *(counts.get(f"{figure}:{kind}", 0) for figure in figures)) for kind in kinds]

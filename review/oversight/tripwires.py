@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 
 from governance.errors import Invalid
 from governance.models import TRIPWIRES, Finding
+from governance.models.review import SUSPICIONS
 from governance.queries import tripwires
 from governance.queries.actors import Actor
 from review import charts
@@ -51,9 +52,11 @@ def monitor(request: HttpRequest, actor: Actor) -> HttpResponse:
     )
     by_source = tripwires.by_source(period, actor=actor, kind=kind)
     records = tripwires.records(period, actor=actor, source=source)
+    of_model = tripwires.records(period, actor=actor, source=source, kinds=SUSPICIONS)
     # A poll that finds nothing new leaves the page, and the reader's selection in it, alone.
     decided = sum(hit.review.revision for hit in feed.items if hit.review)
     state = f"{feed.items[0].uid if feed.items else ''}-{decided}-{sum(each.hits for each in records)}"
+    state += "".join(f"-{each.hits}.{each.upheld}.{each.overruled}" for each in of_model)
     if is_fragment(request) and request.headers.get("X-Shown") == state:
         return HttpResponse(status=204)
     return page(
@@ -72,4 +75,5 @@ def monitor(request: HttpRequest, actor: Actor) -> HttpResponse:
         by_source=[(name, hits.total(), hits.most_common()) for name, hits in by_source[:_SOURCES_SHOWN]],
         more_sources=len(by_source[_SOURCES_SHOWN:]),
         records=records,
+        of_model=[each for each in of_model if each.hits],
     )

@@ -28,7 +28,7 @@ _STEPS = (
 _STEP_OF = {
     "previously_erased": _ERASED,
     **dict.fromkeys(TRIPWIRES, _TRIPWIRES),
-    **dict.fromkeys(("key_conflict", "contradiction", "outranked"), _CONFLICT),
+    **dict.fromkeys(("key_conflict", "contradiction", "model_contradiction", "outranked"), _CONFLICT),
 }
 
 

@@ -20,7 +20,8 @@ _TONES = {
     "warn": "pending quarantined open requested stale burst newcomer review_overdue outranked",
     "bad": "rejected refused failed suspended injection secret previously_rejected previously_erased "
     "previously_refused rolled_back erasure_failed",
-    "info": "key_conflict contradiction duplicate both edit pinned applied probed admin",
+    "info": "key_conflict contradiction duplicate both edit pinned applied probed admin "
+    "model_contradiction model_paraphrase",
 }
 _TONE_OF = {code: tone for tone, codes in _TONES.items() for code in codes.split()}
 _LABELS = {

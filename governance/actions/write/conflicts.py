@@ -42,19 +42,20 @@ def find(proposal: Proposal, docket: Docket, named: list[Memory], reserved: bool
     knowingly = named + (holders if reserved or proposal.settings.own_updates == "supersede" else [])
     own = {each.uid: each for each in knowingly if each.source_id == source}
     rivals = {each.uid: each for each in holders + named if each.uid not in own}
-    seen, contradictions = {*own, *rivals}, []
+    seen = {*own, *rivals}
     by_rules = [holding.contradiction(*each) for each in neighbours.contradicted(proposal.bearings)]
-    for reason in by_rules + docket.standing_suspicions(proposal):
-        assert reason.other is not None
-        if reason.other.uid not in seen and reason.other.status_at(docket.now) == Status.ACTIVE:
-            seen.add(reason.other.uid)
-            contradictions.append(reason)
+    contradictions = [
+        each
+        for each in docket.standing_suspicions(proposal) + by_rules
+        if each.other and each.other.uid not in seen and each.other.status_at(docket.now) == Status.ACTIVE
+    ]
     return Conflicts(list(own.values()), list(rivals.values()), contradictions[:_RIVALS_NAMED])
 
 
 def rule(proposal: Proposal, docket: Docket, conflicts: Conflicts) -> Ruling:
-    # A conflict across keys is a guess, so only a person settles it.
-    ruling = Ruling(hold=bool(conflicts.contradictions) and proposal.settings.contradictions == "hold")
+    # A conflict across keys is a guess, so only a person settles it. A model's is never merely flagged.
+    flagged = proposal.settings.contradictions == "flag"
+    ruling = Ruling(hold=any(each.model or not flagged for each in conflicts.contradictions))
     writer, gap = proposal.memory.source, proposal.settings.trust_gap
     for rival in conflicts.rivals:
         # The rival's key picks the policy, or a lax prefix would be a way to supersede anything.

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 
-from governance import limits
+from governance import limits, semantic
 from governance.actions import sources
 from governance.actions.change import Change, changing
-from governance.actions.write import pipeline
+from governance.actions.write import pipeline, suspecting
 from governance.actions.write.citing import Library
 from governance.actions.write.docket import Docket
 from governance.actions.write.proposal import Given, Proposal, propose
@@ -53,6 +53,8 @@ def write(writes: Sequence[Given], *, actor: Actor, rehearse: bool = False) -> l
     library = Library(actor)
     prepared = [_prepare(each, actor, library) for each in writes]
     proposals = [each for each in prepared if isinstance(each, Proposal)]
+    if models := semantic.models():
+        suspecting.consult(models, proposals, library)
     stored = [each for each in proposals if not each.write.dry_run]
     keyring.stock(len(stored))
     for proposal in stored:

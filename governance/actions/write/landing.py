@@ -19,11 +19,15 @@ def refuse(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> Result:
     if not proposal.write.dry_run:
         codes, source = holding.codes(reasons), proposal.memory.source
         docket.change.record(EventType.REFUSED, actor=proposal.actor.name, source=source, codes=codes)
-        # Nothing of a write that names an erased person is kept, not even a hash.
-        if proposal.write.evidence and proposal.ungrounded and proposal.memory.uid not in docket.erased:
-            docket.refused.add(proposal.claim)
-            docket.new_refusals.add(proposal.claim)
+        _remember_refusal(proposal, docket)
     return Result(Outcome.REFUSED, reasons)
+
+
+def _remember_refusal(proposal: Proposal, docket: Docket) -> None:
+    # Nothing of a write that names an erased person is kept, not even a hash.
+    if proposal.write.evidence and proposal.ungrounded and proposal.memory.uid not in docket.erased:
+        docket.refused.add(proposal.claim)
+        docket.new_refusals.add(proposal.claim)
 
 
 def repeat(proposal: Proposal, docket: Docket, existing: Memory) -> Result:
@@ -68,6 +72,8 @@ def hold(
         review = docket.reviews[memory.uid] = holding.open_review(docket.change, memory, reasons)
         docket.held_for[review.id] = reasons
         docket.opened[memory.source_id] += 1
+        if proposal.paraphrased:  # or a model's doubt would let the claim in later, without its evidence
+            _remember_refusal(proposal, docket)
         _record(proposal, docket, EventType.QUARANTINED, reasons, review=review, trust=ruling.scores or None)
     return Result(Outcome.QUARANTINED, reasons, memory, review, found.own + found.opposed)
 

@@ -46,6 +46,11 @@ class Proposal:
         }
         self._key: bytes | None = None
 
+    @property
+    def paraphrased(self) -> bool:
+        """The gate refuses it, and a model asks that a person look instead."""
+        return any(not each.other for each in self.suspicions)
+
     def seal(self) -> None:
         self._key = records.seal(self.memory)
 

@@ -36,7 +36,8 @@ def grounding(proposal: Proposal, docket: Docket) -> Objections:
             )
         ]
     beyond_review = any(fault is NOT_IN_DOCUMENT or fault.code == "evidence_required" for fault in faults)
-    doubted = any(each.model and not each.other for each in proposal.suspicions)
+    # A repeat would skip the review, and extend a memory's life on a model's word.
+    doubted = proposal.paraphrased and not docket.neighbours.duplicates(proposal.bearings)
     if faults and not beyond_review and (proposal.settings.unsupported == "review" or doubted):
         return [], faults + [each for each in proposal.suspicions if not each.other]
     return faults, []

@@ -12,7 +12,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from governance import home
+from governance import home, semantic
 from governance.management import base, worker
 from review.management import welcome
 
@@ -36,6 +36,7 @@ class Command(base.Command):
         if workers < 1 or not 0 < port < 2**16:
             raise CommandError("--workers must be at least 1, and --port from 1 to 65535.")
         address = _free_address(host, port)
+        semantic.models()  # before the fork: workers share the weights, and a failure stops the start
         if not home.setting("MEMDOCKET_PUBLIC_URL"):
             name = f"[{host}]" if ":" in host else host
             settings.PUBLIC_URL = f"http://{name}:{port}"
