@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -15,6 +16,8 @@ from governance.errors import Invalid, TooLarge
 File = IO[bytes]
 _LONGEST_LINE = 64 * limits.MIB
 _DEEPEST = 100
+# The C parser is faster, but silently turns half an emoji into "?" and gives up on large integers.
+_PARSER = ijson.get_backend("python")
 _DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
@@ -53,14 +56,14 @@ def json_object(line: str) -> dict[str, Any] | None:
 def json_items(file: File, path: str) -> Iterator[Any]:
     """The values at an ijson path, such as "results.item"."""
     with _json(file) as stream:
-        yield from ijson.items(stream, path, use_float=True)
+        yield from _PARSER.items(stream, path, use_float=True)
 
 
 def json_keys(file: File, level: int) -> set[str]:
     """The keys of the outermost object (level 1), or of the objects just within it."""
     keys, depth = set(), 0
     with _json(file) as stream:
-        for event, value in ijson.basic_parse(stream):
+        for event, value in _PARSER.basic_parse(stream):
             if event == "map_key" and depth == level:
                 keys.add(value)
             elif (depth := depth + _DEPTH_CHANGES.get(event, 0)) > _DEEPEST:
@@ -73,11 +76,6 @@ def _json(file: File) -> Iterator[Any]:
     try:
         with text(file) as opened:
             yield SimpleNamespace(read=lambda size: opened.read(size).encode())  # ijson reads bytes
-    except ijson.JSONError as error:
-        said = error.args[0]
-        said = said.decode(errors="replace") if isinstance(said, bytes) else str(said)
-        cause, _, rest = said.partition("\n")
-        near = " ".join(rest.partition("\n")[0].split())
-        raise Invalid(
-            f"The file is not valid JSON: {cause.rstrip('.')}{near and ', near: ' + near}"
-        ) from None
+    except (ijson.JSONError, ValueError) as error:
+        cause = re.sub(r" at (\d+)$", r" at character \1", str(error))
+        raise Invalid(f"The file is not valid JSON: {cause[:200]}.") from None

@@ -47,7 +47,7 @@ def of_file(file: files.File, path: Path | None, name: str) -> Format | None:
         not start.lstrip().startswith("[")
     ):
         return Format("mcp-memory", "line", partial(mcp_memory.read_lines, file))
-    if re.match(r"\s*(//.*\s*)*(\{|\[\s*[{\]])", start):
+    if re.match(r"\s*(//.*\n\s*)*(\{|\[\s*[{\]])", start):
         return _of_json(file, is_list=start.lstrip().startswith("["))
     if re.match(r"\s*```(json|csv)", start, re.IGNORECASE):
         raise Invalid(

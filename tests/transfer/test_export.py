@@ -2,6 +2,10 @@ import base64
 import hashlib
 import hmac
 import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import rfc8785
@@ -93,3 +97,23 @@ def test_an_unfinished_erasure_holds_the_export_back(lived_in):
     request.update(status="failed")
     with pytest.raises(Conflict, match="has not reached its certificate"):
         exported(lived_in)
+    Erasure.objects.filter(tenant=lived_in.tenant, status="failed").update(status="requested")
+
+
+def test_an_export_shows_one_moment(world, crm):
+    crm.admit("The gate is green.")
+    stream = transfer.export(actor=world.operator)
+    header = next(stream)
+    with ThreadPoolExecutor(1) as other_connection:
+        other_connection.submit(crm.admit, "The shed is locked.").result()
+    assert len(records(header + b"".join(stream), "memory")) == 1
+
+
+def test_the_manual_names_every_field_and_its_reader_works(lived_in, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/transfer.md").read_text("utf-8")
+    (tmp_path / "acme.jsonl").write_bytes(export := exported(lived_in))
+    fields = {name for each in records(export) for name in [*each, *(each.get("content") or ())]}
+    assert [name for name in fields if f"`{name}`" not in manual] == []
+    reader = manual.partition("```python\n")[2].partition("```")[0]
+    done = subprocess.run([sys.executable, "-Ic", reader], cwd=tmp_path, capture_output=True, check=True)
+    assert b"Bram Oduya plays the oboe." in done.stdout

@@ -112,6 +112,7 @@ def test_every_row_is_accounted_for_across_batches(world, monkeypatch):
         (sample("mem0.json")[:-40], "not valid JSON"),
         ('{"colour": "green"}', "no known format"),
         ('{"results":' + "[" * 100_000, "nested deeper"),
+        ("//" * 200, "not recognised"),
         ("Just a sentence.", "not recognised"),
         ("```json\n[]\n```", "copied from a chat"),
         (b"SQLite format 3\0 and no more", "cannot be read"),

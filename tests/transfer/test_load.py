@@ -1,11 +1,13 @@
 import pytest
 
+from governance.actions import webhooks
 from governance.actions.write import write
 from governance.errors import Conflict, Invalid, Unavailable
-from governance.models import KEYRING, Erasure, RecordKey
+from governance.models import KEYRING, Erasure, RecordKey, Webhook
 from governance.queries import opening
 from governance.queries.verify import verify_tenant
 from tests.support.api import codes
+from tests.support.ports import free_port
 from tests.transfer.support import bring, events, exported, records, rewritten, stored
 
 
@@ -139,3 +141,11 @@ def test_a_write_that_began_before_the_load_cannot_miss_its_markers(export, targ
 def test_the_export_of_one_subject_is_not_loaded(lived_in, target):
     with pytest.raises(Invalid, match="one subject or scope"):
         bring(target, exported(lived_in, subject="Bram Oduya"))
+
+
+def test_webhooks_do_not_announce_the_loaded_history(export, target):
+    webhooks.add(f"http://127.0.0.1:{free_port()}/", actor=target.operator)
+    bring(target, export)
+    webhook = Webhook.objects.get(tenant=target.tenant)
+    assert webhook.delivered_seq == events(target).count()
+    webhooks.remove(webhook.uid, actor=target.operator)

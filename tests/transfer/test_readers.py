@@ -209,3 +209,10 @@ def test_a_table_that_cannot_be_trusted_stops(world, content, cause):
     with pytest.raises(Invalid, match=cause):
         bring(world, content)
     assert stored(world) == []
+
+
+def test_json_values_arrive_unaltered_or_are_refused_by_row(world):
+    rows = [{"memory": "Half \ud83d"}, {"memory": "Half \udc00"}, {"memory": "🛶", "metadata": {"n": 2**70}}]
+    found = accounts(bring(world, rows))
+    assert "lone surrogate" in found["1-2"][1]
+    assert [(each.content.text, each.content.metadata) for each in stored(world)] == [("🛶", {"n": 2**70})]
