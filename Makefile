@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test lint bench migration
+.PHONY: run test faults lint bench migration
 
 run: .venv/.installed
 	$(BIN)/memdocket serve --demo
@@ -11,6 +11,11 @@ test: .venv/.installed-dev
 	tests/support/system-packages
 	$(BIN)/pytest -n 2
 	TEST_DATABASE=postgres $(BIN)/pytest -n 2
+
+faults: .venv/.installed-dev
+	tests/support/system-packages
+	FAULTS=long $(BIN)/pytest tests/faults
+	FAULTS=long TEST_DATABASE=postgres $(BIN)/pytest tests/faults
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
