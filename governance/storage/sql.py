@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ from django.db import DEFAULT_DB_ALIAS, connections, models
 
 ModelT = TypeVar("ModelT", bound=models.Model)
 Row = Sequence[Any]
+_ROWS_A_STATEMENT = 40
 
 
 @cache
@@ -49,9 +51,12 @@ def insert_values(
 ) -> None:
     names = ", ".join(f'"{column}"' for column in columns)
     if is_sqlite(alias):
-        execute_many(
-            f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})", rows, alias
-        )
+        # Several rows a statement, because each statement gives up the GIL and waits for it again.
+        size, one = min(len(rows), _ROWS_A_STATEMENT), f"({','.join(['%s'] * len(columns))})"
+        groups = [list(chain.from_iterable(rows[at : at + size])) for at in range(0, len(rows), size or 1)]
+        for length, alike in groupby(groups, len):
+            values = ",".join([one] * (length // len(columns)))
+            execute_many(f"INSERT INTO {table} ({names}) VALUES {values}", list(alike), alias)
     elif rows:
         connection = connections[alias]
         with (

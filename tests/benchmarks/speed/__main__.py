@@ -2,9 +2,11 @@
 
 import argparse
 import contextlib
+import statistics
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks.speed import corpus, measure, peer
@@ -87,18 +89,23 @@ def command_memory(store, folder):
     }
 
 
-def speed(folder, largest):
-    with serving(folder / "home") as store:
+def speed(folder):
+    with serving(folder / "speed") as store:
         small(store, folder)
         against_the_peer(store, folder, 100_000)
-        if largest > store.size:
+
+
+def scale(folder, largest):
+    """Two stores, measured in turns, so that a change in the machine's mood meets both."""
+    with serving(folder / "speed") as lesser, serving(folder / "large") as greater:
+        for store, size in ((lesser, 100_000), (greater, largest)):
+            store.grow_to(size)
             store.open_reviews(OPEN_REVIEWS)
-            before = store.latencies()
-            store.grow_to(largest)
-            for what, seconds in store.latencies().items():
-                earlier = f"{before[what] * 1000:.1f} ms at 100,000"
-                row(f"{what}, {largest:,}", f"{seconds * 1000:.1f} ms", earlier, seconds / before[what])
-        peak = measure.peak_megabytes_of_children(store.site.process.pid)
+        for (what, before), after in zip(lesser.timings().items(), greater.timings().values(), strict=True):
+            rounds = [(before(), after()) for _ in range(5)]
+            then, now = (1000 * statistics.median(each) for each in zip(*rounds, strict=True))
+            row(f"{what}, {largest:,}", f"{now:.1f} ms", f"{then:.1f} ms at 100,000", now / then)
+        peak = measure.peak_megabytes_of_children(greater.site.process.pid)
         row("peak RAM of a worker", f"{peak:.0f} MB", "limit 250 MB", peak / 250)
 
 
@@ -133,13 +140,21 @@ def tenants(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--largest", type=int, default=1_000_000, help="memories in the largest store")
-    parser.add_argument("--only", choices=["speed", "memory", "tenants"])
+    parser.add_argument("--only", nargs="+", choices=["speed", "scale", "memory", "tenants"])
+    parser.add_argument(
+        "--keep", type=Path, help="a folder that keeps the stores, so that `scale` loads them once"
+    )
     options = parser.parse_args()
+    parts = {
+        "speed": speed,
+        "scale": partial(scale, largest=options.largest),
+        "memory": memory,
+        "tenants": tenants,
+    }
     print("| | Memdocket | compared with | ratio |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory(prefix="memdocket-bench-") as name:
-        parts = {"speed": lambda folder: speed(folder, options.largest), "memory": memory, "tenants": tenants}
-        for part in [options.only] if options.only else parts:
-            parts[part](Path(name))
+    with tempfile.TemporaryDirectory(prefix="memdocket-bench-") as scratch:
+        for part in options.only or parts:
+            parts[part](options.keep.resolve() if options.keep and part == "scale" else Path(scratch))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 import re
+from functools import partial
 from urllib.parse import quote
 
 import httpx
@@ -27,11 +28,15 @@ _PAGES = [
 
 class Store:
     def __init__(self, site):
-        self.site, self.size, self._chance = site, 0, random.Random(1)
+        self.site, self._chance = site, random.Random(1)
         self.agent, self.rival = self.connect("crm"), self.connect("chat")
         self.admin = self.connect("ops", role="admin")
-        self._erasable = itertools.count(2000)  # the first customers have the open reviews
-        site.run("user", "create", "bench", "--role", "admin", "--password-stdin", stdin=_PASSWORD)
+        sources = json.loads(self.admin.call(f"{_API}/sources"))["items"]
+        self.size = sources[0]["writes"]
+        erased = json.loads(self.admin.call(f"{_API}/certificates?limit=500"))["items"]
+        self._erasable = itertools.count(2000 + len(erased))  # the first customers have the open reviews
+        site.run("user", "create", "bench", "--role", "admin")
+        site.run("user", "password", "bench", "--password-stdin", stdin=_PASSWORD)
 
     def connect(self, *arguments, **options):
         token = self.site.client(*arguments, **options).token
@@ -71,15 +76,15 @@ class Store:
     def _samples(self, count):
         return [self._chance.randrange(self.size // 2, self.size) for _ in range(count)]
 
-    def recall_seconds(self):
+    def recall_seconds(self, count=200):
         def ask(number):
             reply = self.agent.call(f"{_API}/recall", {"query": corpus.question(number)})
             assert corpus.memory(number)["text"].encode() in reply
 
-        return measure.median_seconds(ask, self._samples(200))
+        return measure.median_seconds(ask, self._samples(count))
 
-    def latencies(self):
-        """Median seconds, by what was done."""
+    def timings(self):
+        """By what is done, a function that gives its median seconds."""
 
         def read(number):
             assert b'"id"' in self.agent.call(f"{_API}/memories?key={quote(corpus.memory(number)['key'])}")
@@ -87,20 +92,20 @@ class Store:
         def erase(_):
             self.admin.call(f"{_API}/erasures", {"subject": corpus.person(next(self._erasable))}, 201)
 
+        def write(each):
+            self.agent.call(f"{_API}/memories", each, 201)
+
         found = {
-            "write": measure.median_seconds(
-                lambda w: self.agent.call(f"{_API}/memories", w, 201), self._next(500)
-            ),
-            "read by key": measure.median_seconds(read, self._samples(300)),
-            "recall": self.recall_seconds(),
-            "erase a subject": measure.median_seconds(erase, range(7)),
+            "write": lambda: measure.median_seconds(write, self._next(100)),
+            "read by key": lambda: measure.median_seconds(read, self._samples(60)),
+            "recall": lambda: self.recall_seconds(40),
+            "erase a subject": lambda: measure.median_seconds(erase, range(2)),
         }
         browser = self._signed_in()
         items = [f"reviews/{self.held['review']}/", f"memories/{self.held['memory']['id']}/", "sources/crm/"]
         for page in _PAGES + items:
-            found["page /" + re.sub("[0-9a-f]{16}", "ID", page)] = measure.median_seconds(
-                browser.call, [f"/{page}"] * 15
-            )
+            name = "page /" + re.sub("[0-9a-f]{16}", "ID", page)
+            found[name] = partial(measure.median_seconds, browser.call, [f"/{page}"] * 3)
         return found
 
     def _signed_in(self):
