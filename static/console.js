@@ -117,7 +117,8 @@
       for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = false;
       if (!dialog && isTyping(event.target)) event.target.blur();
     } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-      dialog?.querySelector("[data-default]")?.click();
+      const button = event.target.form?.querySelector("[data-default]");
+      if (button && button.closest("dialog") === dialog) button.click();
     } else if (!event.ctrlKey && !event.metaKey && !event.altKey && !isTyping(event.target)) {
       const element = (dialog ?? document).querySelector(`[data-key="${CSS.escape(event.key)}"]`);
       if (!element || element.matches(":disabled") || element.closest("dialog") !== dialog) return;

@@ -18,7 +18,7 @@ _COLOURS: dict[str, int] = {EventType.IMPORTANT: charts.GREEN, EventType.UNIMPOR
 def curve(
     memory: Memory, changes: Sequence[Event], half_life_days: float, now: datetime
 ) -> list[tuple[datetime, float]]:
-    """From the memory's birth to a half-life from now. `changes` are its latest votes and pins, oldest first."""
+    """From the memory's birth to a half-life from now. `changes` are votes and pins, oldest first."""
     importance, pinned = memory.importance, memory.pinned
     end = now + timedelta(days=min(half_life_days, 365))
     step = (end - min(memory.created_at, now)) / _STEPS

@@ -1,0 +1,22 @@
+import pytest
+from django.test import Client
+
+
+@pytest.fixture
+def console(world):
+    """Makes a signed-in client for a new user with a role. `.user` is that user, `.actor` their actor."""
+    from governance.queries import actors
+
+    def sign_in(role="reviewer"):
+        client = Client()
+        client.user = world.user(role)
+        [client.actor] = actors.for_user(client.user)
+        client.force_login(client.user, "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def desk(console):
+    return console("reviewer")
