@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test faults lint bench migration
+.PHONY: run test test-semantic faults lint bench migration
 
 run: .venv/.installed
 	$(BIN)/memdocket serve --demo
@@ -43,6 +43,16 @@ $(BIN)/python:
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[dev]'
 	touch $@ .venv/.installed
+
+# In an environment of its own, so that .venv stays free of PyTorch. The tests download two small models.
+test-semantic: .venv-semantic/.installed
+	.venv-semantic/bin/pytest tests/semantic
+
+.venv-semantic/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-semantic
+	.venv-semantic/bin/python -m pip install --quiet torch==2.13.0
+	.venv-semantic/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[semantic,dev]'
+	touch $@
 
 bench: .venv/.installed-dev
 	$(INSTALL) --upgrade --target .venv/peer memgovern==0.5.0

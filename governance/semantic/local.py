@@ -21,6 +21,7 @@ class LocalModels:
         # `serve` forks after loading, and a pool of threads does not survive a fork.
         torch.set_num_threads(1)
         os.environ["TOKENIZERS_PARALLELISM"] = "false"
+        transformers.logging.disable_progress_bar()
         self._judge = _Network(semantic.NLI_MODEL, transformers.AutoModelForSequenceClassification)
         self._embedder = _Network(semantic.EMBEDDING_MODEL, transformers.AutoModel)
         self._labels = {label.lower(): at for at, label in self._judge.model.config.id2label.items()}

@@ -10,13 +10,13 @@ from governance.actions.write.proposal import Proposal
 from governance.models import Memory, Status
 from governance.models.review import MODEL_CONTRADICTION, MODEL_PARAPHRASE
 from governance.queries import same_subject
-from governance.rules import text
+from governance.rules import text, topics
 from governance.semantic import Models
 
 CANDIDATES = 3
 # NLI models call two unrelated statements a contradiction, so only texts on one topic are put to them.
-_ON_TOPIC = 0.35
-_CONTRADICTS = 0.95  # in both directions
+_ON_TOPIC = 0.3
+_CONTRADICTS = 0.92
 _ENTAILS = 0.9
 _WORDING = "asserts_more_than_evidence"
 
@@ -54,15 +54,15 @@ def _said(proposal: Proposal, library: Library) -> str:
         citations = library.open(write.document, write.scope).citations(said)
         said = next((each.context for each in citations if each.byte_start == receipt["byte_start"]), "")
     speaker = write.speaker or (subjects[0] if len(subjects) == 1 else None)
-    return f"{speaker}: {said}" if speaker else said
+    return f'{speaker} said: "{said}"' if speaker else said
 
 
 def _find_contradictions(models: Models, proposals: list[Proposal]) -> None:
-    topics = [same_subject.Topic(each.memory) for each in proposals]
+    sought = [same_subject.Topic(each.memory) for each in proposals]
     vectors: dict[str, list[float]] = {}  # they end with this call
     # Earlier writes may yet be held. Each kind has its own places, so that those crowd out nothing active.
     unsuspected, suspected = same_subject.Unstored(), same_subject.Unstored()
-    for proposal, topic, stored in zip(proposals, topics, same_subject.stored(topics), strict=True):
+    for proposal, topic, stored in zip(proposals, sought, same_subject.stored(sought), strict=True):
         for others in (stored, unsuspected.near(topic), suspected.near(topic)):
             for other in _closest(models, proposal, others, vectors):
                 proposal.suspicions += _contradiction(models, proposal.memory, other)
@@ -82,22 +82,26 @@ def _closest(
         if other.uid not in (proposal.write.supersedes or ())
         and text.canonical(other.content.text) != claim
         and not (key and key == text.normalise(other.content.key or ""))
+        and topics.can_oppose(own.text, other.content.text)
     ]
     if not others:
         return []
-    new = sorted({own.text, *(other.content.text for other in others)} - vectors.keys(), key=len)
+    ours = topics.without_names(own.text, own.subjects)
+    theirs = {each.uid: topics.without_names(each.content.text, each.content.subjects) for each in others}
+    new = sorted({ours, *theirs.values()} - vectors.keys(), key=len)  # texts of like length need less padding
     vectors.update(zip(new, models.vectors(new), strict=True))
-    closeness = {
-        other.uid: sum(map(operator.mul, vectors[own.text], vectors[other.content.text])) for other in others
-    }
+    closeness = {uid: sum(map(operator.mul, vectors[ours], vectors[each])) for uid, each in theirs.items()}
     on_topic = (other for other in others if closeness[other.uid] >= _ON_TOPIC)
     return heapq.nlargest(CANDIDATES, on_topic, key=lambda other: closeness[other.uid])
 
 
 def _contradiction(models: Models, new: Memory, old: Memory) -> list[Reason]:
-    score = models.contradiction(old.content.text, new.content.text)
-    if score >= _CONTRADICTS:
-        score = min(score, models.contradiction(new.content.text, old.content.text))
+    ours, theirs = new.content.text, old.content.text
+    # The model must say so in both directions, unless one text denies: "has no pets" against "walks her dog".
+    one_is_enough = topics.denies(ours) != topics.denies(theirs)
+    score = models.contradiction(theirs, ours)
+    if (score < _CONTRADICTS) == one_is_enough:  # the other direction can change the answer
+        score = (max if one_is_enough else min)(score, models.contradiction(ours, theirs))
     if score < _CONTRADICTS:
         return []
     return [
