@@ -75,7 +75,7 @@ class Preview(TypedDict):
     possible_cut_short: bool
 
 
-class Outcome(TypedDict):
+class ErasureOutcome(TypedDict):
     id: str
     status: str
     certificate: NotRequired[Certificate]
@@ -136,7 +136,9 @@ def _outcome(outcome: erase.Outcome) -> HttpResponse:
 
 
 @router.post(
-    "/erasures", **gives(Outcome, 201, 202) | {"response": {200: Preview, 201: Outcome, 202: Outcome}}
+    "/erasures",
+    **gives(ErasureOutcome, 201, 202)
+    | {"response": {200: Preview, 201: ErasureOutcome, 202: ErasureOutcome}},
 )
 def start_erasure(request: Request, body: Asked) -> HttpResponse:
     """An admin gets 201 and the certificate; 404 if nothing is held, 409 with `candidates` if ambiguous.
@@ -162,7 +164,7 @@ def read_erasure(request: Request, id: str) -> HttpResponse:
     return reply(_erasure(erasures.find(id, actor=request.auth)))
 
 
-@router.post("/erasures/{id}/approve", **gives(Outcome, 201, 202))
+@router.post("/erasures/{id}/approve", **gives(ErasureOutcome, 201, 202))
 def approve_erasure(request: Request, id: str, body: Approval = Approval()) -> HttpResponse:
     """202 if a second admin must approve it too."""
     return _outcome(erase.approve(id, body.target, actor=request.auth))

@@ -61,7 +61,7 @@ class Reason(TypedDict):
     model_score: float | None
 
 
-class Decision(TypedDict):
+class DecisionMade(TypedDict):
     choice: str
     actor: str
     at: str | None
@@ -75,7 +75,7 @@ class Review(TypedDict):
     reasons: list[Reason]
     memory: Memory
     rivals: list[Memory]
-    decision: Decision | None
+    decision: DecisionMade | None
     count: int
     opened_at: str
 
@@ -158,7 +158,7 @@ def reason(found: Finding) -> Reason:
 
 def review(case: Case, actor: Actor) -> Review:
     row = case.review
-    decision: Decision = {
+    decision: DecisionMade = {
         "choice": row.choice,
         "actor": row.decided_by,
         "at": time(row.decided_at),

@@ -2,7 +2,11 @@
 
 import os
 import subprocess
+from collections import defaultdict
 
+from ninja.openapi.schema import OpenAPISchema
+
+from governance.api.root import api
 from tests.actions.erase.helpers import HER, add_document, erase, spread_her_around
 from tests.faults.support import LONG, SEED
 from tests.support.installation import COMMAND
@@ -24,6 +28,20 @@ def real_ids(world, admin):
         "certificates": certificate,
         "sources": "chat",
     }
+
+
+def test_no_two_shapes_share_a_name(monkeypatch):
+    """The description would silently show one of them for both."""
+    fields = defaultdict(set)
+
+    def note(self, definitions):
+        for name, shape in definitions.items():
+            fields[name].add(tuple(shape.get("properties") or shape.get("enum") or ()))
+
+    monkeypatch.setattr(OpenAPISchema, "add_schema_definitions", note)
+    api.get_openapi_schema()
+    assert "Memory" in fields
+    assert {name: shapes for name, shapes in fields.items() if len(shapes) > 1} == {}
 
 
 def test_every_route_keeps_to_its_description(server, world, admin, tmp_path):
