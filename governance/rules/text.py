@@ -93,6 +93,16 @@ def _lemma(word: str) -> str:
     return simplemma.lemmatize(word, lang="en").lower()
 
 
+def is_ordinary(word: str) -> bool:
+    """Whether a folded word is in the English dictionary, and not known as a name."""
+    return (
+        word.isascii()
+        and word not in wordlists.words("word-names")
+        and simplemma.is_known(word, lang="en")
+        and simplemma.lemmatize(word.title(), lang="en").islower()
+    )
+
+
 def terms(text: str) -> list[str]:
     """What the index knows a text by: lemmas, and character pairs for scripts without spaces.
 
@@ -110,10 +120,23 @@ def sentences(text: str, at_most: int | None = None) -> list[str]:
     """Sentences with their trailing space, so that joined they are the text. A line break ends one."""
     found: list[str] = []
     for line in islice(filter(None, (match[0] for match in _LINE.finditer(text))), at_most):
-        starts, position = [], 0
+        starts, position, previous = [], 0, ""
         for piece in filter(None, map(str.strip, sentencex.segment("en", line))):
             position = line.index(piece, position)
-            starts.append(position)
-            position += len(piece)
+            if not _parts_title_from_name(previous, piece):
+                starts.append(position)
+            position, previous = position + len(piece), piece
         found += [line[start:end] for start, end in pairwise([0, *starts[1:], len(line)])]
     return found[:at_most]
+
+
+def _parts_title_from_name(before: str, after: str) -> bool:
+    """The library ends a sentence at "Ms." and a few other titles."""
+    if not (before.endswith(".") and after[0].isupper()):
+        return False
+    title = before[:-1].rpartition(" ")[2].lstrip("(\"'“‘")
+    return (
+        title.lower() in wordlists.words("abbreviated-titles")
+        and (title.istitle() or (title.isupper() and after.isupper()))  # not "5 ms." or "She has MS."
+        and wordlists.words("stopwords").isdisjoint(words(after)[:1])
+    )
