@@ -42,7 +42,8 @@ def _field_naming(row: SealedRow, hits: set[names.Words], tenant: Tenant) -> str
     if WHOLE_SCOPE in hits:
         return "scope"
     erased = [" ".join(hit) for hit in hits]
-    matcher = names.Matcher(erased, other_parties(tenant, row.scope, erased))
+    written = names.longer_names((piece for _, piece in row.content.texts()), erased)
+    matcher = names.Matcher(erased, [*other_parties(tenant, row.scope, erased), *written])
     return next((field for field, piece in row.content.texts() if matcher.names(piece)), None)
 
 

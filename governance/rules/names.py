@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from governance.rules import text, wordlists
+from governance.rules import subjects, text, wordlists
 
 Words = tuple[str, ...]
 REDACTED = "[redacted]"
+_GENERATIONS = frozenset({"jr", "sr"})
+_INSIDE_A_NAME = frozenset("-‐‑'’._,")
 
 
 def key(name: str) -> str:
@@ -20,9 +22,25 @@ def forms(name: str) -> set[Words]:
         return {given} - {()}
     untitled = given[1:] if len(given) > 2 and given[0] in wordlists.words("titles") else given
     found = {given, untitled}
-    if len(untitled) > 1 and parts(name) == set(untitled):
+    # "O'Neill" and "Anne-Marie" are one name each, which people also write as one word.
+    closed = tuple(filter(None, ("".join(text.words(each)) for each in name.split())))
+    if len(closed) > 1 and len(untitled) < len(given):
+        closed = closed[1:]
+    if _all_distinctive(closed):
+        found |= {order for each in (untitled, closed) for order in _orders(each)}
+        found.add(("".join(closed),))
+    elif len(untitled) > 1 and _all_distinctive(untitled):
         found |= {(untitled[-1], *untitled[:-1]), ("".join(untitled),)}
     return found
+
+
+def _all_distinctive(words: Words) -> bool:
+    return len(words) > 1 and parts(" ".join(words)) == set(words)
+
+
+def _orders(words: Words) -> list[Words]:
+    """With each word first in turn, since a surname may have several."""
+    return [words[first:] + words[:first] for first in range(len(words))]
 
 
 def parts(name: str) -> set[str]:
@@ -38,12 +56,51 @@ def runs(words: Sequence[str], lengths: Iterable[int]) -> Iterator[tuple[int, Wo
 
 
 def is_another_party(longer: str, name: str) -> bool:
-    """Whether `longer`, which holds `name`, means someone else: "Ann Lee" does, "Dr. Ann" and "Ann's cat" do not."""
-    words, common = text.words(longer), wordlists.words("stopwords") | wordlists.words("titles")
-    return not any(
-        (start == 0 or words[start - 1] in common) and (end == len(words) or words[end] in common)
-        for start, end in _spans(words, forms(name))
+    """Whether `longer`, which holds `name`, means someone else: "Ann Lee" does, "Nurse Ann" does not.
+
+    A full name stands whole beside any ordinary word. One word needs more, as "Ann Castle" shows.
+    """
+    return _is_extended(longer, name, by_any_word=len(text.words(name)) == 1)
+
+
+def longer_names(passages: Iterable[str], known: Sequence[str]) -> set[str]:
+    """Other people whom a one-word name would match, though they are no subject: "We met Ann Lee"."""
+    if any(len(text.words(name)) > 1 for name in known):
+        return set()
+    matcher = Matcher(known)
+    return {
+        longer
+        for passage in passages
+        if matcher.names(passage)
+        for longer in subjects.full_names(passage)
+        if matcher.names(longer) and all(_is_extended(longer, name, by_any_word=False) for name in known)
+    }
+
+
+def _is_extended(longer: str, name: str, *, by_any_word: bool) -> bool:
+    """Whether, wherever `name` stands in `longer`, a word beside it belongs to the same name."""
+    tokens = text.tokens(longer)
+    common = wordlists.words("stopwords") | wordlists.words("titles")
+    days = {word for line in wordlists.lines("calendar") for word in line.split()[:1]} - wordlists.words(
+        "word-names"
     )
+
+    def extends(at: int, after: bool) -> bool:
+        if not 0 <= at < len(tokens):
+            return False
+        word, left = tokens[at].word, at - after
+        gap = longer[tokens[left].end : tokens[left + 1].start]
+        if not _INSIDE_A_NAME.issuperset("".join(gap.split())):  # as the "@" of an address
+            return False
+        if after and word in _GENERATIONS:
+            return True
+        if word in common or word in days or (not after and word in wordlists.words("name-leads")):
+            return False
+        double_barrelled = gap == "-" and longer[tokens[at].start].isupper()
+        return by_any_word or double_barrelled or not text.is_ordinary(word)
+
+    spans = _spans([each.word for each in tokens], forms(name))
+    return all(extends(start - 1, after=False) or extends(end, after=True) for start, end in spans)
 
 
 class Matcher:

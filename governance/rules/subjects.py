@@ -31,10 +31,16 @@ def read_subjects(memory: str, speaker: str | None = None) -> tuple[str, ...]:
     return tuple(kept.values())[:_MOST_SUBJECTS]
 
 
+def full_names(passage: str) -> set[str]:
+    """Every capitalised name of several words, wherever it stands."""
+    return {name for each in text.sentences(passage) for name in _Sentence(each).full_names()}
+
+
 class _Sentence:
     def __init__(self, sentence: str) -> None:
         self._text = sentence
         self._tokens = text.tokens(sentence)
+        self._all_capitals = sentence.isupper()  # so they say nothing, and the dictionary decides
 
     def subjects(self, speaker: str | None) -> Iterator[str]:
         start = self._after_opening()
@@ -61,6 +67,13 @@ class _Sentence:
                 yield self._written(position, end)
             position = max(end, position + 1)
 
+    def full_names(self) -> Iterator[str]:
+        position = 0
+        while position < len(self._tokens):
+            if (end := self._name_end(position)) - position > 1:
+                yield self._written(position, end)
+            position = max(end, position + 1)
+
     def _after_opening(self) -> int:
         """Past "Yesterday" or "In March,"."""
         if self._word(0) not in wordlists.words("sentence-openers"):
@@ -77,10 +90,23 @@ class _Sentence:
             return start
         if first in wordlists.words("calendar") and not self._is_capital(start + 1):
             return start
+        if self._all_capitals and text.is_ordinary(first) and first not in _name_heads():
+            return start
         end = start + 1
         while end < min(len(self._tokens), start + _LONGEST_NAME) and self._continues_name(end):
+            if self._all_capitals and self._is_prose(end, second=end == start + 1):
+                break
             end += 1
         return end
+
+    def _is_prose(self, at: int, second: bool) -> bool:
+        """Among capitals. A name's second word may well be a plain one, as in "ANN CASTLE"."""
+        word = self._word(at)
+        if word in _never_names():
+            return self._gap(at) not in _JOINERS
+        return (
+            word not in _name_heads() and text.is_ordinary(word) and (not second or text.lemma(word) != word)
+        )
 
     def _continues_name(self, at: int) -> bool:
         word, before, gap = self._word(at), self._word(at - 1), self._gap(at)
@@ -128,7 +154,19 @@ class _Sentence:
         return self._text[self._tokens[at - 1].end : self._tokens[at].start]
 
     def _written(self, start: int, end: int) -> str:
+        """Without the "Call" or "Nurse" before a full name."""
+        while (
+            end - start > 2
+            and self._word(start) in wordlists.words("name-leads")
+            and self._gap(start + 1).isspace()
+        ):
+            start += 1
         return self._text[self._tokens[start].start : self._tokens[end - 1].end]
+
+
+@cache
+def _name_heads() -> frozenset[str]:
+    return wordlists.words("titles") | wordlists.words("numbered-things")
 
 
 @cache

@@ -4,7 +4,7 @@ from governance.models import Memory, MemoryContent, SealedRow, Subject
 from governance.rules import contradiction, names, subjects, text
 from governance.storage import tenants
 
-VERSION = f"1 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
+VERSION = f"2 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
 
 
 class Terms:

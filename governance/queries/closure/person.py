@@ -74,7 +74,9 @@ def resolve(target: Target, tenant: Tenant) -> Person:
             found = mentions.naming(tenant.id, [name, *aliases])
     known = list(dict.fromkeys([name, *aliases]))
     scope_name = target.scope or _scope_names(found).get(scope)
-    return Person(known, scope, scope_name, found, markers.other_parties(tenant, scope, known))
+    passages = (piece for row in found if row.scope == scope for _, piece in row.content.texts())
+    others = {*markers.other_parties(tenant, scope, known), *names.longer_names(passages, known)}
+    return Person(known, scope, scope_name, found, sorted(others))
 
 
 def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant: Tenant) -> tuple[str, int]:

@@ -98,16 +98,16 @@ def test_erasing_a_short_name_never_falls_on_a_longer_one(crm, admin):
 
 def test_a_longer_name_is_never_guessed_to_be_hers_but_is_offered(crm, admin):
     crm.admit(f"{HER} takes insulin.")
-    longer = {crm.admit("On duty.", subjects=[name]) for name in (f"Nurse {HER}", "Ysolde M. Quarrie")}
+    longer = {crm.admit("On duty.", subjects=[name]) for name in (f"{HER} Lopez", "Ysolde M. Quarrie")}
     candidates = admin.post("/erasures", subject=HER).json()["candidates"]
     hers = next(each["subject_id"] for each in candidates if each["name"] == HER)
     assert {each["id"] for each in preview(admin, subject_id=hers)["possible"]} == longer
-    assert preview(admin, HER, aliases=[f"Nurse {HER}"])["counts"]["memories"] == 2
+    assert preview(admin, HER, aliases=[f"{HER} Lopez"])["counts"]["memories"] == 2
     assert any("another subject's: 2" in line for line in erase(admin, subject_id=hers)["survives"])
 
 
 def test_a_whole_name_goes_even_if_her_only_subject_is_longer(world, crm, admin):
-    crm.admit("On duty.", subjects=[f"Nurse {HER}"])
+    crm.admit("On duty.", subjects=[f"{HER} Lopez"])
     crm.admit(f"ask {HER.lower()} for the keys")
     erase(admin, HER)
     assert "quarrie" not in all_text(world)
@@ -144,6 +144,7 @@ def test_the_name_goes_from_every_kind_of_record(world, crm, chat, admin):
             [None, None, HIS[:-1], "He is tall"],
         ),
         (f"{HIS} Mrs. Quarrie is away. {HER} left.", [HIS, None, None]),
+        (f"{HIS} We thanked Ms. Quarrie. {HER} left.", [HIS, None, None]),
         (f"{HIS} We met Ysolde\nQuarrie at the clinic.", [HIS, None, None]),
     ],
 )

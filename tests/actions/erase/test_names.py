@@ -1,0 +1,73 @@
+"""Text that plainly names the person goes. Another person with a longer name stays."""
+
+import pytest
+
+from tests.actions.erase.helpers import HER, all_text, erase, preview
+from tests.support.api import codes
+
+PLAINLY_HER = [
+    {"text": f"Call {HER} on Monday."},
+    {"text": f"Nurse {HER} is on duty."},
+    {"text": f"Congratulate {HER} tomorrow."},
+    {"text": f"{HER.upper()} NEEDS A NEW BADGE."},
+    {"text": f"{HER} Wins Regional Award"},
+    {"text": f"Email {HER} Friday."},
+    {"text": "On leave.", "subjects": [f"Nurse {HER}"]},
+    {"text": "Bounced.", "subjects": ["ysolde.quarrie@fernlow.example"]},
+    {"text": "Renewed.", "subjects": [f"{HER} (Fernlow)"]},
+    {"text": "Overdue.", "subjects": ["crm:ysolde-quarrie"]},
+]
+
+
+def test_a_whole_name_wins_over_longer_readings(world, crm, admin):
+    crm.admit(f"{HER} takes insulin.")
+    crm.write_all(PLAINLY_HER)
+    assert erase(admin, HER)["counts"]["memories"] == len(PLAINLY_HER) + 1
+    assert "quarrie" not in all_text(world)
+    assert [codes(each) for each in crm.write_all(PLAINLY_HER)] == [["previously_erased"]] * len(PLAINLY_HER)
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        ("Ann", "Ann Castle"),
+        ("Sato", "Grace Sato"),
+        ("Ann Lee", "Mary Ann Lee"),
+        ("Ann Lee", "Rose Ann Lee"),
+        ("Ann Lee", "Ann Lee-Castle"),
+        ("John Smith", "John Smith Jr"),
+    ],
+)
+def test_another_subject_with_a_longer_name_stays(crm, admin, name, other):
+    gone, kept = crm.admit(f"{name} swims.", subjects=[name]), crm.admit(f"{other} rows.")
+    candidates = admin.post("/erasures", subject=name).json()["candidates"]
+    erase(admin, subject_id=next(each["subject_id"] for each in candidates if each["name"] == name))
+    assert (admin.status(gone), admin.status(kept)) == ("erased", "active")
+    crm.admit(f"{other} sings.")
+
+
+def test_a_one_word_name_spares_a_full_name_that_is_only_mentioned(crm, admin):
+    gone = [crm.admit(each) for each in ("Ann swims.", "Call Ann on Monday.", "We met Ann there.")]
+    kept = crm.admit("Bram Oduya met Ann Lee.")
+    assert [each["id"] for each in preview(admin, "Ann")["possible"]] == [kept]
+    erase(admin, "Ann")
+    assert [admin.status(each) for each in (*gone, kept)] == ["erased"] * 3 + ["active"]
+    crm.admit("Ann Okafor rows.")
+    for text in ("Congratulate Ann.", "Ann Okafor met Ann.", "ANN SWIMS"):
+        assert codes(crm.write(text)) == ["previously_erased"]
+
+
+@pytest.mark.parametrize(
+    ("name", "mentions"),
+    [
+        ("Orla O'Neill", ["orla.oneill@example.org", "O’Neill, Orla", "orlaoneill"]),
+        ("Anne-Marie Dubois", ["annemarie.dubois", "Dubois, Anne-Marie", "anne marie dubois"]),
+        ("Piet van der Berg", ["van der Berg, Piet", "Berg, Piet van der", "pietvanderberg"]),
+        ("Dr. Noor Sato", ["sato, noor", "noorsato"]),
+    ],
+)
+def test_names_of_several_parts_are_found_as_people_write_them(crm, admin, name, mentions):
+    for mention in mentions:
+        crm.admit(f"ask {mention} about the rota")
+    assert erase(admin, name)["counts"]["memories"] == len(mentions)
+    assert {code for each in mentions for code in codes(crm.write(each))} == {"previously_erased"}
