@@ -27,6 +27,11 @@ def _visible(actor: Actor) -> QuerySet[Erasure]:
     return Erasure.objects.filter(tenant=actor.tenant)
 
 
+def _with_id(uid: str, actor: Actor) -> QuerySet[Erasure]:
+    """To anyone but an overseer, no id exists."""
+    return _visible(actor).filter(uid=uid) if actor.role in OVERSEERS else Erasure.objects.none()
+
+
 def _opened(rows: Iterable[Erasure]) -> list[Erasure]:
     rows = list(rows)
     opening.sealed([*rows, *opening.attach(rows, "note", Note)])
@@ -35,7 +40,7 @@ def _opened(rows: Iterable[Erasure]) -> list[Erasure]:
 
 def find(uid: str, *, actor: Actor) -> Erasure:
     """An erasure in any status. A certificate has the id of its erasure."""
-    for erasure in _opened(_visible(actor).filter(uid=uid)):
+    for erasure in _opened(_with_id(uid, actor)):
         return erasure
     raise NotFound("There is no such erasure.")
 
@@ -95,7 +100,7 @@ def certified(
 
 
 def find_certified(uid: str, *, actor: Actor) -> Erasure:
-    for erasure in _opened(_visible(actor).filter(uid=uid, status=ErasureStatus.CERTIFIED)):
+    for erasure in _opened(_with_id(uid, actor).filter(status=ErasureStatus.CERTIFIED)):
         return erasure
     raise NotFound("There is no such certificate.")
 

@@ -22,6 +22,7 @@ def hidden(world, admin):
     """By the first part of a route, the id of something that only the group `legal` and staff may see."""
     insider, group = world.client("insider", groups=["legal"]), {"audience": "group:legal"}
     admin.admit("Orla Finch keeps bees.")
+    insider.admit("Pia Moss rows.", **group)
     certificate = admin.post("/erasures", subject="Orla Finch").raise_for_status().json()["certificate"]
     return {
         "memories": insider.admit("tea", key="drink", **group),

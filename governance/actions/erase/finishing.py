@@ -25,8 +25,9 @@ CERTIFIER = "system:erasure"
 
 def resume(uid: str, *, actor: Actor) -> Erasure:
     """Go on with an erasure that was cut short, or probe a failed one again."""
+    status = erasures.find(uid, actor=actor).status
     actor.require(ADMINS, "resume an erasure")
-    if (status := erasures.find(uid, actor=actor).status) not in erasures.UNFINISHED:
+    if status not in erasures.UNFINISHED:
         raise Conflict(f"The erasure is {status}, so there is nothing to resume.", code="wrong_status")
     return finish(uid, actor)
 

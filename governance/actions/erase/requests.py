@@ -68,7 +68,6 @@ def request(target: Target, *, actor: Actor) -> Erasure:
 
 def approve(uid: str, amended: Target | None = None, *, actor: Actor) -> Outcome:
     """Carry out a request, as it was filed or as `amended` (with a scope, say, or ids to include)."""
-    actor.require(ADMINS, "approve an erasure")
     salt = os.urandom(32)
     with changing(actor=actor) as change:
         erasure = _open_request(uid, actor)
@@ -89,7 +88,6 @@ def approve(uid: str, amended: Target | None = None, *, actor: Actor) -> Outcome
 
 
 def decline(uid: str, reason: str = "", *, actor: Actor) -> Erasure:
-    actor.require(ADMINS, "decline an erasure")
     with changing(actor=actor) as change:
         erasure = _open_request(uid, actor)
         erasure.status, erasure.note = ErasureStatus.DECLINED, change.note(reason)
@@ -105,6 +103,7 @@ def _needs_second_admin(change: Change) -> bool:
 
 def _open_request(uid: str, actor: Actor) -> Erasure:
     erasure = erasures.find(uid, actor=actor)
+    actor.require(ADMINS, "decide erasure requests")
     if erasure.status != ErasureStatus.REQUESTED:
         raise Conflict(f"The request is already {erasure.status}.", code=f"already_{erasure.status}")
     return erasure

@@ -38,7 +38,7 @@ def test_an_agent_only_files_a_request(world, crm, admin, hers):
 def test_only_an_admin_decides_and_only_overseers_read(world, crm, hers, role):
     request, caller = crm.post("/erasures", subject=HER).json()["id"], world.client("caller", role)
     for verb in ("approve", "decline", "resume"):
-        assert caller.post(f"/erasures/{request}/{verb}").status_code == 403
+        assert caller.post(f"/erasures/{request}/{verb}").status_code == (403 if role == "auditor" else 404)
     reads = [
         caller.get("/erasures"),
         caller.get("/certificates"),
