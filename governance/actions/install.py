@@ -29,6 +29,7 @@ def open_installation() -> None:
             tenants.create(DEFAULT_TENANT, actor_name="system:setup")
         if _index_is_stale():
             reindex.rebuild_index()
+        erase.replay()
         erase.finish_interrupted()
 
 

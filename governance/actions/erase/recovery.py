@@ -18,7 +18,6 @@ logger = logging.getLogger(__name__)
 
 def finish_interrupted() -> None:
     """For every start, and the worker. One that cannot be finished now is logged and left for next time."""
-    replay()
     unfinished = {*Erasure.objects.filter(status__in=UNDER_WAY).values_list("tenant", "uid")}
     with keyring.reachable():
         uncopied = list(ErasureRecord.objects.filter(certificate="").values_list("uid", flat=True))
@@ -34,7 +33,7 @@ def finish_interrupted() -> None:
 def replay() -> int:
     """Apply, in their order, the erasures that the keyring knows and the database does not. Returns how many.
 
-    `finish_interrupted` calls this, and then takes them to their certificates.
+    It reads every erasure, so it is for a start or a restore. `finish_interrupted` then certifies them.
     """
     with keyring.reachable():
         recorded = list(ErasureRecord.objects.order_by("id").values_list("id", "tenant_uid", "uid"))

@@ -9,10 +9,12 @@ from contextlib import closing, contextmanager
 from itertools import count
 
 import pytest
+from django.db import connection, connections
+from django.test.utils import CaptureQueriesContext
 
 from governance.actions import erase as erasing
 from governance.errors import Unavailable
-from governance.models import Erasure, ErasureRecord, Event
+from governance.models import KEYRING, Erasure, ErasureRecord, Event
 from governance.queries import erasures, verify
 from governance.queries.closure import Target
 from governance.storage import keyring, transactions
@@ -107,6 +109,15 @@ def test_a_busy_journal_delays_the_certificate_but_not_its_salt(world, crm, admi
     )
     assert admin.post(f"/erasures/{reply.json()['erasure']}/resume").json()["status"] == "certified"
     assert_finished(world, admin)
+
+
+def test_the_workers_chore_reads_no_finished_erasure(crm, admin):
+    crm.admit(f"{HER} takes insulin.")
+    erase(admin, HER)
+    with CaptureQueriesContext(connections[KEYRING]) as ring, CaptureQueriesContext(connection) as main:
+        erasing.finish_interrupted()
+    assert [len(ring), len(main)] == [1, 1]
+    assert all("WHERE" in query["sql"] for query in [*ring, *main])
 
 
 def run_python(installation, code):
