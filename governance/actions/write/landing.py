@@ -30,7 +30,8 @@ def _remember_refusal(proposal: Proposal, docket: Docket) -> None:
         docket.new_refusals.add(proposal.claim)
 
 
-def repeat(proposal: Proposal, docket: Docket, existing: Memory) -> Result:
+def repeat(proposal: Proposal, docket: Docket, existing: Memory, objections: list[Reason]) -> Result:
+    """A repeat that would have been held as a new write changes no active memory, and hears why."""
     change, actor, changes = docket.change, proposal.actor.name, not (proposal.write.dry_run or proposal.seed)
     if existing.status == Status.PENDING and not proposal.seed:
         review = docket.reviews[existing.uid]
@@ -45,6 +46,8 @@ def repeat(proposal: Proposal, docket: Docket, existing: Memory) -> Result:
             review,
             docket.neighbours.holders(proposal.bearings),
         )
+    if objections and not proposal.seed:
+        return Result(Outcome.DUPLICATE, objections, existing)
     ends = _end(proposal, docket.now)
     if changes and existing.expires_at and (ends is None or ends > existing.expires_at):
         old, existing.expires_at = clock.rfc3339(existing.expires_at), ends

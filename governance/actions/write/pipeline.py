@@ -10,21 +10,20 @@ from governance.models import Status
 def judge(proposal: Proposal, docket: Docket) -> Result:
     erased, acknowledged = steps.erased_subject(proposal, docket)
     ungrounded, doubts = steps.grounding(proposal, docket)
+    objections = acknowledged + doubts + proposal.tripped
     if erased or ungrounded:
-        return landing.refuse(
-            proposal, docket, erased + acknowledged + ungrounded + doubts + proposal.tripped
-        )
+        return landing.refuse(proposal, docket, erased + ungrounded + objections)
 
     if existing := steps.duplicate(proposal, docket):
-        return landing.repeat(proposal, docket, existing)
+        return landing.repeat(proposal, docket, existing, objections)
 
     named = docket.named_to_supersede(proposal)
     reservation, stale = steps.reservation(proposal, docket)
     if stale := stale + steps.outdated(named, docket):
-        return Result(Outcome.STALE, stale, current=docket.neighbours.holders(proposal.bearings))
+        return Result(Outcome.STALE, stale + objections, current=docket.neighbours.holders(proposal.bearings))
 
     if proposal.seed and proposal.seed.status not in (Status.ACTIVE, Status.PENDING):
-        return landing.shelve(proposal, docket, acknowledged + doubts + proposal.tripped)
+        return landing.shelve(proposal, docket, objections)
 
     found = conflicts.find(proposal, docket, named, reserved=reservation is not None)
     holds = (
