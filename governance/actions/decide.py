@@ -14,7 +14,7 @@ from governance.models import Choice, Claim, EventType, Memory, Note, ReviewStat
 from governance.queries import reviews
 from governance.queries.actors import DECIDERS, Actor
 from governance.queries.reviews import Case
-from governance.rules import decay
+from governance.rules import decay, subjects
 from governance.rules import trust as trust_rules
 
 # What a decision may change on a memory, and an undo puts back.
@@ -130,6 +130,10 @@ def _edited(change: Change, case: Case, text: str) -> Memory:
         expires_at=held.expires_at,
     )
     memory.content = replace(held.content, text=text, evidence=None, source_kind=None, import_id=None)
+    speaker = held.content.speaker
+    if tuple(held.content.subjects) == subjects.read_subjects(held.content.text, speaker):
+        # They were read from the old text, and the new one may be about someone else.
+        memory.content.subjects = list(subjects.read_subjects(text, speaker)) or held.content.subjects
     for hit in screening.text_tripwires(memory.content, settings):
         if hit.field in ("text", "key", "scope"):
             raise Invalid(f"{hit.field}: still trips the {hit.code} tripwire. {hit.message}", code=hit.code)
