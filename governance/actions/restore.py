@@ -1,11 +1,13 @@
 """Bringing a removed memory back. If its place is taken, a person decides."""
 
+from datetime import datetime
+
 from governance.actions import holding
 from governance.actions.change import Change, changing
 from governance.actions.holding import Reason
 from governance.actions.remove import require_keeper, require_status
 from governance.errors import Conflict, Forbidden
-from governance.models import EventType, Memory, Note, Status, TrustLedger
+from governance.models import Event, EventType, Memory, Note, Status, TrustLedger
 from governance.queries import memories
 from governance.queries.actors import Actor
 from governance.queries.neighbours import Bearings, Neighbours
@@ -22,6 +24,8 @@ def restore(uid: str, reason: str = "", *, actor: Actor, scope: str | None = Non
             )
         if actor.is_agent and memory.removed_by != actor.name:
             raise Forbidden("An agent restores only what it removed itself.", code="removed_by_another")
+        if actor.is_agent and _rolled_back(memory):
+            raise Forbidden("An admin has rolled back the writes of that time.", code="rolled_back")
         if memory.expires_at and memory.expires_at <= change.now:
             raise Conflict("The memory's time to live is over.", code="expired")
         bearings = Bearings(memory)
@@ -42,6 +46,16 @@ def restore(uid: str, reason: str = "", *, actor: Actor, scope: str | None = Non
             )
         reinstate(change, memory, reasons, change.note(reason, memory))
     return memory
+
+
+def _rolled_back(memory: Memory) -> bool:
+    """A rollback withdraws only what is in use, so a source could hide a write from it in the archive."""
+    rollbacks = Event.objects.filter(
+        tenant=memory.tenant_id, type=EventType.SOURCE_ROLLED_BACK, source=memory.source.name
+    )
+    return any(
+        datetime.fromisoformat(each.data["since"]) <= memory.stored_at <= each.at for each in rollbacks
+    )
 
 
 def reinstate(change: Change, memory: Memory, against: list[Reason], note: Note | None) -> None:

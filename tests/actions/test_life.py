@@ -114,3 +114,16 @@ def test_a_rollback_withdraws_a_window_and_brings_back_what_it_displaced(crm, ch
     assert admin.post("/sources/chat/rollback", since=since, reason="token leaked").json() == preview
     assert (crm.live("drink"), crm.live("seat"), reviewer.items("/reviews")) == (["tea"], ["aisle"], [])
     assert not any(chat.post(f"/memories/{each}/restore").is_success for each in preview["withdrawn"])
+
+
+@pytest.mark.parametrize("action", ["archive", "delete"])
+def test_a_write_cannot_sit_out_a_rollback(chat, admin, action):
+    earlier, since = chat.admit("tea"), clock.rfc3339(clock.now())
+    hidden = chat.admit("cocoa")
+    for memory in (earlier, hidden):
+        path = f"/memories/{memory}/delete" if action == "delete" else f"/memories/{memory}/feedback"
+        chat.post(path, **({} if action == "delete" else {"action": action})).raise_for_status()
+    admin.post("/sources/chat/rollback", since=since).raise_for_status()
+    assert chat.post(f"/memories/{hidden}/restore").json()["code"] == "rolled_back"
+    assert chat.post(f"/memories/{earlier}/restore").json()["status"] == "active"
+    assert admin.post(f"/memories/{hidden}/restore").json()["status"] == "active"
