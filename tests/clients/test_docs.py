@@ -41,11 +41,10 @@ def test_examples_print_what_they_promise(site, tmp_path, name, language):
         assert re.search(in_order, printed.replace(" ", ""), re.S), printed
 
 
-def test_the_routes_in_the_docs_exist(server):
+def test_the_docs_list_every_route_and_no_other(server):
     table = "".join(re.findall(r"^\| [a-z ]+ \| `(?:GET|POST) .*", page("api.md"), re.M))
     named = {f"/api/v1{path}" for path in re.findall(r"(/[a-z{}/-]+)`", table)}
-    assert len(named) > 20
-    assert named <= set(httpx.get(f"{server.url}/api/v1/openapi.json").json()["paths"])
+    assert named == set(httpx.get(f"{server.url}/api/v1/openapi.json").json()["paths"])
 
 
 @pytest.mark.parametrize("name", TOOL_SETS)
