@@ -22,7 +22,12 @@ def erased_in(rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int
     if not lengths or not rows:
         return {}
     runs = [
-        {run for _, piece in row.content.texts() for _, run in names.runs(text.words(piece), lengths)}
+        {
+            run
+            for _, piece in row.content.texts()
+            for reading in text.readings(piece)
+            for _, run in names.runs(text.words(reading), lengths)
+        }
         | ({WHOLE_SCOPE} if row.scope != UNSCOPED else set())
         for row in rows
     ]

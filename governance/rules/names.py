@@ -109,16 +109,30 @@ class Matcher:
     def __init__(self, names: Iterable[str], others: Iterable[str] = ()) -> None:
         names = list(names)
         self.forms = {form for name in names for form in forms(name)}
+        self._full = {form for form in self.forms if len(form) > 1}
         self.parts = {part for name in names if len(text.words(name)) > 1 for part in parts(name)}
         self._others = {tuple(text.words(name)) for name in others} - self.forms - {()}
 
     def names(self, passage: str) -> bool:
-        return bool(self._find(text.words(passage), self.forms))
+        # Only a full name is looked for in the decoded reading, where "joAnn" would hold "Ann".
+        return any(
+            self._find(text.words(reading), wanted)
+            for reading, wanted in zip(text.readings(passage), (self.forms, self._full), strict=False)
+        )
 
     def names_in_part(self, passage: str) -> bool:
         return bool(self._find(text.words(passage), {(part,) for part in self.parts}))
 
     def without_names(self, passage: str) -> str:
+        written, *decoded = text.readings(passage)
+        for reading in decoded:
+            if len(self._find(text.words(reading), self._full)) > len(
+                self._find(text.words(written), self._full)
+            ):
+                return self._cut(reading)
+        return self._cut(written)
+
+    def _cut(self, passage: str) -> str:
         tokens = text.tokens(passage)
         kept, position = [], 0
         for start, end in self._find([t.word for t in tokens], self.forms | {(p,) for p in self.parts}):

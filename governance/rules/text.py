@@ -1,10 +1,12 @@
 """Words, lemmas and sentences: the one reading of text that the rules and the index share."""
 
+import html
 import re
 import unicodedata
 from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import regex
 import sentencex
@@ -32,6 +34,11 @@ _IGNORED_IN_WORDS = regex.compile(
 _ODD_LATIN = regex.compile(r"[\p{Latin}--\p{ASCII}]", regex.V1)
 _ALL_BUT_POWERS = regex.compile(r"\P{No}+")  # NFKC would turn 2² into 22
 _LINE = regex.compile(r"\s*+[^\r\n\v\f\x85\u2028\u2029]*+\s*+")
+_MAY_BE_ENCODED = re.compile(r"[%&<\\]|[a-z][A-Z]")
+_ESCAPE_OR_TAG = re.compile(r"\\[nrt]|</?[A-Za-z]+ ?/?>|\x00")
+_ENDLESS_REFERENCE = re.compile("&#[0-9]{12,}")  # `html.unescape` raises on a number too long for `int`
+_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
+_IDENTIFIER = re.compile("(?<![A-Za-z])(?:[a-z]++|(?:[A-Z][a-z]++){2})[A-Z][A-Za-z]*+")  # not "MaryAnn"
 _FINAL_PUNCTUATION = " .!?,;:。、।؟"
 _LONGEST_WORD = 40
 
@@ -64,6 +71,15 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _IGNORED_IN_WORDS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", _ODD_LATIN.sub(lambda letter: anyascii(letter[0]).lower(), bare))
+
+
+def readings(text: str) -> list[str]:
+    """The text and, if that differs, the same with URL, HTML and string escapes and camelCase undone."""
+    if not _MAY_BE_ENCODED.search(text):
+        return [text]
+    plain = _ESCAPE_OR_TAG.sub(" ", html.unescape(_ENDLESS_REFERENCE.sub(" ", unquote(text))))
+    plain = _IDENTIFIER.sub(lambda word: _HUMP.sub(" ", word[0]), plain)
+    return [text] if plain == text else [text, plain]
 
 
 def tokens(text: str) -> list[Token]:

@@ -4,7 +4,7 @@ from governance.models import Memory, MemoryContent, SealedRow, Subject
 from governance.rules import contradiction, names, subjects, text
 from governance.storage import tenants
 
-VERSION = f"2 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
+VERSION = f"3 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
 
 
 class Terms:
@@ -67,6 +67,9 @@ def of(row: SealedRow) -> set[int]:
     terms = Terms(row.tenant_id, type(row))
     searched = {term for _, piece in row.content.texts("searched") for term in text.terms(piece)}
     aside = {term for _, piece in row.content.texts("noted", "redactable") for term in text.terms(piece)}
+    for _, piece in row.content.texts():
+        for decoded in text.readings(piece)[1:]:
+            aside.update(text.terms(decoded))
     found = {terms.everything(), *map(terms.word, searched), *map(terms.aside, aside - searched)}
     if isinstance(row, Subject):
         found.add(terms.subject(row.content.name))

@@ -1,6 +1,6 @@
 import pytest
 
-from governance.rules.text import sentences
+from governance.rules.text import readings, sentences
 
 
 @pytest.mark.parametrize(
@@ -16,3 +16,17 @@ from governance.rules.text import sentences
 )
 def test_a_title_stays_with_its_name(pieces):
     assert sentences("".join(pieces)) == pieces
+
+
+@pytest.mark.parametrize(
+    ("written", "decoded"),
+    [
+        ("Zo%C3%AB+Zo&euml;", "Zoë+Zoë"),
+        ("a%00b", "a b"),
+        ("&#xd800;", "\ufffd"),
+        (f"a&#{'9' * 5000}b", "a b"),
+    ],
+    ids=["escapes", "nul", "surrogate", "endless"],
+)
+def test_a_decoded_reading_is_storable_text(written, decoded):
+    assert readings(written) == [written, decoded]

@@ -1,5 +1,6 @@
 """From a name as given to one person in one scope, or to the candidates."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +21,7 @@ from governance.models import (
 from governance.queries import markers, opening
 from governance.queries.closure import mentions
 from governance.queries.closure.target import Target
-from governance.rules import names, text
+from governance.rules import names, text, wordlists
 from governance.rules.names import Matcher
 from governance.storage import tenants
 
@@ -86,10 +87,13 @@ def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant:
     erased = Marker.objects.filter(tenant=tenant, digest__in=markers.digests(tenant, part.forms))
     erased_from = set(erased.values_list("scope", flat=True))
     fits: dict[tuple[str, int], tuple[str, Subject | None]] = {}
+    titled = _told_apart_by_title(found, given)
     for row in found:
         if isinstance(row, Subject):
             longer = row.content.name
-            if not all(names.is_another_party(longer, name) for name in given):
+            if (names.key(longer), row.scope) in titled:
+                fits[names.key(longer), row.scope] = longer, row
+            elif not all(names.is_another_party(longer, name) for name in given):
                 best = fits.get(("", row.scope), ("", None))[1]
                 if best is None or names.key(longer) == names.key(target.subject):
                     fits["", row.scope] = target.subject, row
@@ -119,6 +123,20 @@ def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant:
     for (_, each), (name, _) in fits.items():
         return name, each
     return target.subject, next((row.scope for row in found), UNSCOPED) if scope is None else scope
+
+
+def _told_apart_by_title(found: list[SealedRow], given: list[str]) -> set[tuple[str, int]]:
+    """A surname alone does not say whether "Mr Sato" and "Mrs Sato" are both meant. Aliases do."""
+    titled = {
+        (names.key(row.content.name), row.scope)
+        for row in found
+        if isinstance(row, Subject)
+        and (words := text.words(row.content.name))[1:] == [names.key(given[0])]
+        and words[0] in wordlists.words("titles")
+        and names.key(row.content.name) not in map(names.key, given)
+    }
+    in_scope = Counter(scope for _, scope in titled)
+    return {each for each in titled if in_scope[each[1]] > 1}
 
 
 def _scope_names(rows: Iterable[SealedRow]) -> dict[int, str]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.actions.erase.helpers import HER, all_text, erase, preview
+from tests.actions.erase.helpers import HER, HIS, add_document, all_text, erase, preview
 from tests.support.api import codes
 
 PLAINLY_HER = [
@@ -71,3 +71,35 @@ def test_names_of_several_parts_are_found_as_people_write_them(crm, admin, name,
         crm.admit(f"ask {mention} about the rota")
     assert erase(admin, name)["counts"]["memories"] == len(mentions)
     assert {code for each in mentions for code in codes(crm.write(each))} == {"previously_erased"}
+
+
+def test_a_full_name_is_found_through_escapes_and_camel_case(world, crm, admin):
+    encoded = [
+        "u/Ysolde%20Quarrie",
+        "Hi\\nYsolde Quarrie",
+        "<b>Ysolde</b>&nbsp;Quarrie",
+        "YsoldeQuarrieCV.pdf",
+    ]
+    writes = [{"text": f"see {each}"} for each in encoded] + [{"text": "Team", "key": "getYsoldeQuarriePlan"}]
+    crm.write_all(writes)
+    crm.admit(HIS, evidence=f"{HIS} See {encoded[0]} too.")
+    add_document(crm, f"{HIS} See {encoded[2]}.", origin=encoded[0], title=encoded[3])
+    assert erase(admin, HER, reason=encoded[0])["counts"]["memories"] == len(writes)
+    assert "quarrie" not in all_text(world)
+    assert [codes(each) for each in crm.write_all(writes)] == [["previously_erased"]] * len(writes)
+
+
+def test_a_hump_makes_no_name(crm, admin):
+    crm.admit("ask ann lee")
+    kept = [crm.admit(f"ask {each}") for each in ("MaryAnn Lee", "joAnn")]
+    erase(admin, "Ann Lee", aliases=["Ann"])
+    assert [admin.status(each) for each in kept] == ["active", "active"]
+
+
+def test_a_surname_with_two_titles_fits_two(crm, admin):
+    his, hers = crm.admit("Mr Voss rows."), crm.admit("Mrs Voss sings.")
+    candidates = admin.post("/erasures", subject="Voss").json()["candidates"]
+    assert {each["name"] for each in candidates} == {"Mr Voss", "Mrs Voss"}
+    assert preview(admin, "Voss", aliases=["Mr Voss", "Mrs Voss"])["counts"]["memories"] == 2
+    erase(admin, "Mr Voss")
+    assert (admin.status(his), admin.status(hers)) == ("erased", "active")
