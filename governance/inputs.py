@@ -6,7 +6,15 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from governance import limits
 from governance.errors import Invalid
@@ -15,6 +23,7 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _BLANK = re.compile(r"[\s\u200b-\u200f\u2060\ufeff]*")
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.@+-]{0,63}"
 _PROBLEMS_SHOWN = 10
+_MOST_FIELDS = 100
 
 
 def _check(value: Any, limit: int, blank: bool = False) -> Any:
@@ -80,6 +89,14 @@ Audience = Annotated[str, Field(pattern=rf"^(tenant|private|group:{NAME_PATTERN}
 
 class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, given: Any) -> Any:
+        """Each unknown field becomes an error of its own, and a request has room for a million."""
+        if isinstance(given, dict) and len(given) > _MOST_FIELDS:
+            raise ValueError(f"An object has more than the limit of {_MOST_FIELDS} fields.")
+        return given
 
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
