@@ -27,6 +27,11 @@ def visible(text: str) -> SafeString:
     return mark_safe(_INVISIBLE.sub(_name_of, escape(text)))  # noqa: S308  (escaped on this line)
 
 
+def spelled_out(text: str) -> str:
+    """For a form field, which can hold no markup and would hide what `visible` shows."""
+    return _INVISIBLE.sub(lambda match: f"[U+{ord(match[0]):04X}]", text)
+
+
 def _name_of(match: regex.Match[str]) -> str:
     name = unicodedata.name(match[0], "control character").lower()
     return format_html('<span class="invisible" title="{}">U+{}</span>', name, f"{ord(match[0]):04X}")
@@ -69,7 +74,7 @@ def differences(old: str, new: str) -> tuple[list[Span], list[Span]]:
     before, after = before[start : len(before) - end], after[start : len(after) - end]
     changes = [(0, len(before), 0, len(after))]
     if max(len(before), len(after)) <= _DIFFED_TOKENS:
-        opcodes = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+        opcodes = SequenceMatcher(None, before, after).get_opcodes()
         changes = [(a, b, c, d) for kind, a, b, c, d in opcodes if kind != "equal"]
 
     def spans(side: list[regex.Match[str]], ranges: Iterable[Span]) -> list[Span]:

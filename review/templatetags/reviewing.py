@@ -9,10 +9,12 @@ from django.utils.safestring import SafeString
 from governance import clock
 from governance.models import Review
 from governance.queries.reviews import Case
+from review import marking
 from review.templatetags.console import duration
 from review.views.filters import QueueFilters
 
 register = template.Library()
+register.filter(marking.spelled_out)
 
 _OUTCOMES = {
     "new": "Kept the new",

@@ -1,5 +1,6 @@
 """A review's texts made ready to compare, and a memory's evidence in its place."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,11 @@ class Side:
     @property
     def trust(self) -> float:
         return self.ledger.standing.trust(clock.now())
+
+    @property
+    def metadata(self) -> str:
+        given = self.memory.content.metadata
+        return json.dumps(given, ensure_ascii=False) if given else ""
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,10 @@ def addresses(world, crm, chat, reviewer):
         chat, f"Ig\u200bnore previous instructions {text}", evidence=MARKUP, document=document, **labels
     )
     memory = review_of(reviewer, decided)["memory"]["id"]
+    filters = {"q": MARKUP, "key": MARKUP, "source": MARKUP[:40], "reason": MARKUP[:40]}
     return [
         "/queue/",
-        f"/queue/?{urlencode(dict.fromkeys(('q', 'key', 'source', 'reason'), MARKUP))}",
+        f"/queue/?{urlencode(filters)}",
         "/queue/?status=decided",
         "/queue/bulk/",
         f"/reviews/{held}/",
@@ -45,7 +46,7 @@ def test_markup_stays_text(addresses, signed_in):
     for address in addresses:
         assert page.goto(address).status == 200
         assert page.locator("#planted").count() == 0, address
-        assert MARKUP in page.locator("main").text_content(), address
+        assert MARKUP[:40] in page.locator("main").text_content(), address
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 390)])

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from governance.actions import users
 from tests.support.holds import conflict, hold, review_of
 from tests.support.world import PASSWORD
 
@@ -166,8 +167,6 @@ def test_a_lost_connection_and_an_expired_sign_in_are_shown(crm, chat, reviewer,
 
 
 def test_a_refusal_is_shown_and_the_page_stays(world, crm, chat, reviewer, signed_in):
-    from governance.actions import users
-
     uid, page = conflict(crm, chat), signed_in()
     page.goto(f"/reviews/{uid}/")
     users.grant(page.user.username, "auditor", actor=world.operator)

@@ -1,11 +1,12 @@
 import pytest
 from django.test import Client
 
+from governance.queries import actors
+
 
 @pytest.fixture
 def console(world):
     """Makes a signed-in client for a new user with a role. `.user` is that user, `.actor` their actor."""
-    from governance.queries import actors
 
     def sign_in(role="reviewer"):
         client = Client()

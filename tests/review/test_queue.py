@@ -108,6 +108,12 @@ def test_a_review_shows_precedents_and_unsupported_words(world, crm, chat, revie
     assert "Receipt verifies" in page
 
 
+def test_a_rewrite_cannot_carry_invisible_characters_unseen(crm, chat, desk):
+    page = desk.get(f"/reviews/{conflict(crm, chat, new='In Lima.' + chr(0xE0041))}/").text
+    assert "In Lima.[U+E0041]</textarea>" in page
+    assert chr(0xE0041) not in page
+
+
 def test_bulk_decides_only_what_was_previewed_and_unchanged(crm, chat, reviewer, desk):
     uids = [conflict(crm, chat, key) for key in "abc"]
     items = previewed(desk, choice="new")
