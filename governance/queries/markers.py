@@ -55,7 +55,7 @@ def _field_naming(row: SealedRow, hits: set[names.Words], tenant: Tenant) -> str
 def other_parties(tenant: Tenant, scope: int, erased: Iterable[str]) -> list[str]:
     """Known subjects who share a word with these names and are someone else, as Ann Lee is to Ann."""
     erased, terms = list(erased), Terms(tenant.id, Subject)
-    probes = {
+    probes: dict[index.Probe, int] = {
         (terms.word(term), int(Shelf.ACTIVE), scope): _NAMESAKES
         for name in erased
         for term in text.terms(name)

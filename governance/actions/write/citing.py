@@ -38,7 +38,8 @@ class OpenDocument:
         )
 
     def citations(self, evidence: str) -> list[Citation]:
-        forms = dict.fromkeys([evidence, *(unicodedata.normalize(form, evidence) for form in ("NFC", "NFD"))])
+        composed, decomposed = unicodedata.normalize("NFC", evidence), unicodedata.normalize("NFD", evidence)
+        forms = dict.fromkeys([evidence, composed, decomposed])
         return list(islice((each for form in forms for each in self._places(form.strip())), _PLACES_TRIED))
 
     def _places(self, quote: str) -> Iterator[Citation]:

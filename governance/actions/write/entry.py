@@ -116,7 +116,9 @@ def _judge(change: Change, batches: list[list[Proposal]]) -> list[list[Result | 
         for batch in batches
     ]
     if docket.new_refusals:
-        refusals = [Refusal(claim, change.tenant.id, change.now) for claim in docket.new_refusals]
+        refusals = [
+            Refusal(digest=claim, tenant_id=change.tenant.id, at=change.now) for claim in docket.new_refusals
+        ]
         Refusal.objects.bulk_create(
             refusals, update_conflicts=True, update_fields=["at"], unique_fields=["digest"]
         )
