@@ -65,7 +65,7 @@ def _one_write() -> dict[str, Any]:
     options = gives(Verdict, *sorted(set(_STATUS.values())))
     responses = options["openapi_extra"]["responses"]
     responses[422] = {"content": responses["default"]["content"]}
-    schema = {"$ref": "#/components/schemas/Write"}
+    schema = Write.model_json_schema()
     options["openapi_extra"]["requestBody"] = {
         "required": True,
         "content": {"application/json": {"schema": schema}},

@@ -1,6 +1,8 @@
 """Schemathesis on the OpenAPI description: no request gets a 5xx, or a reply that is not described."""
 
+import json
 import os
+import re
 import subprocess
 from collections import defaultdict
 
@@ -27,6 +29,7 @@ def real_ids(world, admin):
         "erasures": crm.post("/erasures", subject="Noor Sato").json()["id"],
         "certificates": certificate,
         "sources": "chat",
+        "tokens": chat.actor.token.uid,
     }
 
 
@@ -44,9 +47,18 @@ def test_no_two_shapes_share_a_name(monkeypatch):
     assert {name: shapes for name, shapes in fields.items() if len(shapes) > 1} == {}
 
 
+def test_every_reference_resolves():
+    description = api.get_openapi_schema()
+    references = set(re.findall(r'"\$ref": "(.*?)"', json.dumps(description)))
+    assert references <= {f"#/components/schemas/{name}" for name in description["components"]["schemas"]}
+
+
 def test_every_route_keeps_to_its_description(server, world, admin, tmp_path):
     (tmp_path / "schemathesis.toml").write_text(
-        "".join(
+        # Or it would find its own token's id in a reply, and revoke it.
+        "[phases.fuzzing.extra-data-sources]\nresponses = false\n"
+        "[phases.coverage.extra-data-sources]\nresponses = false\n"
+        + "".join(
             f'[[operations]]\ninclude-path-regex = "^/api/v1/{route}/[{{]"\n'
             f'parameters = {{ "path.id" = "{uid}", "path.name" = "{uid}" }}\n'
             for route, uid in real_ids(world, admin).items()
@@ -70,5 +82,6 @@ def test_every_route_keeps_to_its_description(server, world, admin, tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
+    assert admin.get("/me").is_success, "some routes were tried without a valid token"
     print(done.stdout)
     server.run("verify", "--deep", "--tenant", world.name)
