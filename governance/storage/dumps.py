@@ -79,7 +79,9 @@ def _adapter(field: object, alias: str) -> Callable[[Any], Any]:
         return base64.b64decode
     if isinstance(field, models.DateTimeField):
         return lambda text: connections[alias].ops.adapt_datetimefield_value(datetime.fromisoformat(text))
-    return json.dumps if isinstance(field, models.JSONField) else lambda value: value
+    if isinstance(field, models.JSONField):
+        return json.dumps
+    return lambda value: value
 
 
 def empty_database() -> None:

@@ -4,11 +4,13 @@ import base64
 import os
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 
 from tests import conftest
 from tests.support.api import Api, codes
 from tests.support.installation import Installation
+from tests.support.world import PASSWORD
 
 pytestmark = pytest.mark.skipif(not conftest.POSTGRES, reason="needs TEST_DATABASE=postgres")
 
@@ -76,6 +78,27 @@ def test_of_two_decisions_one_stands(hosts, writers, admins):
             lambda admin, path, body: admin.post(path, **body).status_code, admins, paths, bodies
         )
         assert (replies, writers[1].live(key)) in (([200, 409], ["Lima"]), ([409, 200], ["Oslo"]))
+
+
+def signed_in(hosts, name, at):
+    """At one host, for use at the other."""
+    hosts[0].run("user", "create", name, "--role", "reviewer", "--password-stdin", stdin=PASSWORD)
+    browser = httpx.Client(base_url=hosts[at].url, trust_env=False, timeout=120)
+    browser.get("/sign-in/")
+    form = {"username": name, "password": PASSWORD, "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+    assert browser.post("/sign-in/", data=form).is_redirect
+    browser.base_url, browser.headers["X-CSRFToken"] = hosts[1 - at].url, browser.cookies["csrftoken"]
+    return browser
+
+
+def test_two_reviewers_never_claim_the_same_review(hosts, writers):
+    for number in range(3):
+        writers[0].admit("Blue", key=f"colour/{number}")
+        assert writers[0].write("Green", key=f"colour/{number}")["outcome"] == "quarantined"
+    browsers = [signed_in(hosts, name, at) for at, name in enumerate(("first", "second"))]
+    for _ in range(5):
+        claimed = at_once(lambda each: each.post("/queue/next/").headers["Location"], browsers)
+        assert len({each for each in claimed if each.startswith("/reviews/")}) == 2, claimed
 
 
 def test_an_erasure_on_one_holds_on_the_other_even_for_writes_under_way(writers, admins):

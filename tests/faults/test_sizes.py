@@ -29,6 +29,7 @@ def written(**fields):
 
 
 ROOM = limits.REQUEST - 100
+ITEMS = ROOM // 4 if LONG else 100_000
 AWKWARD = {
     "one word": lambda size: filled("a", size),
     "combining marks": lambda size: "a" + filled("\u0301", size - 1),
@@ -53,12 +54,12 @@ PAST_A_LIMIT = {
     "text": lambda: written(text=filled("a ", ROOM)),
     "evidence": lambda: written(evidence=filled("a ", ROOM)),
     "key": lambda: written(key=filled("a", ROOM)),
-    "tags": lambda: written(tags=[0] * (ROOM // 3)),
-    "wide metadata": lambda: written(metadata={"a": [[]] * (ROOM // 4)}),
-    "unknown fields": lambda: written(**{f"{number:x}": 0 for number in range(ROOM // 13)}),
-    "batch": lambda: ("/memories/batch", {"writes": [{}] * (ROOM // 4)}),
-    "subjects of a question": lambda: ("/recall", {"query": "Who?", "subjects": [0] * (ROOM // 3)}),
-    "aliases": lambda: ("/erasures", {"subject": "Ida Lund", "aliases": [0] * (ROOM // 3)}),
+    "tags": lambda: written(tags=[0] * ITEMS),
+    "wide metadata": lambda: written(metadata={"a": [[]] * ITEMS}),
+    "unknown fields": lambda: ("/memories", dict.fromkeys(map(hex, range(ROOM // 15)), 0)),
+    "batch": lambda: ("/memories/batch", {"writes": [{}] * ITEMS}),
+    "subjects of a question": lambda: ("/recall", {"query": "Who?", "subjects": [0] * ITEMS}),
+    "aliases": lambda: ("/erasures", {"subject": "Ida Lund", "aliases": [0] * ITEMS}),
     "document": lambda: ("/documents", {"text": filled("a ", ROOM)}),
     "sentences": lambda: ("/documents", {"text": filled("Go on. ", 7 * limits.DOCUMENT_SENTENCES + 70)}),
     "nesting": lambda: ("/memories", "[" * ROOM),
