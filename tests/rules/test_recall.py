@@ -98,3 +98,35 @@ def test_a_memory_is_read_with_those_written_beside_it():
     notes = ["visited Oslo", "enjoyed the opera", "knits", "swims", "rows", "sings", "enjoyed the circus"]
     texts, _ = ask("What did Ann enjoy in Oslo?", [(f"Ann {note}.", ["Ann"]) for note in notes])
     assert texts.index("Ann enjoyed the opera.") < texts.index("Ann enjoyed the circus.")
+
+
+def about(name, *notes):
+    return [(f"{name} {note}.", [name]) for note in notes]
+
+
+def test_what_follows_an_occasion_comes_before_what_precedes_it():
+    memories = about(
+        "Ann", "knits", "bought a scarf", "visited Oslo", "bought a hat", "swims", "rows", "sings"
+    )
+    scores = dict(Store(memories).ask("Why did Ann visit Oslo?", limit=10).ranked)
+    assert scores[2] > scores[3] > scores[1] > scores[0]
+    assert scores[3] > scores[4] > scores[5]
+    assert 6 not in scores
+
+
+def test_only_why_and_how_are_answered_with_the_memories_around_a_full_match():
+    memories = about("Ann", "sold the boat", "needed the money")
+    assert len(ask("Why did Ann sell the boat?", memories)[0]) == 2
+    assert len(ask("How did Ann sell the boat?", memories)[0]) == 2
+    assert ask("When did Ann sell the boat?", memories)[0] == ["Ann sold the boat."]
+
+
+def test_an_answer_in_related_words_stands_though_another_subject_has_the_very_words():
+    memories = about("Ann", "won a trophy") + about("Bram", "won a prize")
+    assert ask("Which prize does Ann have?", memories)[0] == ["Ann won a trophy."]
+
+
+def test_a_thing_that_the_subject_never_had_tips_a_close_call():
+    memories = about("Ann", "repaired a kettle") + about("Bram", "repaired a fence")
+    assert ask("When did Ann repair the tractor?", memories)[1].code == "unknown_predicate"
+    assert ask("What did Ann skilfully repair?", memories)[0] == ["Ann repaired a kettle."]

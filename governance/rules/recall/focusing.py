@@ -5,13 +5,14 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from governance.rules import names, text, wordlists
 from governance.rules.recall import relevance
 from governance.rules.recall.question import Query, Span, is_light, related
 
-_LIGHT = 0.4
+_LIGHT = 0.5
 _TYPICAL_STORE = 1000  # stands in for the number of memories, which would cost a count
 _OWN, _OTHERS = 32, 8
 
@@ -39,12 +40,14 @@ class Focus:
     parties: list[Party]  # whom the question is about; none if it names nobody
     weights: dict[str, float]  # what it asks about them, adding up to 1
     met: Mapping[int, relevance.Met]  # by record, as far as the index was read
+    things: Set[str]  # those of the weighted terms that name something
+    wants_account: bool
 
-    @property
+    @cached_property
     def filed(self) -> set[int]:
         return {record for party in self.parties for record in party.filed}
 
-    @property
+    @cached_property
     def records(self) -> set[int]:
         return {record for party in self.parties for record in (*party.filed, *party.named)}
 
@@ -61,14 +64,16 @@ def focus(query: Query, found: Found) -> Focus:
     framing = wordlists.words("recall-framing")
     weights = {term: _weight(term, found) for term in query.terms(without=spans) if term not in framing}
     total = sum(weights.values())
-    return Focus(parties, {term: weight / total for term, weight in weights.items()}, _met(weights, found))
+    shares = {term: weight / total for term, weight in weights.items()}
+    things = {term for term in query.things() if term in weights and not is_light(term) and term.isalpha()}
+    return Focus(parties, shares, _met(weights, found), things, query.wants_account())
 
 
 def shortlist(focused: Focus, limit: int) -> list[int]:
     """The parties' likeliest records, and a few of other people's to set them against."""
     filed, own = focused.filed, focused.records
     likely = {record: relevance.alone(met, focused.weights) for record, met in focused.met.items()}
-    likely |= relevance.in_context(filed, focused.met, focused.weights)
+    likely |= relevance.in_context(filed, focused.met, focused.weights, wanted=filed)
 
     def best(records: Iterable[int], count: int) -> list[int]:
         return heapq.nlargest(count, records, key=lambda each: (likely.get(each, 0), each in filed, each))

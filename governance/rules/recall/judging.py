@@ -13,10 +13,11 @@ Code = Literal["unknown_subject", "unknown_predicate", "no_evidence"]
 
 _MENTION = 0.7  # for a memory about someone else that names the party
 _TIE = 0.02  # the most that a memory's own score adds to its relevance
-_LEAST = 0.2  # below this, nothing is an answer
-_CONVINCING = 0.75  # from here on, it does not matter what is known of others
+_LEAST = 0.15  # below this, nothing is an answer
+_CONVINCING = 0.8  # from here on, it does not matter what is known of others
 _OUTDONE = 1.1  # in between, someone else's memory that fits this much better has the question's facts
-_COMPLETE = 0.9  # beside such an answer, a memory is not shown for its context alone
+_UNHEARD = 0.5  # it gains this much of the share of the question that names things new to the party
+_COMPLETE = 0.9  # beside such an answer, context is shown only to say why or how
 _KNOWN = 5
 
 
@@ -59,10 +60,11 @@ def judge(
 
     direct = {record for record in worth if _is_on_topic(met[record], focused)}
     best = max((fit[record] for record in direct), default=0)
-    rival = max((fit[record] for record in met.keys() - worth), default=0)
-    if best < _LEAST or (best < _CONVINCING and rival > best * _OUTDONE):
+    covered = max((relevance.covered(met[record], focused.weights) for record in direct), default=0)
+    if best < _LEAST or (max(best, covered) < _CONVINCING and _is_outdone(focused, worth, fit)):
         return Verdict([], _abstention(focused, [each.text for each in own[:_KNOWN]]))
-    shown = direct if best >= _COMPLETE or not filed else {record for record in worth if worth[record]}
+    with_context = filed and (best < _COMPLETE or focused.wants_account)
+    shown = {record for record in worth if worth[record]} if with_context else direct
     return Verdict(
         [(each.record, round(worth[each.record], 4)) for each in own if each.record in shown][:limit]
     )
@@ -76,8 +78,16 @@ def _fit(
     fit = {record: relevance.alone(met, focused.weights) for record, met in opened.items()}
     met = {**focused.met, **opened}
     for records in [*(rivals[key] for key in sorted(rivals)), focused.filed]:
-        fit |= relevance.in_context(records, met, focused.weights)
+        fit |= relevance.in_context(records, met, focused.weights, wanted=opened.keys())
     return fit
+
+
+def _is_outdone(focused: Focus, worth: Mapping[int, float], fit: Mapping[int, float]) -> bool:
+    """Whether the question's facts are someone else's. Less will do if it names what the party never had."""
+    rival = max((fit[record] for record in fit.keys() - worth), default=0)
+    heard = {term for record in focused.records & focused.met.keys() for term in focused.met[record]}
+    unheard = sum(focused.weights[term] for term in sorted(focused.things - heard))
+    return rival * (1 + _UNHEARD * unheard) > max(worth.values()) * _OUTDONE
 
 
 def _subject(candidate: Candidate) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from governance.rules import names, text, wordlists
 
@@ -74,6 +74,21 @@ class Query:
                 positions = list(run)
                 found += text.terms(self.quote((positions[0], positions[-1] + 1)))
         return list(dict.fromkeys(found))
+
+    def things(self) -> set[str]:
+        """The terms of noun phrases: "to the city library", "her bicycle". An answer seldom rewords them."""
+        openers, common = wordlists.words("recall-noun-openers"), wordlists.words("stopwords")
+        found, inside = set(), False
+        for before, word in pairwise(self.words):
+            inside = word not in common and (inside or before in openers)
+            if inside:
+                found.add(text.lemma(word))
+        return found
+
+    def wants_account(self) -> bool:
+        """Whether it asks "why" or "how did", which the memories around an event answer. Not "how many"."""
+        auxiliaries = wordlists.words("recall-auxiliaries")
+        return "why" in self.words or any(a == "how" and b in auxiliaries for a, b in pairwise(self.words))
 
     def quote(self, span: Span) -> str:
         return self.written[self.tokens[span[0]].start : self.tokens[span[1] - 1].end]
