@@ -75,7 +75,7 @@ def _one_write() -> dict[str, Any]:
 
 @router.post("/memories", **_one_write())
 def propose(request: Request) -> HttpResponse:
-    """Propose one memory. A write that could not be judged is a problem that also has the verdict's fields."""
+    """Propose one memory. A write that could not be judged is a problem with the verdict's fields too."""
     [result] = write([StrictParser().parse_body(request)], actor=request.auth)
     verdict = _verdict(result, request.auth)
     if result.problem:
