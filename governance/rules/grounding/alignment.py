@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from governance.rules.grounding import edges, lexicon, omissions, verbs
-from governance.rules.grounding.reading import Word, Words
+from governance.rules.grounding import edges, lexicon, matching, omissions, verbs
+from governance.rules.grounding.reading import Words
 
 _LONGEST_GAP = 40
-_PLACING = ("in", "at", "on")
+_STEPS_PER_OMISSION = 4
 
 
 class Effort:
@@ -20,39 +20,6 @@ class Effort:
         return self.left > 0
 
 
-def _same(said: Word, claimed: Word, binder: str = "") -> bool:
-    if binder and {said.form, claimed.form} == {"and", "but"}:
-        return False
-    if said.key == claimed.key:
-        # Mr Little is not Mr Small.
-        return verbs.allows(said, claimed) and (
-            said.lemma == claimed.lemma or not (said.is_name and claimed.is_name)
-        )
-    if binder:  # "no dog" is not "no animal"
-        return False
-    if claimed.form in lexicon.IMPLIED.get(said.form, ()):
-        return True
-    return said.form in lexicon.KINDS.get(claimed.form, ()) and not (said.is_name and claimed.is_name)
-
-
-def _adds_nothing(claim: Words, at: int) -> bool:
-    """Padding, or grammar that only repeats: "a cat [that is] named", "in Leeds and [in] York"."""
-    word, before, following = claim[at], claim[at - 1], claim[at + 1 : at + 2]
-    if word.form in lexicon.PADDING or not following:
-        return word.form in lexicon.PADDING
-    if word.key == "which":
-        return (
-            verbs.is_passive(following[0]) or following[0].key in ("is", "was") or verbs.ongoing(following[0])
-        )
-    if word.key in ("is", "was"):
-        return before.key == "which"
-    if word.form in lexicon.PREPOSITIONS and before.key == "and":
-        return any(each.form == word.form for each in claim[max(0, at - 8) : at])
-    if word.form == "on" and following[0].is_number:
-        return _is_dated(claim, at)
-    return before.key == "and" and word.form == claim[0].form and word.form in lexicon.PRONOUNS
-
-
 def _scopes(claim: Words) -> list[str]:
     """For the gap after each word of the claim: the word that forbids omissions there, if any.
 
@@ -64,7 +31,9 @@ def _scopes(claim: Words) -> list[str]:
         opens_clause = word.form in ("although", "because") or (
             word.form == "but" and binder not in lexicon.SWEEPING
         )
-        if ends_phrase or opens_clause or ";" in word.marks:
+        opens_clause = opens_clause or (binder == "both" and verbs.is_verb(word) and word.shape != "s")
+        joins_verb = word.form == "and" and any(map(verbs.is_finite, claim[at + 1 : at + 2]))
+        if ends_phrase or opens_clause or (joins_verb and binder in lexicon.SWEEPING) or ";" in word.marks:
             binder = ""
         before_verb = (
             word.form == "first"
@@ -78,26 +47,18 @@ def _scopes(claim: Words) -> list[str]:
     return found
 
 
-def _next_places(sentence: Words, last: int, claimed: Word, binder: str, effort: Effort) -> Iterator[int]:
+def _next_places(
+    sentence: Words, last: int, claim: Words, index: int, binder: str, effort: Effort
+) -> Iterator[int]:
     for at in range(last + 1, min(last + 2 + _LONGEST_GAP, len(sentence))):
         if not effort.spend(1):
             return
-        said = sentence[at]
-        if at == last + 1 and said.form in _PLACING and claimed.form in _PLACING and _is_dated(sentence, at):
-            yield at
-        elif _same(said, claimed, binder) and effort.spend(at - last):
+        if matching.stands_for(sentence, at, claim, index, binder) and effort.spend(
+            _STEPS_PER_OMISSION * (at - last - 1)
+        ):
             gap = sentence[last + 1 : at]
-            if not gap or omissions.may_skip(sentence[last], gap, said, binder):
+            if not gap or omissions.may_skip(sentence[last], gap, sentence[at], binder):
                 yield at
-
-
-def _is_dated(sentence: Words, at: int) -> bool:
-    return any(word.is_month for word in sentence[at + 1 : at + 3])
-
-
-def _opens(said: Word, claimed: Word, at: int) -> bool:
-    # A bare subject names a class: "women get a discount" is not said of people.
-    return _same(said, claimed) and (said.key == claimed.key or bool(at or said.article))
 
 
 def supports(sentence: Words, claim: Words, effort: Effort) -> bool:
@@ -106,7 +67,9 @@ def supports(sentence: Words, claim: Words, effort: Effort) -> bool:
     reached = {
         at
         for at, word in enumerate(sentence)
-        if _opens(word, claim[0], at) and effort.spend(at) and edges.may_start(sentence[:at], word)
+        if matching.stands_for(sentence, at, claim, 0)
+        and effort.spend(at)
+        and edges.may_start(sentence[:at], word)
     }
     if any(word.form == "respectively" for word in sentence):  # its lists stand or fall together
         return [word.key for word in sentence] == [word.key for word in claim]
@@ -116,11 +79,19 @@ def supports(sentence: Words, claim: Words, effort: Effort) -> bool:
         if not reached:
             return False
         found = {
-            at for last in reached for at in _next_places(sentence, last, claimed, scopes[index - 1], effort)
+            at
+            for last in reached
+            for at in _next_places(sentence, last, claim, index, scopes[index - 1], effort)
         }
         if claimed.key == "and":  # a comma in a list says as much
-            found |= {at for at in reached if at + 1 < len(sentence) and "," in sentence[at + 1].marks}
-        reached = found | reached if claimed.form in adverbs or _adds_nothing(claim, index) else found
+            found |= {
+                at for at in reached if at + 1 < len(sentence) and {",", ";"} & set(sentence[at + 1].marks)
+            }
+        reached = (
+            found | reached
+            if claimed.form in adverbs or matching.adds_nothing(claim, index, scopes[index - 1])
+            else found
+        )
     return any(
         effort.spend(len(sentence) - at) and edges.may_end(sentence[at], sentence[at + 1 :], scopes[-1])
         for at in reached

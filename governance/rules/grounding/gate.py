@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Literal, NamedTuple
 
-from governance.rules.grounding import alignment, clauses, faults, implications, rewording
+from governance.rules.grounding import alignment, clauses, faults, implications, lexicon, matching, rewording
 from governance.rules.grounding.faults import Fault
 from governance.rules.grounding.reading import Words
 from governance.rules.grounding.statements import Statement, statements
@@ -26,19 +26,24 @@ def judge(claim: str, evidence: str, speaker: str | None = None) -> Verdict:
     if not claimed:
         return Verdict(None, (faults.fault("asserts_more_than_evidence"),))
     quotable = {each.verbatim for each in said if not each.withdrawn}
-    reworded = [each for each in claimed if each.verbatim not in quotable]
-    if not reworded:
+    stating = [each for each in claimed if not _is_courtesy(each)] or claimed
+    reworded = [each for each in stating if each.verbatim not in quotable]
+    if all(each.verbatim in quotable for each in claimed):
         return Verdict("grounded_verbatim")
     index = _index(said)
     effort = alignment.Effort(_STEPS + _STEPS_PER_CHARACTER * (len(claim) + len(evidence)))
     found: list[Fault] = []
     for each in reworded:
-        nearest = [said[at] for at in _nearest(each, index)]
+        nearest = [said[at] for at in _nearest(each, index)] or said[:1]
         if not _follows(each, nearest, speaker is None, effort):
             found += faults.explain(each.readings[-1], nearest[0] if nearest else None)
             if not effort.spend(len(nearest[0].words) * 10 if nearest else 0):
                 break
     return Verdict(None, faults.merged(found)) if found else Verdict("grounded_resolved")
+
+
+def _is_courtesy(statement: Statement) -> bool:
+    return all(word.form in lexicon.COURTESIES for word in statement.words)
 
 
 def _keys(statement: Statement) -> list[str]:
@@ -90,10 +95,15 @@ def _is_said(claim: Words, sentences: list[Words], anonymous: bool, effort: alig
         if anonymous and claim[0].form in ("he", "she", "it", "they", "his", "her", "its", "their"):
             implied += [implications.with_pronoun(each, claim[0]) for each in implied]
         for each in implied:
-            if effort.spend(_REWORDING_STEPS * len(each)) and any(
-                alignment.supports(said, wording, effort)
-                for said in rewording.equivalents(each)
-                for wording in wordings
+            if (
+                effort.spend(len(each) + len(claim))
+                and matching.could_cover(each, claim)
+                and effort.spend(_REWORDING_STEPS * len(each))
+                and any(
+                    alignment.supports(said, wording, effort)
+                    for said in rewording.equivalents(each)
+                    for wording in wordings
+                )
             ):
                 return True
     return False

@@ -2,29 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise, takewhile
 
-from governance.rules.grounding import cues, lexicon, scenes, verbs
-from governance.rules.grounding.reading import Word, Words, marked, plain
+from governance.rules.grounding import appositions, cues, lexicon, scenes, verbs
+from governance.rules.grounding.reading import Word, Words, plain
 
 _MOST = 8
+_MOST_OF_A_SCENE = 48
 _LONGEST_OPENING = 30
 _LONGEST_SUBJECT = 8
 
 
-def _until_pause(words: Words, start: int) -> Words:
-    end = next((at for at in range(start + 1, len(words)) if words[at].after_pause), len(words))
-    return marked(words[start:end], "")
-
-
-def _name_before(words: Words, end: int) -> Words:
-    start = end
-    while start and end - start < _LONGEST_SUBJECT and words[start - 1].is_name:
-        start -= 1
-        if words[start].marks:
-            break
-    # In "the mother of Noor, who is ill", it is unclear who is.
-    return [] if start and words[start - 1].form in ("of", "and", "'s") else marked(words[start:end], "")
+def _tense(verb: Word) -> str:
+    return "present" if verb.shape == "base" else verb.shape
 
 
 def _achieved(words: Words) -> Iterator[Words]:
@@ -32,6 +22,8 @@ def _achieved(words: Words) -> Iterator[Words]:
     for at in range(1, len(words) - 2):
         verb, denied = words[at], words[at - 1].form in ("not", "never")
         if words[at + 1].form != "to" or verb.article or verbs.is_passive(verb) or words[at + 2].article:
+            continue
+        if words[at - 1].form == "would" or (verb.lemma == "use" and verb.shape != "ed"):
             continue
         if verb.lemma in (lexicon.FAILINGS if denied else lexicon.IMPLICATIVES):
             rest = words[at + 2 :]
@@ -47,81 +39,97 @@ def _achieved(words: Words) -> Iterator[Words]:
                 and (rest[0].is_open or rest[0].form == "like")
                 and not rest[0].is_name
             ):
-                done = replace(rest[0], shape=verb.shape if rest[0].shape == "base" else f"{tense} ed")
+                done = replace(rest[0], shape=_tense(verb) if rest[0].shape == "base" else f"{tense} ed")
             else:
                 continue
             yield [*words[: at - denied], done, *rest[1:]]
 
 
-def _appositions(words: Words) -> Iterator[Words]:
-    """Edda Lund, the CEO, ...: Edda Lund is the CEO. Likewise "Edda Lund, who ..."."""
-    for at, word in enumerate(words):
-        if not (word.after_pause and (name := _name_before(words, at))):
-            continue
-        aside = _until_pause(words, at)
-        end = at + len(aside)
-        if word.form in ("who", "which"):
-            yield name + aside[1:]
-        elif len(name) == at and end < len(words) and (verbs.is_verb(words[end]) or words[end].form == "not"):
-            if word.article:
-                yield [*name, verbs.copula(words), *aside]
-            elif word.shape == "participle":
-                yield name + aside
+def _kept_doing(words: Words) -> Iterator[Words]:
+    """She kept paying: she paid."""
+    for at, (verb, action) in enumerate(pairwise(words)):
+        is_aspect = at and verb.lemma in lexicon.ASPECTS and not (verb.article or verbs.is_passive(verb))
+        if (
+            is_aspect
+            and verbs.ongoing(action)
+            and not (action.article or action.marks or any(map(cues.qualifies, words[:at])))
+        ):
+            yield [*words[:at], replace(action, shape=_tense(verb)), *words[at + 2 :]]
 
 
-def _opening_participle(words: Words) -> Iterator[Words]:
-    """Born in Leeds, Edda ...: Edda was born in Leeds."""
-    if words[0].shape == "participle":
-        phrase = _until_pause(words, 0)
-        subject = words[len(phrase) : len(phrase) + _LONGEST_SUBJECT]
-        size = next((at for at, word in enumerate(subject) if not word.is_name or (at and word.marks)), 0)
-        if size and subject[size].form != "'s" and not subject[size].marks:
-            yield marked(subject[:size], "") + phrase
+def _served_as(words: Words) -> Iterator[Words]:
+    """She worked as a nurse: she was a nurse."""
+    for at, (verb, link) in enumerate(pairwise(words)):
+        works_as = verb.lemma in ("serve", "work") and link.form == "as"
+        is_role = works_as and any(word.lemma in lexicon.ROLES for word in words[at + 2 : at + 5])
+        if is_role and verb.shape in ("ed", "s", "present", "is ing"):
+            yield [*words[:at], plain("was" if verb.shape == "ed" else "is"), *words[at + 2 :]]
+
+
+def _qualities(words: Words) -> Iterator[Words]:
+    """Edda is a tall Swiss pilot: Edda is Swiss."""
+    at = cues.subject_end(words)
+    if not (at and words[at].key in ("is", "was")) or any(map(cues.qualifies, words[: at + 3])):
+        return
+    noun = list(
+        takewhile(lambda word: word.is_open or word.form == "and", words[at + 1 : at + _LONGEST_SUBJECT])
+    )
+    if noun and noun[0].article == "a":
+        for word, following in pairwise(noun):
+            if word.form not in lexicon.QUALITIES:
+                break
+            if following.lemma in lexicon.ROLES or following.key in lexicon.ANIMATE:
+                yield [*words[: at + 1], word]
+
+
+def _respective(words: Words) -> Iterator[Words]:
+    """Noor and Kito live in Leeds and York respectively: Noor lives in Leeds; Kito lives in York."""
+    joints = [at for at, word in enumerate(words) if word.form == "and"]
+    if joints and any(word.form == "respectively" for word in words):
+        yield from _before_lists(words, joints[0])
+    if words[-1].form != "respectively" or len(joints) != 2 or any(word.marks for word in words[:-1]):
+        return
+    for keeps_first in (True, False):
+        kept = words[:-1]
+        for joint in reversed(joints):
+            start, end = _item_span(kept, joint)
+            kept = kept[:joint] + kept[end:] if keeps_first else kept[:start] + kept[joint + 1 :]
+        yield kept
+
+
+def _before_lists(words: Words, joint: int) -> Iterator[Words]:
+    """The clause that is whole before the first list of a "respectively" begins."""
+    end = joint
+    if not any(map(verbs.is_verb, words[joint + 1 : joint + 2])) or words[joint + 1].shape == "s":
+        end = next(
+            (at for at in range(1, joint) if words[at].after_pause and words[at].shape == "participle"), 0
+        )
+    if any(map(verbs.is_finite, words[:end])):
+        yield words[:end]
+
+
+def _item_span(words: Words, joint: int) -> tuple[int, int]:
+    """The two names, or else the two single words, around an "and"."""
+    before = len(list(takewhile(lambda word: word.is_name, reversed(words[:joint]))))
+    after = len(list(takewhile(lambda word: word.is_name, words[joint + 1 :])))
+    return (joint - before, joint + 1 + after) if before and after else (max(0, joint - 1), joint + 2)
 
 
 def _without_brackets(words: Words) -> Words:
+    """The sentence without its brackets, unless one takes something back."""
     found: Words = []
+    bracketed: list[Words] = []
     depth = 0
     for word in words:
         for mark in word.marks:
             depth = max(0, depth + (mark == "(") - (mark == ")"))
-        if depth and cues.qualifies(word):
-            return words
-        if not depth:
+        if depth and "(" in word.marks:
+            bracketed.append([word])
+        elif depth:
+            bracketed[-1].append(word)
+        else:
             found.append(replace(word, marks=word.marks.rpartition(")")[2]) if ")" in word.marks else word)
-    return found or words
-
-
-def _birth(words: Words) -> Iterator[Words]:
-    """Edda Lund (born 3 May 1970) ...: Edda Lund was born on 3 May 1970."""
-    size = next((at for at, word in enumerate(words) if not word.is_name or (at and "(" in word.marks)), 0)
-    if not size or "(" not in words[size].marks:
-        return
-    born = next(
-        (at for at in range(size, min(size + _LONGEST_SUBJECT, len(words))) if words[at].form == "born"), 0
-    )
-    if born and words[born].marks:
-        at = next((at for at in range(born + 1, len(words)) if not words[at].is_name), born)
-        if words[at].is_number and ")" not in words[at].marks:
-            yield [
-                *words[:size],
-                replace(plain("born"), shape="was ed"),
-                plain("on"),
-                *_until_pause(words, at),
-            ]
-
-
-def _onlookers(words: Words) -> Iterator[Words]:
-    """They watch a boy doing a trick: a boy is doing a trick."""
-    if any(word.form in lexicon.NEGATORS or word.form in lexicon.LIMITERS for word in words):
-        return
-    for at, word in enumerate(words):
-        if at and word.article == "a":
-            for verb in words[at + 1 : at + 4]:
-                if verb.shape == "ing" and not verb.marks:
-                    yield words[at:]
-                if not verb.is_open or verb.shape != "base":
-                    break
+    return found if found and not any(map(cues.takes_back, bracketed)) else words
 
 
 def with_pronoun(words: Words, pronoun: Word) -> Words:
@@ -157,8 +165,12 @@ def _subject_end(words: Words, start: int, pronoun: Word) -> int:
 def of(words: Words) -> list[Words]:
     """The sentence itself, and what it implies."""
     bare = _without_brackets(words)
-    found = [words, *([bare] if bare != words else []), *islice(_achieved(words), _MOST), *_birth(words)]
-    if not any(cues.distances(word) for word in bare):
-        for rule in (_appositions, _opening_participle, scenes.described, _onlookers):
+    found = [words, *([bare] if bare != words else [])]
+    for rule in (_achieved, _kept_doing, _served_as, _qualities, _respective):
+        found += islice(rule(bare), _MOST)
+    if not any(cues.distances(word) and word.form not in lexicon.MODALS for word in bare):
+        for rule in appositions.RULES:
             found += islice(rule(bare), _MOST)
-    return found
+    found += appositions.life_dates(words)
+    found += islice(scenes.described(bare), _MOST_OF_A_SCENE)
+    return [each for each in found if each]

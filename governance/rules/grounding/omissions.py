@@ -1,6 +1,9 @@
 """Which words of the evidence a claim may leave out. What no check here allows must stay."""
 
-from governance.rules.grounding import lexicon, verbs
+from collections.abc import Iterator
+from itertools import dropwhile
+
+from governance.rules.grounding import details, lexicon, verbs
 from governance.rules.grounding.cues import (
     changes_meaning,
     denies,
@@ -13,60 +16,8 @@ from governance.rules.grounding.cues import (
 from governance.rules.grounding.reading import Word, Words
 
 _RELATIVES = ("who", "which", "that")
+_LONGEST_DETAIL = 6
 _JOINERS = ("and", "but")
-
-
-def _adverbs(before: Word, gap: Words, after: Word) -> bool:
-    """She [also] sings."""
-    return all(word.form in lexicon.ASIDES or word.form == "that" for word in gap)
-
-
-def _modifiers(before: Word, gap: Words, after: Word) -> bool:
-    """He has a [large, black] dog."""
-    if not after.is_open or after.article or after.after_pause or gap[0].after_pause or changes_meaning(gap):
-        return False
-    if after.is_number:  # only the finer part of a date
-        return len(gap) <= 2 and (gap[-1].is_month or (after.is_month and len(gap) == 1))
-    if not _are_modifiers(gap) or (before.is_number and any(word.is_number for word in gap)):
-        return False
-    if after.is_name and (gap[-1].form == "and" or gap[-1].is_name):  # New York is not York
-        return False
-    if gap[0].article or gap[0].is_number or not gap[0].is_open:
-        return True
-    if not before.is_open:
-        return before.form not in lexicon.PRONOUNS and not (before.form == "to" and verbs.ongoing(after))
-    # After a noun the gap could be its verb: "Noor [quit] smoking".
-    if after.shape not in ("base", "s"):
-        return False
-    if before.indefinite or before.is_number:
-        return not any(word.form == "and" for word in gap)
-    return (bool(before.article) or (before.shape != "base" and not before.is_name)) and not any(
-        map(verbs.is_verb, gap)
-    )
-
-
-def _are_modifiers(gap: Words) -> bool:
-    return (
-        all(word.is_open or word.form == "and" or word.form in lexicon.DETERMINERS for word in gap)
-        and not any(
-            word.form == "'s" or word.is_symbol or distances(word) or verbs.is_finite(word) for word in gap
-        )
-        and not any(word.article for word in gap[1:])
-        and (gap[-1].form in lexicon.ASIDES or not verbs.is_adverb(gap[-1]))
-    )
-
-
-def _part_of(before: Word, gap: Words, after: Word) -> bool:
-    """She lives in [the northern part of] Leeds."""
-    return (
-        len(gap) > 1
-        and gap[-1].form == "of"
-        and gap[-2].lemma in lexicon.PARTS | lexicon.SORTS
-        and all(word.is_open for word in gap[:-1])
-        and not changes_meaning(gap)
-        and (not before.is_open or before.shape != "base")
-        and (before.form in lexicon.PREPOSITIONS or gap[-2].lemma in lexicon.SORTS)
-    )
 
 
 def _earlier_items(before: Word, gap: Words, after: Word) -> bool:
@@ -81,20 +32,10 @@ def _earlier_items(before: Word, gap: Words, after: Word) -> bool:
     )
 
 
-def _rest_of_name(before: Word, gap: Words, after: Word) -> bool:
-    """Ilse [Marten] joined."""
-    return before.is_name and all(
-        (word.is_name or word.form in ("de", "la", "van", "von"))
-        and not word.after_pause
-        and not word.article
-        for word in gap
-    )
-
-
 def _aside(before: Word, gap: Words, after: Word) -> bool:
     """Ilse[, who runs the depot,] joined."""
-    if "(" in gap[0].marks and ")" in after.marks:
-        return not changes_meaning(gap[:1])
+    if "(" in gap[0].marks and ")" in after.marks:  # `details.brackets` decides
+        return False
     is_relative = gap[0].form in ("who", "which", "whose")
     return (
         gap[0].after_pause
@@ -137,12 +78,27 @@ def _conjunct(before: Word, gap: Words, after: Word) -> bool:
         and gap[0].form != "'s"
         and not _excepts(gap)
         and not (gap[0].is_number and after.is_number)
+        and not (before.is_number and after.form in lexicon.PREPOSITIONS)
         and is_one_phrase(gap[1:-1])
         and not any(
             a.key == "and" and b.is_name and not c.is_name and c.is_open
             for a, b, c in zip(gap, gap[1:], gap[2:], strict=False)
         )
         and not (denies(gap) or changes_meaning(gap[:1]))
+    )
+
+
+def _contrast(before: Word, gap: Words, after: Word) -> bool:
+    """Ilse [did not call but] wrote. Ilse [wanted to stay, but] left."""
+    first = 1 if gap[0].form in ("not", "never") else 0
+    return (
+        gap[-1].form == "but"
+        and len(gap) > first + 1
+        and (before.is_name or before.form in lexicon.PRONOUNS)
+        and (verbs.is_verb(gap[first]) and gap[first].form not in lexicon.MODALS)
+        and (after.shape == "ed" or verbs.is_finite(after))
+        and not any(word.shape == "ed" or word.form in lexicon.BINDING for word in gap[first + 1 :])
+        and is_one_phrase(gap[first + 1 : -1])
     )
 
 
@@ -153,7 +109,15 @@ def _description(before: Word, gap: Words, after: Word) -> bool:
         return False
     if len(gap) > start + 2 and gap[start + 1].form == "of" and gap[start].lemma in lexicon.SORTS:
         gap = gap[:start] + gap[start + 2 :]
-    if denies(gap) or any(word.form in ("of", "'s") for word in gap) or after.form == "of":
+    if denies(gap) or after.form == "of":
+        return False
+    if verbs.ongoing(after) and after.after_pause and start:
+        return is_one_phrase(gap[start:]) and not any(
+            word.key in lexicon.ANIMATE for word in gap if word.article and word is not gap[start]
+        )
+    if gap[-1].form == "that" and _ends_in_names(gap[start:-1]):
+        return True
+    if any(word.form in ("of", "'s") for word in gap):
         return False
     if after.shape == "participle" and (after.after_pause or gap[-1].form == "and"):
         return is_one_phrase(gap[start:])
@@ -161,6 +125,12 @@ def _description(before: Word, gap: Words, after: Word) -> bool:
     return (gap[-1].form in _RELATIVES or starts_phrase(after)) and all(
         word.is_open or word.form == "and" for word in noun
     )
+
+
+def _ends_in_names(noun: Words) -> bool:
+    """ "A depot in Leeds": a "that" after it cannot be about Leeds."""
+    tail = list(dropwhile(lambda word: word.is_open or word.form == "and", noun))
+    return bool(tail) and all(word.is_name or word.form in ("in", "from", "by", "at") for word in tail)
 
 
 def _relative(before: Word, gap: Words, after: Word) -> bool:
@@ -222,7 +192,7 @@ def _rest_of_subject(before: Word, gap: Words, after: Word) -> bool:
         and verbs.is_finite(after)
         and (is_phrase or (is_relative and not any(word.form in lexicon.CONNECTIVES for word in gap[1:])))
         and gap[-1].is_open
-        and not (denies(gap) or has_own_subject(gap) or ";" in gap[0].marks)
+        and not (denies(gap) or changes_meaning(gap[:1]) or has_own_subject(gap) or ";" in gap[0].marks)
     )
 
 
@@ -236,17 +206,17 @@ def _denied_alternative(gap: Words) -> bool:
     return 1 < len(gap) <= 4 and "or" in (gap[0].form, gap[-1].form) and sum(not w.is_open for w in gap) == 1
 
 
+_LEADING = (details.adverbs, details.rest_of_name, details.brackets)
+_TRAILING = (details.adverbs, details.modifiers, details.part_of, details.title, details.owner, details.link)
 _BETWEEN = (
+    *dict.fromkeys(_LEADING + _TRAILING),
     _rest_of_subject,
     _meanwhile,
-    _part_of,
     _earlier_items,
-    _adverbs,
-    _modifiers,
-    _rest_of_name,
     _aside,
     _phrase,
     _conjunct,
+    _contrast,
     _further_conjunct,
     _description,
     _relative,
@@ -258,7 +228,7 @@ def may_skip(before: Word, gap: Words, after: Word, binder: str) -> bool:
     """Whether `before` and `after` still belong together without the words between them."""
     if binder:
         return (
-            ("(" in gap[0].marks and ")" in after.marks and not changes_meaning(gap[:1]))
+            details.brackets(before, gap, after)
             or (binder in lexicon.NEGATORS and _denied_alternative(gap))
             or (
                 binder in lexicon.SWEEPING
@@ -268,4 +238,19 @@ def may_skip(before: Word, gap: Words, after: Word, binder: str) -> bool:
             )
             or all(word.form in lexicon.PADDING or word.form == "that" for word in gap)
         )
-    return any(check(before, gap, after) for check in _BETWEEN)
+    return any(check(before, rest, after) for rest in _trimmed(before, gap, after) for check in _BETWEEN)
+
+
+def _trimmed(before: Word, gap: Words, after: Word) -> Iterator[Words]:
+    """The gap, and what is left of it without a detail at its start, its end or both."""
+    yield gap
+    edge = range(1, min(len(gap), _LONGEST_DETAIL + 1))
+    starts = [at for at in edge if any(check(before, gap[:at], gap[at]) for check in _LEADING)]
+    ends = [-at for at in edge if any(check(gap[-at - 1], gap[-at:], after) for check in _TRAILING)]
+    if before.is_number or (before.is_open and not verbs.is_verb(before)):  # "a red [car and a blue] bike"
+        ends = [end for end in ends if all(word.key != "and" for word in gap[end - 1 :])]
+    ends = [end for end in ends if gap[end].key != "and"]
+    for start in (0, *starts[-1:]):
+        for end in (None, *ends[-1:]):
+            if (start or end) and (rest := gap[start:end]):
+                yield rest

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 import regex
 from text_to_num import text2num
@@ -16,7 +17,20 @@ _LONGEST_NUMBER = 8
 
 
 def respell(words: Words) -> Words:
-    return _dates(_numbers(words))
+    return _approximations(_dates(_numbers(words)))
+
+
+def _approximations(words: Words) -> Words:
+    """ "About 40" and "around 40" as "approximately 40"; not "a book about 1984"."""
+    for at, (word, following) in enumerate(pairwise(words)):
+        is_count = following.is_number and not (following.article or is_year(following))
+        if word.form in ("about", "around") and is_count:
+            words[at] = replace(word, key="approximately")
+    return words
+
+
+def is_year(word: Word) -> bool:
+    return len(word.form) == 4 and word.form.isdecimal() and word.form[0] in "12"
 
 
 def _value(words: Words) -> str | None:

@@ -31,6 +31,8 @@ class Word:
     shape: str = ""  # tense and voice, see verbs.py
     lemma: str = ""
     is_noun: bool = False  # certainly one: the "plan" of "the Pro plan and"
+    is_joined: bool = False  # to the word before it, by a hyphen
+    is_common: bool = False  # has a capital only because it opens the sentence
     indefinite: bool = False  # inside a noun phrase that began with "a"
 
     @property
@@ -52,7 +54,7 @@ class Word:
 
     @property
     def is_name(self) -> bool:
-        return self.written[:1].isupper() and self.is_open
+        return self.written[:1].isupper() and self.is_open and not self.is_common
 
     @property
     def after_pause(self) -> bool:
@@ -76,7 +78,7 @@ def word(written: str, form: str = "") -> Word:
         or form.endswith(("er", "est"))
         or form in ("worse", "worst", "more", "most", "less", "least")
     )
-    lemma = form if whole or not form.islower() else text.lemma(form)
+    lemma = form if whole or not form.islower() else lexicon.LEMMAS.get(form) or text.lemma(form)
     return Word(written, form, lexicon.SYNONYMS.get(lemma, lemma), lemma=lemma)
 
 
@@ -97,6 +99,12 @@ def read(sentence: str) -> Words:
             if each.form in _ARTICLES and not article and not (each.written == "A" and words and not marks):
                 article = "the" if each.form == "the" else "a"
                 continue
+            if sentence[piece.start() - 1 : piece.start()] == "-" and not marks:
+                each = replace(each, is_joined=True)
+            if not words and _is_common(each):
+                each = replace(each, is_common=True)
+            elif each.form == "us" and article:
+                each = word(each.written, "US")
             if each.form == "a":
                 each = word(each.written, "A")
             elif words and words[-1].is_number and _DATA_UNIT.fullmatch(each.written):
@@ -104,6 +112,17 @@ def read(sentence: str) -> Words:
             words.append(replace(each, marks=marks, article=article) if marks or article else each)
             marks = article = ""
     return _shortened([*words, word(article)] if article else words)
+
+
+def _is_common(first: Word) -> bool:
+    is_plural = first.form != first.lemma or first.form in lexicon.PLURALS
+    return (is_plural and first.key in lexicon.ANIMATE) or first.form in (
+        "man",
+        "woman",
+        "boy",
+        "girl",
+        "person",
+    )
 
 
 def _shortened(words: Words) -> Words:

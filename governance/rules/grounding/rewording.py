@@ -3,130 +3,56 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from governance.rules.grounding import lexicon, verbs
+from governance.rules.grounding import adverbials, cues, lexicon, verbs
+from governance.rules.grounding.nouns import phrase_end
 from governance.rules.grounding.reading import Words, marked, plain
 
 _BY = plain("by")
 _OF = plain("of")
-_PASSIVE = {"ed": "was ed", "s": "is ed"}
+_PASSIVE = {"ed": "was ed", "s": "is ed", "is ing": "is being ed"}
 _LONGEST_PHRASE = 8
-
-
-def _phrase_end(words: Words, start: int) -> int:
-    """Where the noun phrase at `start` ends, taking in "of", "'s", brackets and lists of names."""
-    at, bracketed = start, False
-    while at < len(words):
-        word = words[at]
-        bracketed = "(" in word.marks or (bracketed and ")" not in word.marks)
-        if not (bracketed or _continues(words, start, at)):
-            break
-        at += 1
-    return at
-
-
-def _continues(words: Words, start: int, at: int) -> bool:
-    before, word, following = words[at - 1], words[at], words[at + 1 : at + 2]
-    if at == start:
-        return word.is_open or word.form in lexicon.DETERMINERS
-    if word.key == "and":
-        return before.is_name and any(each.is_name for each in following) and not _is_subject(words, at + 1)
-    if word.after_pause or (word.article and before.is_open):
-        return before.is_name and word.is_name and not _is_subject(words, at)
-    if word.form in lexicon.DETERMINERS or word.form == "of":
-        return word.form in ("of", "'s") or before.form == "of"
-    is_verb = verbs.is_finite(word) or (
-        before.is_open and not word.is_name and word.shape not in ("base", "s")
-    )
-    return word.is_open and not is_verb
-
-
-def _is_subject(words: Words, at: int) -> bool:
-    after = next((word for word in words[at : at + _LONGEST_PHRASE] if not word.is_name), None)
-    return after is not None and not after.marks and (after.is_open or verbs.is_finite(after))
 
 
 def _passive(words: Words) -> Words:
     """Edda approved the refund: the refund was approved by Edda."""
-    at = next((at for at, word in enumerate(words) if not word.is_name), 0)
-    if not at or words[at].shape not in _PASSIVE or not words[at].is_open or words[at].marks:
+    at = cues.subject_end(words)
+    if not at or any(word.form in lexicon.BINDING or word.form in lexicon.PRONOUNS for word in words[:at]):
         return words
-    end = _phrase_end(words, at + 1)
-    if end == at + 1 or (end < len(words) and words[end].form not in lexicon.PREPOSITIONS):
+    if words[at].shape not in _PASSIVE or not words[at].is_open or words[at].marks:
+        return words
+    end = phrase_end(words, at + 1)
+    if end == at + 1 or (
+        end < len(words) and words[end].form not in lexicon.PREPOSITIONS and not words[end].after_pause
+    ):
         return words
     verb = replace(words[at], shape=_PASSIVE[words[at].shape])
     return [*words[at + 1 : end], verb, _BY, *words[:at], *words[end:]]
 
 
 def _without_there(words: Words) -> Words:
-    """There is a man waiting: a man waiting."""
+    """There is a man waiting, some men are waiting: a man waiting, men are waiting."""
     if len(words) > 3 and words[0].form == "there" and words[1].key == "is" and words[2].is_open:
         return words[2:]
+    if len(words) > 2 and words[0].form == "some" and words[1].is_open and not words[1].is_number:
+        return [replace(words[1], article="a"), *words[2:]]
     return words
 
 
-def _clause_end(words: Words, start: int) -> int:
-    for at in range(start + 1, len(words)):
-        joins_verb = words[at].key == "and" and at + 1 < len(words) and not words[at + 1].is_name
-        if (
-            joins_verb
-            or ";" in words[at].marks
-            or (words[at].form in lexicon.CONNECTIVES and words[at].key != "and")
-        ):
-            return at
-    return len(words)
-
-
-def _unfronted(words: Words) -> Words:
-    """In March, Kito cancelled: Kito cancelled in March."""
-    if words[0].form not in lexicon.MOVABLE:
+def _name_first(words: Words) -> Words:
+    """The owner is Edda: Edda is the owner."""
+    at = next((at for at, word in enumerate(words) if verbs.is_finite(word)), 0)
+    if not at or words[0].article != "the" or words[at].key not in ("is", "was"):
         return words
-    end = next(
-        (at for at, word in enumerate(words) if at > 1 and word.after_pause and _opens_clause(words, at)), 0
-    )
-    dated = next((at for at, word in enumerate(words) if at and not word.is_number), 0)
-    if dated > 1 and _opens_clause(words, dated):
-        end = dated
-    if not end or any(
-        word.form in lexicon.NEGATORS or word.lemma in lexicon.ATTITUDES or verbs.is_finite(word)
-        for word in words[:end]
+    start = at + 1 + any(word.form == "not" for word in words[at + 1 : at + 2])
+    names = words[start:]
+    if (
+        names
+        and names[-1].is_name
+        and all(word.is_name or word.form == "and" for word in names)
+        and not all(word.is_name for word in words[:at])
     ):
-        return words
-    close = _clause_end(words, end)
-    return marked(words[end:close], "") + words[:end] + words[close:]
-
-
-def _opens_clause(words: Words, at: int) -> bool:
-    word = words[at]
-    if word.form in lexicon.PRONOUNS or word.form in lexicon.DETERMINERS:
-        return True
-    return (
-        _is_subject(words, at) if word.is_name else bool(word.article) or (word.is_open and word.after_pause)
-    )
-
-
-def _phrases_in_order(words: Words) -> Words:
-    """To York from Leeds: from Leeds to York. Each place keeps its preposition."""
-    found: Words = []
-    at = 0
-    while at < len(words):
-        run: list[Words] = []
-        while (
-            at < len(words)
-            and words[at].form in lexicon.MOVABLE
-            and (end := _phrase_end(words, at + 1)) > at + 1
-        ):
-            first = words[at + 1]
-            if words[at].form == "to" and not (first.is_name or first.article or first.is_number):
-                break
-            run.append(marked(words[at:end], ""))
-            at = end
-        # What a "which" or a participle describes stays next to it.
-        is_described = at < len(words) and (words[at].key == "which" or words[at].shape == "participle")
-        if not is_described and not any(word.form in lexicon.BINDING for phrase in run for word in phrase):
-            run.sort(key=lambda phrase: (phrase[1].is_number, phrase[0].form))
-        found += [word for phrase in run for word in phrase] + words[at : at + 1]
-        at += 1
-    return found
+        return [*marked(names, ""), *marked(words[at:start], ""), *words[:at]]
+    return words
 
 
 def _item(words: Words, start: int, named: bool) -> int:
@@ -214,33 +140,36 @@ def _heads_last(words: Words) -> Words:
     return found
 
 
+def _owner_start(words: Words) -> int:
+    """Where the name or "the" phrase that ends the words begins; their length if there is none."""
+    start = len(words)
+    while start and len(words) - start < _LONGEST_PHRASE and words[start - 1].is_name:
+        start -= 1
+        if words[start].marks or words[start].article:
+            break
+    if start == len(words) and words and words[-1].article == "the":
+        return start - 1
+    return start
+
+
 def _owners_last(words: Words) -> Words:
-    """Edda's cat: the cat of Edda."""
+    """Edda's black cat: the black cat of Edda."""
     found: Words = []
     at = 0
     while at < len(words):
-        start = len(found)
-        while (
-            words[at].form == "'s"
-            and start
-            and len(found) - start < _LONGEST_PHRASE
-            and found[start - 1].is_name
-        ):
-            start -= 1
-            if found[start].marks:
-                break
-        end = at + 2
-        if (
-            start < len(found)
-            and end <= len(words)
-            and words[at + 1].is_open
-            and (
-                end == len(words) or not words[end].is_open or words[end].marks or verbs.is_finite(words[end])
-            )
-            and not any(word.form in ("'s", "of") for word in words[end : end + 1])
-        ):
+        start = _owner_start(found) if words[at].form == "'s" else len(found)
+        end = at + 1
+        while start < len(found) and end < min(len(words), at + 4) and _extends_noun(words, end, at + 1):
+            end += 1
+        following = words[end : end + 1]
+        is_whole = all(
+            word.form not in ("'s", "of")
+            and (not word.is_open or word.marks or verbs.is_finite(word) or word.shape == "ed")
+            for word in following
+        )
+        if end > at + 1 and is_whole:
             found[start:] = [
-                replace(words[at + 1], marks=found[start].marks),
+                *marked(words[at + 1 : end], found[start].marks),
                 _OF,
                 *marked(found[start:], ""),
             ]
@@ -251,19 +180,64 @@ def _owners_last(words: Words) -> Words:
     return found
 
 
-_STEPS: tuple[Callable[[Words], Words], ...] = (
-    _unfronted,
-    _passive,
+def _extends_noun(words: Words, at: int, start: int) -> bool:
+    word = words[at]
+    if at == start:
+        return word.is_open
+    is_plain = word.is_open and word.shape == words[at - 1].shape == "base"
+    return is_plain and not (word.marks or word.article or word.is_name or verbs.is_adverb(word))
+
+
+def _pairs_in_order(words: Words) -> Words:
+    """White boots and a red hat: a red hat and white boots."""
+    found = list(words)
+    for at in range(3, len(words) - 2):
+        first, second, after = found[at - 2 : at], found[at + 1 : at + 3], found[at + 3 : at + 4]
+        is_pair = found[at].form == "and" and all(
+            item[0].is_open
+            and item[1].is_open
+            and item[0].shape == "base"
+            and item[1].shape in ("base", "s")
+            and not (
+                item[1].marks or item[1].article or item[0].is_name or item[0].is_number or item[1].is_name
+            )
+            for item in (first, second)
+        )
+        opens = (
+            first[0].article
+            or not found[at - 3].is_open
+            or verbs.ongoing(found[at - 3])
+            or verbs.is_verb(found[at - 3])
+        )
+        closes = all(
+            word.after_pause or verbs.is_finite(word) or word.shape == "s" != second[1].shape
+            for word in after
+        )
+        if is_pair and opens and closes and first[0].key > second[0].key:
+            found[at - 2 : at + 3] = [*second, found[at], *first]
+    return found
+
+
+_OPENING_STEPS = (adverbials.adverbs_before_verbs, adverbials.unfronted, _name_first)
+_STEPS = (
     _owners_last,
     _lists_in_order,
-    _phrases_in_order,
+    _pairs_in_order,
+    adverbials.times_after_verbs,
+    adverbials.phrases_in_order,
 )
 
 
-def equivalents(words: Words) -> list[Words]:
-    """The sentence as it stands, then after each further step that changes it."""
-    found = [_heads_last(_without_there(words))]
-    for step in _STEPS:
+def _stages(words: Words, steps: tuple[Callable[[Words], Words], ...]) -> list[Words]:
+    found = [words]
+    for step in steps:
         if (changed := step(found[-1])) != found[-1]:
             found.append(changed)
     return found
+
+
+def equivalents(words: Words) -> list[Words]:
+    """The sentence as it stands, then after each further step that changes it, in either voice."""
+    *opened, active = _stages(_heads_last(_without_there(words)), _OPENING_STEPS)
+    passive = _passive(active)
+    return opened + _stages(active, _STEPS) + (_stages(passive, _STEPS) if passive != active else [])

@@ -33,11 +33,12 @@ _ALLOWS = {
     "has been ing": ("is ing",),
     "is ed": ("was ed", "participle"),
     "is being ed": ("is ed",),
+    "being ed": ("ed", "participle"),
 }
 
 
 def _ending(word: Word) -> str:
-    if not word.is_open or not word.form.isalpha():
+    if not word.is_open or not word.form.isalpha() or word.form in lexicon.UNINFLECTED:
         return "base"
     if word.form in lexicon.PLURALS:
         return "s"
@@ -56,7 +57,11 @@ def shaped(words: Words) -> Words:
         if (key := _PLAIN.get(word.form, word.form)) in _FOLDED:
             word = replace(word, key=key)
         ending = _ending(word)
+        if found and word.is_name and ending != "s":  # Alfred, Beijing
+            ending = "base"
         helpers = _take_helpers(found, ending) if word.is_open and not (word.article or word.marks) else []
+        if word.form in lexicon.ING_NOUNS and not (helpers or (found and found[-1].key in lexicon.ANIMATE)):
+            ending = "base"
         shape = " ".join([*(helper.key for helper in helpers), ending])
         marks = helpers[0].marks if helpers else word.marks
         continues = bool(found) and found[-1].indefinite and word.is_open and not helpers and ending != "s"
@@ -135,7 +140,7 @@ def _participles(words: Words) -> Words:
 def _is_past_verb(before: Word, word: Word) -> bool:
     return (
         word.shape == "ed"
-        and not before.article
+        and not (before.article or word.is_joined)
         and (before.is_name or before.form in lexicon.PRONOUNS)
         and not word.marks
     )
@@ -177,20 +182,39 @@ def is_verb(word: Word) -> bool:
 
 
 def copula(words: Words) -> Word:
-    """The "is" or "was" that fits the sentence."""
-    past = any(
-        word.key in ("was", "had") or word.shape in ("ed", "past-ing") or word.shape.startswith("was")
-        for word in words
+    """The "is" or "was" that fits the sentence, whose first sure verb sets the tense."""
+    for before, word in pairwise(words):
+        if word.key in ("was", "had") or word.shape.startswith("was") or word.shape == "past-ing":
+            return plain("was")
+        if (
+            word.key in ("is", "has")
+            or word.form in lexicon.MODALS
+            or word.shape.startswith("is")
+            or word.shape == "present"
+        ):
+            return plain("is")
+        if word.shape == "ed" and not _is_adjective(before, word):
+            return plain("was")
+        if word.shape in ("ing", "s") and before.key in lexicon.ANIMATE and before.indefinite:
+            return plain("is")
+    return plain("is")
+
+
+def _is_adjective(before: Word, word: Word) -> bool:
+    """The "striped" of "a striped hat" and "in striped socks"."""
+    return (
+        bool(word.article)
+        or word.is_joined
+        or before.form in lexicon.PREPOSITIONS
+        or before.form in lexicon.DETERMINERS - {"this"}
     )
-    present = any(word.key == "is" or word.shape.startswith("is") for word in words)
-    return plain("was" if past and not present else "is")
 
 
 def allows(said: Word, claimed: Word) -> bool:
-    if said.shape == claimed.shape:
+    if said.shape == claimed.shape or (said.form == claimed.form and " " not in said.shape + claimed.shape):
         return True
     # "Roberts" is not "Robert", and "a cat" is not "cats".
-    if (said.is_name and claimed.is_name) or (said.article and claimed.shape == "s"):
+    if (said.is_name and claimed.is_name) or (said.article and (claimed.shape == "s" or ongoing(said))):
         return False
     return claimed.shape in _ALLOWS.get(said.shape, ())
 
