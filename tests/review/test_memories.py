@@ -75,5 +75,9 @@ def test_a_long_document_opens_at_the_quote_and_a_damaged_one_fails_its_receipt(
     assert '<mark class="quote">Ada lives in Oslo.</mark>' in page
     assert "Sentences 401–451 of 451" in page
     assert "Receipt verifies" in desk.get(f"/memories/{uid}/").text
-    Sentence.objects.filter(tenant=world.tenant, position=450).update(sealed=bytes(64))
-    assert "Receipt fails" in desk.get(f"/memories/{uid}/").text
+    cited = Sentence.objects.filter(tenant=world.tenant, position=450)
+    intact = cited.get().sealed
+    cited.update(sealed=bytes(64))
+    page = desk.get(f"/memories/{uid}/").text
+    cited.update(sealed=intact)  # other tests verify the whole installation
+    assert "Receipt fails" in page
