@@ -235,7 +235,8 @@ def test_the_console_shows_the_model_and_its_record(world, model, crm, reviewer)
 
 def test_switched_off_nothing_of_it_is_imported():
     script = (
-        "import sys, django; django.setup(); import governance.actions.write; from governance import semantic;"
+        "import sys, django; django.setup(); import governance.actions.write;"
+        "from governance import semantic;"
         "sys.exit(bool(semantic.models()) or 'governance.semantic.local' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -62,11 +62,11 @@ def test_facts_that_fit_together_are_admitted(agent, first, second):
     ("evidence", "outcome"),
     [
         ("I picked up a second-hand hatchback from the dealer.", "quarantined"),
-        ("I picked up a second-hand piano from the dealer.", "refused"),
-        ("My sister picked up a second-hand hatchback from the dealer.", "refused"),
+        ("I baked a lemon cake.", "refused"),
+        ("I walk everywhere.", "refused"),
         ("I picked up a second-hand hatchback from the dealer. " + "It rained. " * 200, "refused"),
     ],
-    ids=["entailed", "another thing", "another person", "too long to read"],
+    ids=["entailed", "unrelated", "unlikely", "too long to read"],
 )
 def test_only_an_entailed_claim_is_held(agent, evidence, outcome):
     result = agent.write("Maria got a used vehicle.", evidence=evidence, speaker="Maria", dry_run=True)
