@@ -152,6 +152,40 @@ KINDS = {
         The manager of Bram is Edda. =/> Bram is the manager of Edda.
         Noor wore white boots and a red hat. =/> Noor wore red boots and a white hat.
     """,
+    "openings": """
+        After the merger Noor left the firm. => Noor left the firm after the merger.
+        Noor moved because the depot closed. => Because the depot closed, Noor moved.
+        Tea is a drink. => its a drink
+        Because Noor moved, the depot closed. =/> Noor moved because the depot closed.
+        Noor did not move because the depot closed. =/> Because the depot closed, Noor did not move.
+        When the parcel is lost, Noor gets a refund. =/> Noor gets a refund.
+        After the merger Noor left the firm. =/> Noor left the firm before the merger.
+    """,
+    "predicates": """
+        Tea is a drink. => Tea is a kind of drink.
+        Edda founded Fernlow in 2011. => Edda is the founder of Fernlow.
+        Edda is the author of Harbour. => Edda wrote Harbour.
+        The depot opened in 2019. => The depot was opened in 2019.
+        Noor gave the key to Kito. => Noor gave Kito the key.
+        Edda is best known for her songs. => Edda is known for her songs.
+        Edda is a singer-songwriter. => Edda is a singer.
+        Hull is one of the oldest ports in England. => Hull is a port in England.
+        Hull is in the north of England. => Hull is in England.
+        Harbour is the second album by Edda. => Harbour is an album by Edda.
+        Harbour is a 2011 French film. => Harbour (2011 film) is a French film.
+        Edda founded Fernlow. =/> Fernlow is the founder of Edda.
+        Edda is the co-founder of Fernlow. =/> Edda is the founder of Fernlow.
+        Edda paid in 2019. =/> Edda was paid in 2019.
+        Noor gave Kito the key. =/> Kito gave the key to Noor.
+        Noor was given the key. =/> Noor gave the key.
+        Edda is known for her songs. =/> Edda is best known for her songs.
+        Edda is a student teacher. =/> Edda is a student.
+        Edda is one of the former owners. =/> Edda is an owner.
+        Hull is one of the oldest ports. =/> Hull is the oldest port.
+        Oslo is to the north of Denmark. =/> Oslo is in Denmark.
+        Hull is the second largest port. =/> Hull is the largest port.
+        Harbour is a 2011 French film. =/> Harbour (2012 film) is a French film.
+    """,
     "joined claims": """
         Noor lives in Leeds. Noor does not drive. => Noor lives in Leeds and does not drive.
         The depot is shut. The shop is open. => The depot is shut, while the shop is open.
@@ -170,6 +204,11 @@ KINDS = {
         A boy riding a pony waves. => A boy is on a horse.
         A girl is feeding a white goat. => The goat is white.
         There is a green box on the shelf. => A box is on the shelf.
+        Two dogs run through the snow. => The animals are in the snow.
+        Five people are sitting at a table. => A group of people are sitting.
+        A smiling woman holds a baby. => A woman is smiling.
+        Young boy kicking a ball. => A child is kicking a ball.
+        Two people are sitting at a table. =/> Several people are sitting.
         A woman is eating lunch. => A woman is eating.
         A man in a red coat is not rowing. =/> A man is rowing.
         A man is not wearing a red coat. =/> A man is wearing red.

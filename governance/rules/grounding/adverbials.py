@@ -6,6 +6,7 @@ from governance.rules.grounding.reading import Word, Words, marked
 
 _TIMING = ("in", "on", "since", "until", "by", "from", "during", "before", "after")
 _LONGEST_CLAUSE = 25
+_LONGEST_OPENING = 8
 
 
 def _clause_end(words: Words, start: int) -> int:
@@ -30,6 +31,7 @@ def unfronted(words: Words) -> Words:
     dated = next((at for at, word in enumerate(words) if at and not word.is_number), 0)
     if dated > 1 and _opens_clause(words, dated):
         end = dated
+    end = end or _subject_after_phrase(words)
     if not end or any(
         word.form in lexicon.NEGATORS or word.lemma in lexicon.ATTITUDES or verbs.is_finite(word)
         for word in words[:end]
@@ -37,6 +39,31 @@ def unfronted(words: Words) -> Words:
         return words
     close = _clause_end(words, end)
     return marked(words[end:close], "") + words[:end] + words[close:]
+
+
+def _subject_after_phrase(words: Words) -> int:
+    """Where the clause begins in "After the merger Noor left", which has no comma."""
+    for at, word in enumerate(words[2:_LONGEST_OPENING], 2):
+        if _is_predicate(word):
+            break
+        is_named = (
+            word.is_name and words[at - 1].is_noun and not words[at - 1].is_name and is_subject(words, at)
+        )
+        if words[at - 1].is_open and (is_named or word.form in ("i", "he", "she", "we", "they")):
+            return at
+    return 0
+
+
+def reason_last(words: Words) -> Words:
+    """Because it shut, Noor left: Noor left because it shut."""
+    pauses = [at for at, word in enumerate(words) if word.after_pause]
+    if words[0].form not in ("because", "when", "although", "though") or len(pauses) != 1:
+        return words
+    reason, main = words[: pauses[0]], marked(words[pauses[0] :], "")
+    # "Noor did not leave because it shut" may deny only the reason.
+    if any(cues.qualifies(word) or word.form in lexicon.CONNECTIVES for word in main):
+        return words
+    return main + reason
 
 
 def _opens_clause(words: Words, at: int) -> bool:

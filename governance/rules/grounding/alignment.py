@@ -75,7 +75,10 @@ def supports(sentence: Words, claim: Words, effort: Effort) -> bool:
         return [word.key for word in sentence] == [word.key for word in claim]
     scopes = _scopes(claim)
     adverbs = set() if any(scopes) else lexicon.FREE_ADVERBS.intersection(word.form for word in sentence)
+    glossed = matching.gloss(claim, sentence)
     for index, claimed in enumerate(claim[1:], 1):
+        if index in glossed:
+            continue
         if not reached:
             return False
         found = {

@@ -100,12 +100,31 @@ def owner(before: Word, gap: Words, after: Word) -> bool:
     )
 
 
+def ordinal(before: Word, gap: Words, after: Word) -> bool:
+    """It is [the second studio] album by Edda."""
+    return (
+        gap[0].form in ("second", "third", "fourth", "fifth")
+        and after.lemma in lexicon.LABELS
+        and before.form not in lexicon.DETERMINERS
+        and bool(gap[0].article)
+        and all(word.is_open for word in gap)
+        and not changes_meaning(gap[1:])
+    )
+
+
+def compass(before: Word, gap: Words, after: Word) -> bool:
+    """She lives in [the north of] England."""
+    is_quarter = len(gap) == 2 and gap[0].key in ("north", "south", "east", "west") and gap[1].form == "of"
+    return before.form == "in" and is_quarter and bool(gap[0].article)
+
+
 def link(before: Word, gap: Words, after: Word) -> bool:
     """The city [of] Hull. Born [on] 3 May. In [the year] 2019. She stayed [for] two weeks."""
     if len(gap) > 1:
         return False
     return (
         (gap[0].form == "of" and before.lemma in lexicon.PLACES and after.is_name)
+        or (gap[0].form == "best" and after.lemma == "know")
         or (gap[0].form == "on" and after.is_number and before.form == "born")
         or (gap[0].key == "year" and gap[0].article == "the" and after.is_number)
         or (

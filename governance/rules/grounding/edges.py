@@ -133,6 +133,8 @@ def may_end(last: Word, rest: Words, binder: str) -> bool:
         return False
     if following.form == "of" and last.is_name and rest[-1] is not following and rest[1].is_name:
         return False
+    if following.is_joined and last.lemma in lexicon.ROLES and following.lemma in lexicon.ROLES:
+        return True  # a singer-songwriter is a singer
     if following.shape == "s" and _has_object(rest) and (last.indefinite or last.lemma in lexicon.CLOTHES):
         return True  # a verb, and not the rest of a compound noun
     if (

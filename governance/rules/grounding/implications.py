@@ -82,6 +82,24 @@ def _qualities(words: Words) -> Iterator[Words]:
                 yield [*words[: at + 1], word]
 
 
+def _one_of(words: Words) -> Iterator[Words]:
+    """Hull is one of the oldest ports in England: Hull is a port in England."""
+    at = cues.subject_end(words)
+    if (
+        not at
+        or [word.key for word in words[at + 1 : at + 3]] != ["1", "of"]
+        or words[at].key not in ("is", "was")
+    ):
+        return
+    noun = list(takewhile(lambda word: word.is_open, words[at + 3 : at + 3 + _LONGEST_SUBJECT]))
+    head = next((each for each, word in enumerate(noun) if word.shape == "s"), None)
+    if head is not None and noun[0].article and not any(map(cues.qualifies, noun[: head + 1])):
+        one = replace(noun[head], form=noun[head].lemma, shape="base", article="a")
+        rest = words[at + 4 + head :]
+        if not any(word.is_open and not word.marks for word in rest[:1]):
+            yield [*words[: at + 1], one, *rest]
+
+
 def _respective(words: Words) -> Iterator[Words]:
     """Noor and Kito live in Leeds and York respectively: Noor lives in Leeds; Kito lives in York."""
     joints = [at for at, word in enumerate(words) if word.form == "and"]
@@ -166,7 +184,7 @@ def of(words: Words) -> list[Words]:
     """The sentence itself, and what it implies."""
     bare = _without_brackets(words)
     found = [words, *([bare] if bare != words else [])]
-    for rule in (_achieved, _kept_doing, _served_as, _qualities, _respective):
+    for rule in (_achieved, _kept_doing, _served_as, _qualities, _one_of, _respective):
         found += islice(rule(bare), _MOST)
     if not any(cues.distances(word) and word.form not in lexicon.MODALS for word in bare):
         for rule in appositions.RULES:

@@ -1,11 +1,14 @@
 """Which word of a claim may stand for a word of the evidence, and which a claim may add."""
 
+from itertools import takewhile
+
 from governance.rules.grounding import lexicon, verbs
+from governance.rules.grounding.cues import changes_meaning
 from governance.rules.grounding.reading import Words
 
 _PLACING = ("in", "at", "on")
 _LONGEST_PHRASE = 8
-_ADDABLE = lexicon.GRAMMAR | lexicon.PADDING | {"approximately", "wear", "year", "&"}
+_ADDABLE = lexicon.GRAMMAR | lexicon.PADDING | {"approximately", "kind", "type", "form", "wear", "year", "&"}
 
 
 def stands_for(sentence: Words, at: int, claim: Words, index: int, binder: str = "") -> bool:
@@ -74,6 +77,8 @@ def could_cover(sentence: Words, claim: Words) -> bool:
         or word.form in implied
         or word.form in _ADDABLE
         or word.key in _ADDABLE
+        or word.form in lexicon.DOERS
+        or word.form in lexicon.DOERS.values()
         or not keys.isdisjoint(lexicon.KINDS.get(word.key, ()))
         or not keys.isdisjoint(lexicon.MANNERS.get(word.key, ()))
         for word in claim
@@ -123,3 +128,16 @@ def _loosens(claim: Words, at: int) -> bool:
     return (word.key == "approximately" and following.is_number) or (
         word.form == "some" and following.is_open and not following.is_number
     )
+
+
+def gloss(claim: Words, sentence: Words) -> range:
+    """Where "(2011 film)" stands in "Harbour (2011 film) is ...", if the sentence says that it is one."""
+    start = next((at for at, word in enumerate(claim[:_LONGEST_PHRASE]) if "(" in word.marks), 0)
+    end = next((at for at in range(start, len(claim)) if ")" in claim[at].marks), 0) if start else 0
+    if end <= start or claim[end - 1].lemma not in lexicon.LABELS:
+        return range(0)
+    at = next((at for at, word in enumerate(sentence) if verbs.is_finite(word)), len(sentence))
+    noun = list(takewhile(lambda word: word.is_open, sentence[at + 1 : at + _LONGEST_PHRASE]))
+    is_class = bool(noun) and sentence[at].key == "is" and not changes_meaning(noun)
+    is_said = is_class and {word.key for word in claim[start:end]} <= {word.key for word in noun}
+    return range(start, end) if is_said else range(0)

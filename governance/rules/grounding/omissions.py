@@ -207,7 +207,16 @@ def _denied_alternative(gap: Words) -> bool:
 
 
 _LEADING = (details.adverbs, details.rest_of_name, details.brackets)
-_TRAILING = (details.adverbs, details.modifiers, details.part_of, details.title, details.owner, details.link)
+_TRAILING = (
+    details.adverbs,
+    details.modifiers,
+    details.part_of,
+    details.title,
+    details.owner,
+    details.ordinal,
+    details.compass,
+    details.link,
+)
 _BETWEEN = (
     *dict.fromkeys(_LEADING + _TRAILING),
     _rest_of_subject,

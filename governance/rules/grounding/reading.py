@@ -101,9 +101,7 @@ def read(sentence: str) -> Words:
                 continue
             if sentence[piece.start() - 1 : piece.start()] == "-" and not marks:
                 each = replace(each, is_joined=True)
-            if not words and _is_common(each):
-                each = replace(each, is_common=True)
-            elif each.form == "us" and article:
+            if each.form == "us" and article:
                 each = word(each.written, "US")
             if each.form == "a":
                 each = word(each.written, "A")
@@ -111,18 +109,28 @@ def read(sentence: str) -> Words:
                 each = word(each.written, each.written[0].upper() + each.written[1:])
             words.append(replace(each, marks=marks, article=article) if marks or article else each)
             marks = article = ""
-    return _shortened([*words, word(article)] if article else words)
+    return _shortened(_opened([*words, word(article)] if article else words))
 
 
-def _is_common(first: Word) -> bool:
+def _opened(words: Words) -> Words:
+    """The first word as it was meant: "Children" and "Young boy" name nobody, and "its a" is "it's a"."""
+    if not words:
+        return words
+    first, second = words[0], words[1:2]
+    if first.form == "its" and any(each.article for each in second):
+        return _spelled_out("it's") + words[1:]
     is_plural = first.form != first.lemma or first.form in lexicon.PLURALS
-    return (is_plural and first.key in lexicon.ANIMATE) or first.form in (
+    describes = first.form in lexicon.QUALITIES and any(
+        each.key in lexicon.ANIMATE and each.written.islower() for each in second
+    )
+    is_noun = (is_plural and first.key in lexicon.ANIMATE) or first.form in (
         "man",
         "woman",
         "boy",
         "girl",
         "person",
     )
+    return [replace(first, is_common=True), *words[1:]] if is_noun or describes else words
 
 
 def _shortened(words: Words) -> Words:

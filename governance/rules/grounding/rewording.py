@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from governance.rules.grounding import adverbials, cues, lexicon, verbs
+from governance.rules.grounding import adverbials, cues, lexicon, predicates, verbs
 from governance.rules.grounding.nouns import phrase_end
 from governance.rules.grounding.reading import Words, marked, plain
 
@@ -218,7 +218,16 @@ def _pairs_in_order(words: Words) -> Words:
     return found
 
 
-_OPENING_STEPS = (adverbials.adverbs_before_verbs, adverbials.unfronted, _name_first)
+_OPENING_STEPS = (
+    adverbials.adverbs_before_verbs,
+    adverbials.unfronted,
+    adverbials.reason_last,
+    _name_first,
+    predicates.without_sort,
+    predicates.deed,
+    predicates.without_agent,
+    predicates.receiver_last,
+)
 _STEPS = (
     _owners_last,
     _lists_in_order,

@@ -26,6 +26,13 @@ def _is_action(words: Words, at: int) -> bool:
         or before.form in lexicon.DETERMINERS
     ):
         return False
+    if word.shape == "base":  # "two dogs run"
+        return (
+            word.is_open
+            and before.shape == "s"
+            and before.key in lexicon.ANIMATE
+            and not (word.marks or verbs.is_adverb(word))
+        )
     if verbs.ongoing(word):
         return (
             before.form not in lexicon.QUALITIES - lexicon.COLOURS and before.form not in lexicon.APPRAISALS
@@ -110,6 +117,8 @@ def _whereabouts(subject: Words, words: Words, at: int) -> Iterator[Words]:
     ):
         return
     yield [*subject, be, *phrase]
+    if link.form in ("down", "along", "across", "through"):
+        yield [*subject, be, plain("in" if link.form == "through" else "on"), *phrase[1:]]
     if link.form != "with" and _head(phrase[1:]) in lexicon.OUTDOORS:
         yield [*subject, be, plain("outside")]
         yield [*words[:at], plain("outside")]
@@ -156,7 +165,9 @@ def _about_subject(words: Words) -> Iterator[Words]:
             and not adjective.is_number
             and adjective.lemma not in lexicon.SORTS | lexicon.APPRAISALS
         ):
-            yield [replace(subject[-1], article="the"), be, replace(adjective, article="")]
+            quality = [be, replace(adjective, article="")]
+            is_doing = adjective.shape == "ing" and adjective.lemma in _POSTURES
+            yield [replace(subject[-1], article="the"), *quality[is_doing:]]
     yield subject + words[len(subject) :]
     yield from _doings(subject, words)
 
@@ -194,6 +205,19 @@ def _together(words: Words) -> Iterator[Words]:
         is_pair = all(word.shape == "base" for word in people)
         count = [Word("two", "2", "2", shape="base")] * is_pair
         yield [*count, replace(plain("people"), shape="s"), *words[len(subject) :]]
+
+
+def _as_group(words: Words) -> Iterator[Words]:
+    """Five people, a crowd of people: a group of people, several people."""
+    if words[0].key.isdecimal() and words[0].key not in ("0", "1", "2") and len(words[0].key) < 3:
+        rest = words[1:]
+    elif words[0].form in ("group", "crowd") and len(words) > 2 and words[1].form == "of":
+        rest = words[2:]
+    else:
+        return
+    if any(word.key in lexicon.ANIMATE and word.shape == "s" for word in rest[:3]):
+        yield [replace(plain("group"), article="a"), plain("of"), *rest]
+        yield [plain("several"), *rest]
 
 
 def _is_seen(words: Words, at: int) -> bool:
@@ -255,7 +279,7 @@ def described(sentence: Words) -> Iterator[Words]:
         or any(word.shape in ("ing", "is ing") for word in sentence)
     ):
         return
-    for group in _together(words):
+    for group in (*_together(words), *_as_group(words)):
         yield from _about_subject(group)
     for start in _starts(words):
         yield from _about_subject(marked(words[start:], ""))

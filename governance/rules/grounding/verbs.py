@@ -158,7 +158,9 @@ def _take_helpers(before: Words, ending: str) -> Words:
         if before[at].key in wanted:
             wanted = ("has", "had", "is", "was") if before[at].key in ("been", "being") else ()
             helpers.insert(0, before.pop(at))
-        elif not (is_adverb(before[at]) or before[at].form in ("not", "never", "first", "once", "always")):
+        elif not (
+            is_adverb(before[at]) or before[at].form in ("not", "never", "first", "best", "once", "always")
+        ):
             break
     return helpers
 
