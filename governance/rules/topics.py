@@ -10,7 +10,8 @@ _CHARACTERS_READ = 4096
 
 def without_names(text: str, subjects: Iterable[str]) -> str:
     """With "I" for each run of its subjects' words, as a shared name makes any two texts look alike."""
-    text, pieces, end = text[:_CHARACTERS_READ], [], 0
+    text, end = text[:_CHARACTERS_READ], 0
+    pieces: list[str] = []
     names = {word for subject in subjects for word in plain.words(subject)}
     for token in plain.tokens(text):
         between = text[end : token.start]
