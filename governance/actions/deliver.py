@@ -6,7 +6,11 @@ is bookkeeping: it takes no tenant's lock and is no event.
 
 import base64
 import json
+import socket
+import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -50,7 +54,8 @@ def _take_turn(webhook: Webhook, ledger_size: int) -> int:
     if not _advance(webhook, next_attempt_at=clock.now() + LEASE):
         return 0
     address, delivered = addresses.of(webhook), 0
-    with httpx.Client(timeout=TIMEOUT_SECONDS, follow_redirects=False) as http:
+    unpooled = httpx.Limits(max_keepalive_connections=0)  # `_hanging_up` sees only new connections
+    with httpx.Client(timeout=TIMEOUT_SECONDS, follow_redirects=False, limits=unpooled) as http:
         turn_ends = time.monotonic() + _TURN_SECONDS
         for event, topics in news:
             try:
@@ -114,17 +119,44 @@ def _send(http: httpx.Client, address: addresses.Address, message_id: str, body:
         "webhook-timestamp": timestamp,
         "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
     }
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     try:
         # Streamed, so that the answer's body, of whatever size, is never read.
-        with http.stream("POST", address.url, content=body, headers=headers) as response:
+        with (
+            _hanging_up(deadline) as trace,
+            http.stream(
+                "POST", address.url, content=body, headers=headers, extensions={"trace": trace}
+            ) as response,
+        ):
             status = response.status_code
-    except httpx.TimeoutException:
-        raise _Undelivered(f"No answer within {TIMEOUT_SECONDS:g} seconds.") from None
-    except httpx.ConnectError:
-        raise _Undelivered("Could not connect. Check the address and its TLS certificate.") from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
+        if time.monotonic() >= deadline:
+            raise _Undelivered(f"No answer within {TIMEOUT_SECONDS:g} seconds.") from None
+        if isinstance(error, httpx.ConnectError):
+            raise _Undelivered("Could not connect. Check the address and its TLS certificate.") from None
         raise _Undelivered(f"The exchange failed ({type(error).__name__}).") from None
     if httpx.codes.is_redirect(status):
         raise _Undelivered(f"Answered {status}. Redirects are not followed.")
     if not httpx.codes.is_success(status):
         raise _Undelivered(f"Answered {status}.")
+
+
+@contextmanager
+def _hanging_up(deadline: float) -> Iterator[Callable[[str, dict[str, Any]], None]]:
+    """A trace hook that ends the exchange at the deadline: httpx's time-out starts anew with each byte."""
+
+    def hang_up(connection: socket.socket) -> None:
+        with suppress(OSError):  # the receiver may have hung up first
+            connection.shutdown(socket.SHUT_RDWR)
+
+    def trace(step: str, details: dict[str, Any]) -> None:
+        if step.endswith(".connect_tcp.complete"):
+            # A copy, since TLS takes the original over.
+            connection = stack.enter_context(details["return_value"].get_extra_info("socket").dup())
+            timer = threading.Timer(deadline - time.monotonic(), hang_up, [connection])
+            timer.start()
+            stack.callback(timer.join)
+            stack.callback(timer.cancel)
+
+    with ExitStack() as stack:
+        yield trace

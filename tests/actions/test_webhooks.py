@@ -167,6 +167,15 @@ def test_dead_and_slow_receivers_do_not_stop_the_others(world, receiver, hold, m
     assert errors == ["Could not connect", "No answer within 1 seconds", ""]
 
 
+def test_a_receiver_that_drips_its_answer_is_hung_up_on(world, receiver, secret, hold, monkeypatch):
+    monkeypatch.setattr(deliver, "TIMEOUT_SECONDS", 2)
+    hold("first"), hold("second")
+    monkeypatch.setattr(deliver, "_TURN_SECONDS", 60)
+    receiver.answers += [Answer(), Answer(drips=100)]
+    assert deliver_due() == 1
+    assert listed(actor=world.operator)[0].last_error == "No answer within 2 seconds."
+
+
 def test_while_one_worker_sends_writes_go_on_and_another_worker_stands_by(receiver, secret, hold, crm):
     hold()
     seen = []

@@ -3,6 +3,7 @@
 import json
 import socket
 import threading
+import time
 from collections import deque
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ class Answer:
     body: object = field(default_factory=dict)
     headers: dict = field(default_factory=dict)
     before: object = None  # called while the sender waits
+    drips: int = 0  # headers that are sent first, ten a second
 
 
 @dataclass
@@ -39,6 +41,10 @@ class _Handler(BaseHTTPRequestHandler):
         content = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
         with suppress(ConnectionError):  # the sender may have given up
             self.send_response(answer.status)
+            for _ in range(answer.drips):
+                self.send_header("x-drip", "more")
+                self.flush_headers()
+                time.sleep(0.1)
             for name, value in {"content-length": len(content), **answer.headers}.items():
                 self.send_header(name, str(value))
             self.end_headers()
