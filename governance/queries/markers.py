@@ -2,19 +2,43 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from governance.models import UNSCOPED, Marker, SealedRow, Shelf, Subject, Tenant
+from governance.models import UNSCOPED, Marker, Memory, SealedRow, Shelf, Subject, Tenant
 from governance.queries import opening
 from governance.rules import names, text
 from governance.storage import index, sql, tenants
 from governance.storage.terms import Terms
 
 WHOLE_SCOPE: names.Words = ()
+ROW_LENGTH = 0  # of an imported row's marker, which has no words to look for
 _NAMESAKES = 200
 
 
 def digests(tenant: Tenant, forms: Iterable[names.Words]) -> dict[int, names.Words]:
     number = tenants.marker_hasher(tenant).number
     return {number("name\0" + " ".join(form)): form for form in forms}
+
+
+def row_digests(tenant: Tenant, memories: Iterable[Memory]) -> dict[str, int]:
+    """By uid, the marker that each imported memory leaves if it is erased under no name."""
+    number = tenants.marker_hasher(tenant).number
+    return {
+        each.uid: number(f"row\0{each.scope}\0{each.content.import_id}")
+        for each in memories
+        if each.content.import_id
+    }
+
+
+def erased_rows(memories: Iterable[Memory], tenant: Tenant, lengths: Collection[int]) -> set[str]:
+    """The uids of those that were imported before, and erased."""
+    if ROW_LENGTH not in lengths or not (found := row_digests(tenant, memories)):
+        return set()
+    marked = {marker.digest for marker in _markers(tenant, set(found.values()))}
+    return {uid for uid, digest in found.items() if digest in marked}
+
+
+def _markers(tenant: Tenant, among: Collection[int]) -> list[Marker]:
+    condition, parameters = sql.among("digest", among)
+    return sql.select(Marker, f"{condition} AND tenant_id = %s", [*parameters, tenant.id])
 
 
 def erased_in(rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int]) -> dict[str, str]:
@@ -32,9 +56,8 @@ def erased_in(rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int
         for row in rows
     ]
     forms = digests(tenant, set().union(*runs))
-    condition, parameters = sql.among("digest", forms)
     marked: dict[int, set[names.Words]] = {}
-    for marker in sql.select(Marker, f"{condition} AND tenant_id = %s", [*parameters, tenant.id]):
+    for marker in _markers(tenant, forms):
         marked.setdefault(marker.scope, set()).add(forms[marker.digest])
     found = {}
     for row, own in zip(rows, runs, strict=True):

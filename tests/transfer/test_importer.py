@@ -4,7 +4,7 @@ from governance import limits, transfer
 from governance.errors import Forbidden, Invalid
 from governance.models import Source
 from governance.queries.verify import verify_tenant
-from tests.transfer.support import SAMPLES, accounts, bring, events, sample, stored, texts
+from tests.transfer.support import SAMPLES, accounts, bring, events, exported, sample, stored, texts
 
 ACTIVE = {
     "memgovern.db": 3,
@@ -67,6 +67,55 @@ def test_an_erased_subject_stays_erased_in_every_status(world, admin, name):
     assert ("refused", "previously_erased") in accounts(report).values()
     assert texts(world) == before
     assert "Oriel" not in str(report.samples)
+
+
+def test_a_row_erased_by_its_id_stays_erased_here_and_where_the_tenant_moves(world, new_world, admin):
+    rows = [{"memory": "Keeps bees", "user_id": user} for user in ("u1", "u2")]
+    bring(world, rows)
+    certificate = admin.post("/erasures", memory=stored(world)[0].uid).json()["certificate"]
+    hashes = [line for line in certificate["body"]["survives"] if "to turn" in line]
+    assert hashes == ["Keyed hashes of imported rows, to turn them away if they are imported again: 1."]
+    moved = new_world()
+    bring(moved, exported(world))
+    for each in (world, moved):
+        assert accounts(bring(each, rows)) == {
+            "1": ("refused", "previously_erased"),
+            "2": ("duplicate", "active"),
+        }
+        verify_tenant(each.operator.tenant, deep=True)
+    admin.admit("Keeps goats", scope="u1")
+
+
+def test_of_a_subjects_rows_only_those_without_the_name_leave_a_hash(world, admin):
+    rows = "text\nOriel Vance keeps bees.\nThe hives are Vance's.\n"
+    bring(world, rows)
+    body = admin.post("/erasures", subject="Oriel Vance", include=[stored(world)[1].uid]).json()[
+        "certificate"
+    ]["body"]
+    assert body["counts"]["memories"] == 2
+    assert [line[-2:] for line in body["survives"] if "imported rows" in line] == ["1."]
+    assert bring(world, rows).counts == {"refused": 2}
+
+
+def test_refused_rows_are_recorded_once(world):
+    rows = "text,evidence\nOmar Haddad owns 3 boats.,Omar Haddad owns 2 boats.\nThe gate is green.,\n"
+    assert bring(world, rows).counts == {"refused": 1, "imported": 1}
+    before = events(world).count()
+    assert bring(world, rows).counts == {"refused": 1, "duplicate": 1}
+    assert (events(world).count(), events(world, type="refused").count()) == (before, 1)
+
+
+def test_the_shadow_files_that_macos_leaves_in_a_folder_are_passed_over(world, tmp_path):
+    (tmp_path / "notes.md").write_text("- The gate is green.")
+    (tmp_path / "._notes.md").write_bytes(b"\0\5\26\7\0\2\0\0Mac OS X\xb0")
+    assert bring(world, tmp_path).counts == {"imported": 1}
+
+
+def test_an_upload_that_may_lack_its_write_ahead_log_says_so(world):
+    database = (SAMPLES / "memgovern.db").read_bytes()
+    assert bring(world, database, dry_run=True).warnings == []
+    [warning] = bring(world, database[:18] + b"\2\2" + database[20:], dry_run=True).warnings
+    assert "-wal file" in warning
 
 
 def test_rows_are_exempt_from_the_burst_tripwire_and_no_other(world):

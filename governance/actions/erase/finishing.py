@@ -11,10 +11,20 @@ from governance import clock
 from governance.actions import checkpoint
 from governance.actions.change import Change, changing
 from governance.errors import Conflict, Damaged
-from governance.models import KEYRING, Erasure, ErasureRecord, ErasureStatus, EventType, LedgerHead, Tenant
+from governance.models import (
+    KEYRING,
+    Erasure,
+    ErasureKind,
+    ErasureRecord,
+    ErasureStatus,
+    EventType,
+    LedgerHead,
+    Tenant,
+)
 from governance.proofs import certificates, merkle, notes
 from governance.queries import erasures, probe
 from governance.queries.actors import ADMINS, Actor
+from governance.queries.markers import ROW_LENGTH
 from governance.storage import index, keyring, ledger, signing, sql, transactions
 from governance.storage.plans import Plan
 
@@ -148,7 +158,10 @@ def _survivors(plan: Plan) -> list[str]:
     ]
     if plan.spared:
         found.append(f"Records in which the name is only a part of another subject's: {len(plan.spared)}.")
-    if plan.markers:
+    rows = 0 if plan.kind == ErasureKind.SCOPE else sum(length == ROW_LENGTH for _, length in plan.markers)
+    if rows:
+        found.append(f"Keyed hashes of imported rows, to turn them away if they are imported again: {rows}.")
+    if len(plan.markers) > rows:
         found.append(
             "A keyed hash of the name or scope, to turn away later writes and to find this certificate."
         )

@@ -5,7 +5,7 @@ from typing import cast
 
 from governance import limits
 from governance.actions.change import Change
-from governance.models import Content, Erasure, ErasureContent, ErasureKind, SealedRow
+from governance.models import Content, Erasure, ErasureContent, ErasureKind, Memory, SealedRow
 from governance.models.base import ROW_BITS
 from governance.proofs import certificates
 from governance.queries import markers
@@ -53,7 +53,7 @@ def plan(change: Change, erasure: Erasure, closure: Closure, salt: bytes) -> Pla
         ],
         own_key=erasure.key_id,
         earlier_keys=earlier,
-        markers=_markers(change, closure),
+        markers=_markers(change, closure) + _row_markers(change, closure),
         documents=sorted(closure.documents),
         spared=_spared(closure),
         last_row=(change.tenant.id << ROW_BITS) + change.head.rows,
@@ -84,6 +84,20 @@ def _markers(change: Change, closure: Closure) -> list[tuple[int, int]]:
     if closure.target.kind == ErasureKind.SCOPE:
         forms = {markers.WHOLE_SCOPE}
     return sorted((digest, len(form)) for digest, form in markers.digests(change.tenant, forms).items())
+
+
+def _row_markers(change: Change, closure: Closure) -> list[tuple[int, int]]:
+    """For imported rows that no erased name or scope would turn away, were their file imported again."""
+    if closure.target.kind == ErasureKind.SCOPE:
+        return []
+    person = closure.person
+    unnamed = [
+        row
+        for row in closure.erased_of(Memory)
+        if not (person and row.scope == closure.scope and mentions.names_in(row, person.matcher))
+    ]
+    digests = set(markers.row_digests(change.tenant, unnamed).values())
+    return [(digest, markers.ROW_LENGTH) for digest in sorted(digests)]
 
 
 def _spared(closure: Closure) -> list[int]:

@@ -36,9 +36,10 @@ class Docket:
     def __init__(self, change: Change, proposals: Sequence[Proposal]) -> None:
         self.change, self.now = change, change.now
         self.neighbours = Neighbours([each.bearings for each in proposals], self.now)
-        self.erased = markers.erased_in(
-            [each.memory for each in proposals], change.tenant, change.head.marker_lengths
-        )
+        proposed, lengths = [each.memory for each in proposals], change.head.marker_lengths
+        self.erased = markers.erased_in(proposed, change.tenant, lengths)
+        self.erased_rows = markers.erased_rows(proposed, change.tenant, lengths)
+        self.refused_rows: list[tuple[Proposal, list[Reason]]] = []
         known = index.newest({probe: 1 for each in proposals for probe in each.subjects})
         self.known_subjects = {probe for probe, records in known.items() if records}
         self.refused = self._recent_refusals([each.claim for each in proposals if not each.write.evidence])

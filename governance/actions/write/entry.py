@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from governance import limits, semantic
 from governance.actions import sources
 from governance.actions.change import Change, changing
-from governance.actions.write import pipeline, suspecting
+from governance.actions.write import landing, pipeline, suspecting
 from governance.actions.write.citing import Library
 from governance.actions.write.docket import Docket
 from governance.actions.write.proposal import Given, Proposal, propose
@@ -115,6 +115,7 @@ def _judge(change: Change, batches: list[list[Proposal]]) -> list[list[Result | 
         [None] if _cites_outdated_text(batch) else [_judge_one(proposal, docket) for proposal in batch]
         for batch in batches
     ]
+    landing.record_refused_rows(docket)
     if docket.new_refusals:
         refusals = [
             Refusal(digest=claim, tenant_id=change.tenant.id, at=change.now) for claim in docket.new_refusals

@@ -11,21 +11,46 @@ from governance.actions.write.conflicts import Conflicts, Ruling
 from governance.actions.write.docket import Docket
 from governance.actions.write.proposal import Proposal
 from governance.actions.write.result import Outcome, Result
-from governance.models import EventType, Memory, Note, Reservation, Review, Status, Subject, SubjectContent
+from governance.models import (
+    EventType,
+    Memory,
+    Note,
+    Provenance,
+    Reservation,
+    Review,
+    Status,
+    Subject,
+    SubjectContent,
+)
 from governance.rules import decay
 
 
 def refuse(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> Result:
     if not proposal.write.dry_run:
-        codes, source = holding.codes(reasons), proposal.memory.source
-        docket.change.record(EventType.REFUSED, actor=proposal.actor.name, source=source, codes=codes)
+        if proposal.seed:
+            docket.refused_rows.append((proposal, reasons))
+        else:
+            _record_refusal(proposal, docket, reasons)
         _remember_refusal(proposal, docket)
     return Result(Outcome.REFUSED, reasons)
 
 
+def record_refused_rows(docket: Docket) -> None:
+    """Only beside rows that were stored: nothing is kept by which a refused row could be known again."""
+    if any(memory.provenance == Provenance.SEED for memory in docket.landed.values()):
+        for proposal, reasons in docket.refused_rows:
+            _record_refusal(proposal, docket, reasons)
+
+
+def _record_refusal(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> None:
+    codes, source = holding.codes(reasons), proposal.memory.source
+    docket.change.record(EventType.REFUSED, actor=proposal.actor.name, source=source, codes=codes)
+
+
 def _remember_refusal(proposal: Proposal, docket: Docket) -> None:
     # Nothing of a write that names an erased person is kept, not even a hash.
-    if proposal.write.evidence and proposal.ungrounded and proposal.memory.uid not in docket.erased:
+    erased = proposal.memory.uid in docket.erased or proposal.memory.uid in docket.erased_rows
+    if proposal.write.evidence and proposal.ungrounded and not erased:
         docket.refused.add(proposal.claim)
         docket.new_refusals.add(proposal.claim)
 

@@ -16,11 +16,13 @@ Objections = tuple[list[Reason], list[Reason]]
 
 
 def erased_subject(proposal: Proposal, docket: Docket) -> Objections:
+    if proposal.memory.uid in docket.erased_rows:
+        return [Reason("previously_erased", "This row was imported before, and erased.")], []
     if (field := docket.erased.get(proposal.memory.uid)) is None:
         return [], []
     message = f"The {field} names someone who was erased."
     if not proposal.write.acknowledge_erasure:
-        hint = "If they have agreed to be remembered again, send `acknowledge_erasure`, and a person will decide."
+        hint = "If they agree to be remembered again, send `acknowledge_erasure`, and a person will decide."
         return [Reason("previously_erased", message, hint=hint, field=field)], []
     return [], [] if proposal.actor.role == Role.ADMIN else [
         Reason("previously_erased", message, field=field)

@@ -47,7 +47,9 @@ def recognises(head: list[str]) -> bool:
 
 
 def read_folder(folder: Path, extras: Extras) -> Rows:
-    found = [path for path in sorted(folder.rglob("*")) if path.suffix.lower() in SUFFIXES and path.is_file()]
+    # On a foreign disk or in an archive, macOS keeps the attributes of NAME.md in ._NAME.md.
+    paths = (path for path in sorted(folder.rglob("*")) if not path.name.startswith("._"))
+    found = [path for path in paths if path.suffix.lower() in SUFFIXES and path.is_file()]
     if not found:
         raise Invalid("The folder holds no Markdown files. Name a file to import another format.")
     for path in found:

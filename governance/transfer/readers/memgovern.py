@@ -12,11 +12,17 @@ from governance.transfer import values
 from governance.transfer.rows import BadRow, Draft, Extras, Rows, attempt
 
 MAGIC = b"SQLite format 3\0"
+_WRITE_AHEAD = b"\x02\x02"  # header bytes 18 and 19
 _STATUSES: dict[str, str] = {"alive": Status.ACTIVE, "tombstoned": Status.DELETED}
 _COLUMNS = {"id", "key", "text", "status", "source", "created_at"}
 
 
 def read(database: Path | bytes, extras: Extras) -> Rows:
+    if isinstance(database, bytes) and database[18:20] == _WRITE_AHEAD:
+        extras.warnings.append(
+            "The database uses a write-ahead log. If a -wal file lies beside it, its latest rows are missing "
+            "here: stop memgovern and upload it again, or use `memdocket import`."
+        )
     try:
         with closing(_open(database)) as connection:
             connection.row_factory = sqlite3.Row
@@ -40,7 +46,7 @@ def _open(database: Path | bytes) -> sqlite3.Connection:
         connection = sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)
     else:
         connection = sqlite3.connect(":memory:")
-        # Header bytes 18 and 19 may ask for a write-ahead log, which a database in memory cannot have.
+        # A database in memory cannot have a write-ahead log.
         connection.deserialize(database[:18] + b"\x01\x01" + database[20:])
     connection.execute("PRAGMA trusted_schema = OFF")
     return connection
