@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Any, Self, Unpack
+from typing import IO, Any, Self, Unpack
 
 import httpx
 
@@ -157,6 +157,16 @@ class Client:
         path = f"/sources/{segment(source)}/rollback"
         return values.Rollback(**self._api.post(path, since=since, reason=reason, dry_run=dry_run))
 
+    def tokens(self, *, limit: int | None = None) -> Iterator[values.Token]:
+        return (values.Token(**each) for each in self._api.items("/tokens", limit))
+
+    def rotate_token(self, token_id: str) -> values.Token:
+        """Revoke a token and issue its successor, whose secret is shown only here."""
+        return values.Token(**self._api.post(f"/tokens/{segment(token_id)}/rotate"))
+
+    def revoke_token(self, token_id: str) -> values.Token:
+        return values.Token(**self._api.post(f"/tokens/{segment(token_id)}/revoke"))
+
     # Documents and erasure
 
     def add_document(
@@ -176,20 +186,65 @@ class Client:
         return values.ReceiptCheck(**self._post("/receipts/verify"))
 
     def erase(
-        self, subject: str, *, aliases: list[str] | None = None, reason: str = "", dry_run: bool = False
+        self, subject: str | None = None, *, dry_run: bool = False, **target: Unpack[values.TargetOptions]
     ) -> values.Erasure:
         """An admin's token erases, for good. An agent's asks an admin to."""
-        answer = self._post("/erasures", subject=subject, aliases=aliases, reason=reason, dry_run=dry_run)
-        return values.Erasure(**answer)
+        return values.Erasure(**self._post("/erasures", subject=subject, dry_run=dry_run, **given(target)))
+
+    def erasure(self, erasure: str) -> values.ErasureRecord:
+        return values.ErasureRecord(**self._api.get(f"/erasures/{segment(erasure)}"))
+
+    def erasures(
+        self, status: str | None = None, *, limit: int | None = None
+    ) -> Iterator[values.ErasureRecord]:
+        """Newest first. Those that wait for an admin are "requested"."""
+        return (values.ErasureRecord(**each) for each in self._api.items("/erasures", limit, status=status))
+
+    def approve_erasure(self, erasure: str, target: values.Target | None = None) -> values.Erasure:
+        """`target` replaces the request's own, to add a scope or ids."""
+        return values.Erasure(**self._api.post(f"/erasures/{segment(erasure)}/approve", target=target))
+
+    def decline_erasure(self, erasure: str, reason: str = "") -> values.ErasureRecord:
+        return values.ErasureRecord(**self._api.post(f"/erasures/{segment(erasure)}/decline", reason=reason))
+
+    def resume_erasure(self, erasure: str) -> values.ErasureRecord:
+        """Go on with one that was cut short, or probe a failed one again."""
+        return values.ErasureRecord(**self._api.post(f"/erasures/{segment(erasure)}/resume"))
 
     def certificate(self, certificate: str) -> dict[str, Any]:
         return dict(self._api.get(f"/certificates/{segment(certificate)}"))
 
-    def certificates(self, *, limit: int | None = None) -> Iterator[dict[str, Any]]:
-        return self._api.items("/certificates", limit)
+    def certificates(
+        self, subject: str | None = None, *, limit: int | None = None
+    ) -> Iterator[dict[str, Any]]:
+        return self._api.items("/certificates", limit, subject=subject, scope=self.scope)
+
+    def verify_certificate(self, certificate: str) -> values.Verification:
+        """The server's check of its signature and proof, and that the store is still as it says."""
+        return values.Verification(**self._api.get(f"/certificates/{segment(certificate)}/verification"))
+
+    # Auditing and operating
 
     def checkpoint(self) -> str:
         return self._api.get_text("/ledger/checkpoint")
+
+    def consistency_proof(self, old_size: int, size: int | None = None) -> list[str]:
+        """Hashes in base64, which prove that the log of `size` extends that of `old_size` (RFC 6962)."""
+        return list(self._api.get("/ledger/consistency", **{"from": old_size, "to": size})["proof"])
+
+    def inclusion_proof(self, seq: int, size: int | None = None) -> values.Inclusion:
+        return values.Inclusion(**self._api.get("/ledger/inclusion", seq=seq, size=size))
+
+    def public_keys(self) -> list[values.PublicKey]:
+        """The key that signs now, then the retired ones."""
+        return [values.PublicKey(**each) for each in self._api.get("/keys")["keys"]]
+
+    def metrics(self) -> str:
+        return self._api.get_text("/metrics")
+
+    def export(self, file: IO[bytes], *, subject: str | None = None) -> None:
+        """Stream the tenant into a binary file, or only what is held on `subject` or in the scope."""
+        self._api.download("/export", file, subject=subject, scope=self.scope)
 
     def _get(self, path: str, **query: Any) -> Any:
         return self._api.get(path, scope=self.scope, **query)

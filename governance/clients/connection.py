@@ -5,8 +5,9 @@ import os
 import re
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import IO, Any
 from urllib.parse import quote
 
 import httpx
@@ -76,11 +77,24 @@ class Connection:
             if cursor is None:
                 return
 
+    def download(self, path: str, file: IO[bytes], **query: Any) -> None:
+        with (
+            closing(self._answer("GET", path, _query(query), stream=True)) as response,
+            self._reaching("GET"),
+        ):
+            for chunk in response.iter_bytes():
+                file.write(chunk)
+
     def _answer(
-        self, method: str, path: str, params: dict[str, Any] | None = None, body: bytes | None = None
+        self,
+        method: str,
+        path: str,
+        params: dict[str, Any] | None = None,
+        body: bytes | None = None,
+        stream: bool = False,
     ) -> httpx.Response:
         patience = self.max_retry_wait
-        while not (response := self._send(method, path, params, body)).is_success:
+        while not (response := self._send(method, path, params, body, stream)).is_success:
             wait = _retry_after(response)
             if wait is not None and wait <= patience:
                 patience -= wait
@@ -95,13 +109,22 @@ class Connection:
         return response
 
     def _send(
-        self, method: str, path: str, params: dict[str, Any] | None, body: bytes | None
+        self, method: str, path: str, params: dict[str, Any] | None, body: bytes | None, stream: bool
     ) -> httpx.Response:
         headers = self._headers | ({"content-type": "application/json"} if body else {})
-        try:
-            return self.http.request(
+        with self._reaching(method):
+            request = self.http.build_request(
                 method, f"{self.url}/api/v1{path}", params=params, content=body, headers=headers
             )
+            response = self.http.send(request, stream=stream)
+            if not response.is_success:
+                response.read()
+            return response
+
+    @contextmanager
+    def _reaching(self, method: str) -> Iterator[None]:
+        try:
+            yield
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             advice = "Check MEMDOCKET_URL, and that `memdocket serve` is running."
             raise Unreachable(f"Cannot reach Memdocket at {self._shown_url} ({error}). {advice}") from error

@@ -4,7 +4,7 @@ import datetime as dt
 from enum import StrEnum
 from typing import Any, Literal, Required, TypedDict
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Choice = Literal["new", "old", "both", "neither", "edit"]
 FeedbackAction = Literal["important", "unimportant", "pin", "unpin", "archive", "restore"]
@@ -34,6 +34,21 @@ class WriteOptions(TypedDict, total=False):
 
 class Write(WriteOptions, total=False):
     text: Required[str]
+
+
+class TargetOptions(TypedDict, total=False):
+    aliases: list[str] | None
+    subject_id: str | None  # one of the candidates of an ambiguous name
+    scope: str | None
+    whole_scope: bool
+    memory: str | None
+    document: str | None
+    include: list[str] | None  # ids from a preview's `possible`
+    reason: str
+
+
+class Target(TargetOptions, total=False):
+    subject: str
 
 
 class MemoryFilter(TypedDict, total=False):
@@ -208,6 +223,17 @@ class Source(Value):
 class Rollback(Value):
     withdrawn: list[str]
     restored: list[str]
+    held: list[str]
+
+
+class Token(Value):
+    id: str
+    source: str
+    role: str
+    groups: list[str]
+    created_at: dt.datetime
+    revoked_at: dt.datetime | None
+    token: str | None = Field(repr=False)  # the secret, only when it is issued
 
 
 class Sentence(Value):
@@ -227,6 +253,13 @@ class ReceiptCheck(Value):
     failed: list[str]
 
 
+class Possible(Value):
+    id: str
+    kind: str
+    text: str
+    why: str
+
+
 class Erasure(Value):
     """Without a certificate, it is a preview or a request that waits for an admin."""
 
@@ -234,3 +267,45 @@ class Erasure(Value):
     status: str = "preview"
     certificate: dict[str, Any] | None = None  # left as it came, since it is signed
     subject_salt: str | None = None
+    counts: dict[str, int] = {}  # these three are a preview's
+    memories: list[str] = []
+    possible: list[Possible] = []
+
+
+class Check(Value):
+    name: str
+    examined: int
+    passed: bool
+    at_fault: list[str] = []
+
+
+class ErasureRecord(Value):
+    id: str
+    kind: str
+    status: str
+    target: dict[str, Any] | None  # None once it is carried out
+    reason: str | None
+    requested_by: str
+    requested_at: dt.datetime
+    decided_by: str | None
+    decided_at: dt.datetime | None
+    checks: list[Check]
+
+
+class Verification(Value):
+    valid: bool
+    checks: list[Check]
+
+
+class Inclusion(Value):
+    """The leaf and the hashes are in base64."""
+
+    entry: str
+    index: int
+    size: int
+    proof: list[str]
+
+
+class PublicKey(Value):
+    public_key: str
+    verifier_key: str

@@ -1,11 +1,16 @@
 """The Python client against a live server."""
 
+import inspect
+import io
+import json
+import re
 import threading
 from datetime import UTC, date, datetime, timedelta
 
+import httpx
 import pytest
 
-from governance.clients import ApiError, Outcome, ReviewTimeout
+from governance.clients import ApiError, Client, Outcome, ReviewTimeout
 
 PORTO, BRAGA = "Ines Duarte lives in Porto.", "Ines Duarte lives in Braga."
 
@@ -124,3 +129,48 @@ def test_a_title_finds_only_the_sources_own_latest_document(site, bot, title):
     site.client("crm").add_document(PORTO, title=title, audience="tenant")
     assert bot.document_titled(title).id == latest.id
     assert site.client("stranger").document_titled(title) is None
+
+
+def test_an_admin_works_through_erasure_requests(site, bot):
+    kept, gone = (bot.write(text).memory.id for text in ("Omar Haddad owns 2 boats.", PORTO))
+    declined, approved = (bot.erase(name).id for name in ("Omar Haddad", "Ines Duarte"))
+    admin = site.client("root", "admin")
+    assert [each.id for each in admin.erasures("requested")] == [approved, declined]
+    assert admin.decline_erasure(declined, "Not theirs to ask").status == "declined"
+    assert admin.erase("Ines Duarte", dry_run=True).memories == [gone]
+    certificate = admin.approve_erasure(approved, {"subject": "Ines Duarte", "scope": ""}).certificate
+    assert (admin.erasure(approved).status, admin.erasure(approved).target) == ("certified", None)
+    assert admin.verify_certificate(approved).valid
+    assert certificate["public_key"] == admin.public_keys()[0].public_key
+    with pytest.raises(ApiError) as raised:
+        admin.resume_erasure("0" * 16)
+    assert raised.value.status == 404
+    assert admin.erase(memory=kept).certificate["body"]["counts"]["memories"] == 1
+    assert list(admin.certificates("Ines Duarte")) == [certificate]
+
+
+def test_an_admin_audits_exports_and_manages_tokens(site, bot):
+    bot.write(PORTO)
+    admin, file = site.client("root", "admin"), io.BytesIO()
+    assert admin.consistency_proof(1, 2) == admin.inclusion_proof(1, 2).proof != []
+    assert "memdocket_" in admin.metrics()
+    with pytest.raises(ApiError, match="export"):
+        bot.export(file)
+    admin.export(file)
+    assert PORTO.encode() in file.getvalue()
+    assert json.loads(file.getvalue().splitlines()[-1])["type"] == "end"
+
+    [old] = (each for each in admin.tokens() if each.source == "bot")
+    new = admin.rotate_token(old.id)
+    assert new.token not in repr(new)
+    with Client(site.url, new.token) as successor:
+        assert successor.me().source == "bot"
+    assert admin.revoke_token(new.id).revoked_at
+
+
+def test_it_has_a_method_for_every_route(server):
+    routes = httpx.get(f"{server.url}/api/v1/openapi.json").json()["paths"]
+    called = re.findall(r'"(/.+?)"', inspect.getsource(Client))
+    assert {re.sub("{.+?}", "{}", f"/api/v1{path}") for path in called} == {
+        re.sub("{.+?}", "{}", path) for path in routes
+    }
