@@ -16,6 +16,7 @@ from governance.clients.mcp import fireweed_tools, memory_tools, mm_tools, trans
 
 TOOL_SETS = {"memory": memory_tools.TOOLS, "mm": mm_tools.TOOLS, "fireweed": fireweed_tools.TOOLS}
 _PLACEHOLDER = "YOUR_TOKEN"
+_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # noqa: S104  (one can listen on these, but not call them)
 
 
 def main(argv: Sequence[str]) -> None:
@@ -60,7 +61,8 @@ def _config(options: argparse.Namespace) -> dict[str, Any]:
         token = _PLACEHOLDER
         print(f"Replace {token} with a token from `memdocket token create NAME`.", file=sys.stderr)
     if options.http:
-        url = httpx.URL(scheme="http", host=options.host, port=options.http, path="/mcp")
+        host = _LOOPBACK_OF.get(options.host, options.host)
+        url = httpx.URL(scheme="http", host=host, port=options.http, path="/mcp")
         return {"type": "http", "url": str(url), "headers": {"Authorization": f"Bearer {token}"}}
     # A desktop app has neither the shell's PATH nor its virtual environment, so name the interpreter.
     # -P keeps the folder in which the host starts it, some other project, off the import path.

@@ -3,9 +3,8 @@
 from pydantic import Field
 
 from governance.clients import Client
-from governance.clients.mcp import replies
-from governance.clients.mcp.tool import Evidence, Limit, Reply, Speaker, Strings, Tool
-from governance.clients.values import FeedbackAction
+from governance.clients.mcp import memory_tools, replies
+from governance.clients.mcp.tool import Acknowledgement, Evidence, Limit, Reply, Speaker, Strings, Tool
 
 
 class Remember(Tool):
@@ -21,6 +20,7 @@ class Remember(Tool):
     evidence: Evidence = None
     speaker: Speaker = None
     tags: Strings = None
+    acknowledge_erasure: Acknowledgement = False
 
     def run(self, client: Client) -> Reply:
         fields = self.arguments()
@@ -41,30 +41,16 @@ class Search(Tool):
         return replies.listed(list(client.memories(q=self.query, limit=self.limit)))
 
 
-class Feedback(Tool):
-    """Vote any memory important or unimportant, which moves its rank at once. Your own you can also pin
-    (it stops fading), unpin, archive and restore."""
-
+class Feedback(memory_tools.Feedback):
     name = "mm_feedback"
 
-    mem_id: str
-    action: FeedbackAction
-    reason: str = Field("", description="Why, for the audit trail.")
-
-    def run(self, client: Client) -> Reply:
-        return replies.changed(client.give_feedback(self.mem_id, self.action, self.reason))
+    memory_id: str = Field(alias="mem_id")
 
 
-class Provenance(Tool):
-    """Show a memory's history as a Markdown timeline: what changed, when, by whom and why."""
-
+class Provenance(memory_tools.Provenance):
     name = "mm_provenance"
-    read_only = True
 
-    mem_id: str
-
-    def run(self, client: Client) -> Reply:
-        return replies.timeline(client.provenance(self.mem_id))
+    memory_id: str = Field(alias="mem_id")
 
 
 class Rejections(Tool):

@@ -40,6 +40,9 @@ Evidence = Annotated[
     ),
 ]
 Speaker = Annotated[str | None, Field(description='The name of whoever says "I" in the evidence.')]
+Acknowledgement = Annotated[
+    bool, Field(description="Only when an erased person asks to be remembered again. A person reviews it.")
+]
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Tool(BaseModel):
         schema = cls.model_json_schema()
         for part in (schema, *schema["properties"].values()):
             del part["title"]  # a model pays for every token of a schema
-        del schema["description"]
+        schema.pop("description", None)  # a tool that only renames another inherits its docstring
         schema["properties"]["scope"] = schema["properties"].pop("scope")
         return types.Tool(
             name=cls.name,

@@ -27,9 +27,10 @@ def test_the_printed_config_works_as_it_stands(site, tmp_path):
         assert agent.ok("mm_remember", text="Ines Duarte lives in Porto.")["outcome"] == "admitted"
 
 
-def test_the_printed_config_for_http_says_where_the_token_goes(monkeypatch, capsys):
+@pytest.mark.parametrize("flags", [[], ["--host", "0.0.0.0"]])
+def test_the_printed_config_for_http_says_where_the_token_goes(monkeypatch, capsys, flags):
     monkeypatch.delenv("MEMDOCKET_TOKEN", raising=False)
-    main(["--http", "8123", "--print-config"])
+    main(["--http", "8123", "--print-config", *flags])
     out, err = capsys.readouterr()
     assert json.loads(out)["mcpServers"]["memdocket"] == {
         "type": "http",

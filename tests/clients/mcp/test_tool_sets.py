@@ -1,5 +1,7 @@
 """Every tool of every set, over both transports, against a live server."""
 
+import pytest
+
 PORTO, BRAGA = "Ines Duarte lives in Porto.", "Ines Duarte lives in Braga."
 
 
@@ -158,3 +160,14 @@ def test_an_ambiguous_forget_names_the_candidates_and_erases_nothing(site, conne
     assert len(admin.fails("forget", subject="Sato")["error"]["candidates"]) == 2
     assert "Emi Sato" in admin.text
     assert len(admin.ok("export_memory")["memories"]) == 2
+
+
+@pytest.mark.parametrize(("tools", "tool"), [("memory", "memory_write"), ("mm", "mm_remember")])
+def test_a_model_can_follow_the_hint_on_an_erased_subject(site, connect, tools, tool):
+    admin = site.client("root", "admin")
+    admin.write(PORTO)
+    admin.erase("Ines Duarte")
+    agent = connect(site.token("bot"), "--tools", tools)
+    agent.fails(tool, text=BRAGA)
+    assert "acknowledge_erasure" in agent.text
+    assert agent.ok(tool, text=BRAGA, acknowledge_erasure=True)["outcome"] == "quarantined"
