@@ -22,7 +22,7 @@ def work_until_killed(kind, random, clients, sent):
 
 
 def kill_under_load(installation, clients, random):
-    sent = []
+    sent, began = [], time.monotonic()
     with ThreadPoolExecutor(len(traffic.KINDS)) as pool:
         lanes = [
             pool.submit(work_until_killed, kind, Random(random.random()), clients, sent)
@@ -36,7 +36,8 @@ def kill_under_load(installation, clients, random):
                 )
             )
             assert not [lane.result() for lane in lanes if lane.done()], "a request was dropped"
-            time.sleep(random.uniform(0, 0.4))
+            # As long again at most, so that on any machine the kill may meet any step of the next erasure.
+            time.sleep(random.uniform(0, time.monotonic() - began))
         finally:
             installation.kill()
     for lane in lanes:
