@@ -84,12 +84,14 @@ def pair_with_keyring() -> None:
         )
     if installation and (ring is None or ring.installation != installation.uid):
         raise Unavailable(
-            "The keyring is missing, or belongs to another database. Put it back, or set MEMDOCKET_KEYRING_URL.",
+            "The keyring is missing, or belongs to another database. "
+            "Put it back, or set MEMDOCKET_KEYRING_URL.",
             code="wrong_keyring",
         )
     if ring and ring.next_key_id and not installation:
         raise Unavailable(
-            "The keyring is in use, but the database is empty. Check DATABASE_URL, or run `memdocket restore`.",
+            "The keyring is in use, but the database is empty. "
+            "Check DATABASE_URL, or run `memdocket restore`.",
             code="missing_database",
         )
     if ring is None:

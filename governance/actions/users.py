@@ -46,7 +46,7 @@ def remove(name: str, *, actor: Actor) -> None:
 
 
 def set_password(user: User, password: str, *, actor_name: str) -> None:
-    """The caller has made sure that this is the user, or the operator. Each of their tenants gets the event."""
+    """The caller has made sure that this is the user or the operator. Each of their tenants records it."""
     _choose_password(user, password)
     places = actors.for_user(user)
     if not places:

@@ -24,15 +24,20 @@ from governance.models.trust import TrustEntry, TrustLedger
 from governance.models.webhook import Webhook
 
 SEALED_MODELS: dict[str, type[SealedRow]] = {
-    model.__name__.lower(): model for model in SealedRow.__subclasses__()
+    model.__name__.lower(): model  # type: ignore[type-abstract]
+    for model in SealedRow.__subclasses__()
 }
 
 __all__ = [
+    "DEFAULT_TENANT",
+    "KEYRING",
+    "SEALED_MODELS",
+    "TRIPWIRES",
+    "UNSCOPED",
     "Checkpoint",
     "Choice",
     "Claim",
     "Content",
-    "DEFAULT_TENANT",
     "Document",
     "DocumentContent",
     "Erasure",
@@ -47,7 +52,6 @@ __all__ = [
     "Grounding",
     "IndexEntry",
     "Installation",
-    "KEYRING",
     "KeptCheckpoint",
     "Keyring",
     "LedgerHead",
@@ -65,7 +69,6 @@ __all__ = [
     "Review",
     "ReviewStatus",
     "Role",
-    "SEALED_MODELS",
     "SealedRow",
     "Sentence",
     "SentenceContent",
@@ -75,7 +78,6 @@ __all__ = [
     "Status",
     "Subject",
     "SubjectContent",
-    "TRIPWIRES",
     "Tally",
     "Tenant",
     "TenantRow",
@@ -84,6 +86,5 @@ __all__ = [
     "TreeNode",
     "TrustEntry",
     "TrustLedger",
-    "UNSCOPED",
     "Webhook",
 ]

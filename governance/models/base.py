@@ -45,7 +45,7 @@ class Content:
 
     def texts(self, *handlings: Handling) -> Iterator[tuple[str, str]]:
         """(field, text) for every piece of user text, or for those handled in the given ways."""
-        for name, handling in _handlings(type(self)):
+        for name, handling in _handlings(type(self)):  # type: ignore[arg-type]
             if handling in (handlings or ("searched", "noted", "redactable")) and (
                 value := getattr(self, name)
             ):
@@ -69,7 +69,7 @@ def _pieces(value: Any) -> list[str]:
 
 class TenantRow(models.Model):
     id = models.BigIntegerField(primary_key=True)
-    tenant = models.ForeignKey("Tenant", models.PROTECT, related_name="+", db_index=False)
+    tenant = models.ForeignKey("governance.Tenant", models.PROTECT, related_name="+", db_index=False)
 
     class Meta:
         abstract = True

@@ -32,7 +32,7 @@ def read(uid: str, *, actor: Actor, scope: str | None = None) -> tuple[Document,
         document = find(uid, actor=actor, scope=scope)
     except NotFound:
         citing = access.memories(actor, scope).filter(document__tenant=actor.tenant, document__uid=uid)
-        spans = [(receipt["first"], receipt["last"]) for receipt in citing.values_list("receipt", flat=True)]
+        spans = [(each["first"], each["last"]) for each in citing.values_list("receipt", flat=True) if each]
         if not spans:
             raise
         [document] = opening.sealed(Document.objects.filter(tenant=actor.tenant, uid=uid))

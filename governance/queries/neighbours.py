@@ -88,7 +88,9 @@ class Neighbours:
             and (clash := contradiction.clash(of.memory.statement, other.statement))
         ]
 
-    def _under(self, of: Bearings, probes: list[Probe], status: str | None, newest: int = 0) -> list[Memory]:
+    def _under(
+        self, of: Bearings, probes: Iterable[Probe], status: str | None, newest: int = 0
+    ) -> list[Memory]:
         found = {other.uid: other for probe in probes for other in self._found[probe][-newest:]}
         found.pop(of.memory.uid, None)
         return [

@@ -22,16 +22,16 @@ def prepare(with_demo: bool) -> str:
     if not any(admin.has_usable_password() for admin in admins):
         lines += ["", f"Choose a password for {admins[0].username} (the link works once):"]
         lines += [f"  {password_link(admins[0])}"]
-    token = "$(memdocket token create my-agent)"
+    bearer = "$(memdocket token create my-agent)"
     if with_demo:
         demo.fill()
         for admin in admins:
             users.grant(admin.username, Role.ADMIN, actor=actors.operator(_DEMO_TENANT))
-        token = _demo_token()
+        bearer = _demo_token()
     lines += [
         "",
         f"Propose a memory{' to the demo tenant' if with_demo else ''}:",
-        f'  curl {settings.PUBLIC_URL}/api/v1/memories -H "Authorization: Bearer {token}" '
+        f'  curl {settings.PUBLIC_URL}/api/v1/memories -H "Authorization: Bearer {bearer}" '
         f"-H 'Content-Type: application/json' -d '{_FIRST_WRITE}'",
     ]
     return "\n".join([*lines, ""])

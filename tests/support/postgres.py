@@ -38,7 +38,7 @@ class Postgres:
         subprocess.run(command, user=self._user, cwd=self.folder, check=check, stdout=subprocess.DEVNULL)
 
     def start(self):
-        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c max_connections=200"
+        options = f"-p {self.port} -h 127.0.0.1 -k '' -N 200"
         self._run("pg_ctl", "-w", "-l", self.folder / "log", "-o", options, "start")
 
     def stop(self, check=True):

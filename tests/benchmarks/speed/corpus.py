@@ -3,7 +3,10 @@
 import random
 from functools import cache
 
-_SYLLABLES = "ba be bri ca cor da del el fa fen ga hal is jo ka ki la len ma mir na no or pa qui ra ros sa sel ta tor ul va wen ya zo".split()  # noqa: SIM905
+_SYLLABLES = (  # noqa: SIM905
+    "ba be bri ca cor da del el fa fen ga hal is jo ka ki la len "
+    "ma mir na no or pa qui ra ros sa sel ta tor ul va wen ya zo"
+).split()
 _WORDS = {
     "city": "Porto Oslo Lyon Kyoto Accra Quito Perth Tartu Leeds Pune Malmo Graz Cork Lima Hanoi Tunis",
     "thing": "kayak piano camera telescope bicycle greenhouse loom drone cello tent kiln scooter sailboat",
