@@ -36,6 +36,9 @@ os.environ.update(
     DJANGO_ALLOW_ASYNC_UNSAFE="1",  # Playwright keeps an event loop in the test's thread
 )
 django.setup()
+del os.environ[
+    "DJANGO_SETTINGS_MODULE"
+]  # or a parallel test process would load settings before it has a home
 
 
 @pytest.fixture(scope="session")
