@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test test-semantic faults lint bench migration
+.PHONY: run test test-semantic faults lint bench
 
 run: .venv/.installed
 	$(BIN)/memdocket serve --demo
@@ -26,12 +26,6 @@ lint: .venv/.installed-dev
 	trap 'rm -r "$$MEMDOCKET_HOME"' EXIT; \
 	$(BIN)/memdocket tenant list && $(BIN)/memdocket makemigrations --check --dry-run && \
 	$(BIN)/memdocket check --deploy --fail-level WARNING
-
-migration:
-	cd governance/migrations && mv 0002_guards.py 0002_guards.off && rm -f 0001_initial.py
-	-MEMDOCKET_HOME=$$(mktemp -d) $(BIN)/memdocket makemigrations governance --skip-checks --no-header -v0
-	cd governance/migrations && mv 0002_guards.off 0002_guards.py
-	$(BIN)/ruff format -q governance/migrations; $(BIN)/ruff check -q --fix governance/migrations
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,4 +1,4 @@
-"""What holds for every console response. The API has rules of its own and passes by."""
+"""What holds for every console response. API requests never get this far."""
 
 from collections.abc import Callable
 from urllib.parse import unquote
@@ -7,8 +7,6 @@ from zoneinfo import ZoneInfo, available_timezones
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.cache import patch_vary_headers
-
-MIDDLEWARE = ["review.middleware.protect", "review.middleware.readers_zone"]
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -19,20 +17,15 @@ CONTENT_SECURITY_POLICY = (
 ZONE_COOKIE = "memdocket_zone"  # set by console.js
 
 
-def is_api(request: HttpRequest) -> bool:
-    return request.path_info.startswith("/api/")
-
-
 def protect(get_response: Handler) -> Handler:
     """Pages hold unsealed text, so no cache may keep them, and nothing in them may run."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        if not is_api(request):
-            response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
-            response["Cache-Control"] = "no-store"
-            response["Referrer-Policy"] = "same-origin"
-            patch_vary_headers(response, ["HX-Request"])
+        response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
+        response["Cache-Control"] = "no-store"
+        response["Referrer-Policy"] = "same-origin"
+        patch_vary_headers(response, ["HX-Request"])
         return response
 
     return middleware
@@ -42,8 +35,6 @@ def readers_zone(get_response: Handler) -> Handler:
     known = available_timezones()
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if is_api(request):
-            return get_response(request)
         name = unquote(request.COOKIES.get(ZONE_COOKIE, ""))
         with timezone.override(ZoneInfo(name) if name in known else "UTC"):
             return get_response(request)

@@ -16,7 +16,7 @@ from anyascii import anyascii
 from governance.rules import wordlists
 
 # An index built under another value is rebuilt at the next start.
-TERMS_VERSION = f"1/simplemma-{simplemma.__version__}"
+TERMS_VERSION = f"2/simplemma-{simplemma.__version__}"
 
 # Korean has spaces, but glues particles to names, so it is read by character too.
 _SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
@@ -41,6 +41,7 @@ _HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _IDENTIFIER = re.compile("(?<![A-Za-z])(?:[a-z]++|(?:[A-Z][a-z]++){2})[A-Z][A-Za-z]*+")  # not "MaryAnn"
 _FINAL_PUNCTUATION = " .!?,;:。、।؟"
 _LONGEST_WORD = 40
+_CORRECTED = {form: base for base, *forms in map(str.split, wordlists.lines("lemmas")) for form in forms}
 
 
 class Token(NamedTuple):
@@ -106,7 +107,7 @@ def lemma(word: str) -> str:
 
 @lru_cache(maxsize=65_536)
 def _lemma(word: str) -> str:
-    return simplemma.lemmatize(word, lang="en").lower()
+    return _CORRECTED.get(word) or simplemma.lemmatize(word, lang="en").lower()
 
 
 def is_ordinary(word: str) -> bool:

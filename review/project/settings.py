@@ -8,7 +8,6 @@ import dj_database_url
 from django.utils.functional import SimpleLazyObject
 
 from governance import home, limits
-from review.middleware import MIDDLEWARE as CONSOLE_MIDDLEWARE
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
@@ -83,7 +82,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    *CONSOLE_MIDDLEWARE,
+    "review.middleware.protect",
+    "review.middleware.readers_zone",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "review.project.urls"

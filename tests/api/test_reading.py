@@ -40,6 +40,7 @@ def test_search_ranks_by_relevance_and_then_score(crm):
     ("text", "query"),
     [
         ("小岚每周三去游泳", "游泳"),
+        ("Tomas is playing chess", "play"),
         ("Ирина любит чай", "ЧАЙ"),
         ("Zoë likes crème brûlée", "creme"),
         ("ฉันชอบกาแฟ", "กาแฟ"),

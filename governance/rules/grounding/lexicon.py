@@ -73,7 +73,6 @@ CONTRACTIONS = {short: full for short, *full in _rows("contractions")}
 IMPLIED = {word: frozenset(weaker) for word, *weaker in _rows("implied")}
 PHRASES = {tuple(row[: row.index("=")]): row[row.index("=") + 1 :] for row in _rows("phrases")}
 DOERS = {row[0]: row[1] for row in _rows("doers")}
-LEMMAS = {form: lemma for lemma, *forms in _rows("lemmas") for form in forms}
 MONTHS = {name: number for number, row in enumerate(_rows("months"), 1) for name in row}
 SYNONYMS = {word: row[0] for row in _rows("synonyms") for word in row}
 

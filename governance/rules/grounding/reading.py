@@ -78,7 +78,7 @@ def word(written: str, form: str = "") -> Word:
         or form.endswith(("er", "est"))
         or form in ("worse", "worst", "more", "most", "less", "least")
     )
-    lemma = form if whole or not form.islower() else lexicon.LEMMAS.get(form) or text.lemma(form)
+    lemma = form if whole or not form.islower() else text.lemma(form)
     return Word(written, form, lexicon.SYNONYMS.get(lemma, lemma), lemma=lemma)
 
 
