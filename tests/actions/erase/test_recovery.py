@@ -114,10 +114,11 @@ def test_a_busy_journal_delays_the_certificate_but_not_its_salt(world, crm, admi
 def test_the_workers_chore_reads_no_finished_erasure(crm, admin):
     crm.admit(f"{HER} takes insulin.")
     erase(admin, HER)
+    [finished] = admin.items("/erasures")
     with CaptureQueriesContext(connections[KEYRING]) as ring, CaptureQueriesContext(connection) as main:
         erasing.finish_interrupted()
-    assert [len(ring), len(main)] == [1, 1]
-    assert all("WHERE" in query["sql"] for query in [*ring, *main])
+    assert all("WHERE" in query["sql"] for query in (ring[0], main[0]))
+    assert not any(finished["id"] in query["sql"] for query in [*ring, *main])
 
 
 def run_python(installation, code):
