@@ -128,7 +128,6 @@ class Change:
         new_status: str = "",
         commitment: str = "",
         actor: str = "",
-        at: datetime | None = None,
         **data: Any,
     ) -> Event:
         """Append an event. `data` goes into the ledger for good: ids, codes and numbers, never user text."""
@@ -137,7 +136,7 @@ class Change:
             "v": LEAF_VERSION,
             "tenant": self.tenant.name,
             "seq": self.head.size + 1,
-            "at": clock.rfc3339(at or self.now),
+            "at": clock.rfc3339(self.now),
             "type": str(kind),
             "actor": actor or self.actor.name,
             "source": source and source.name,

@@ -21,11 +21,11 @@ class Bearings:
     def __init__(self, memory: Memory) -> None:
         terms, content = Terms(memory.tenant_id), memory.content
         place = memory.scope, index.audience_number(memory.audience)
-        identical, same_text = terms.same_text(content)
+        identical, self.same_text = terms.same_text(content)
         self.memory = memory
         self.holders = [(terms.key(content.key), _ACTIVE, *place)] if content.key else []
         self.duplicates = [(term, _ACTIVE, *place) for term in identical]
-        self.held_twins = [(term, _HELD, *place) for term in same_text]
+        self.held_twins = [(term, _HELD, *place) for term in self.same_text]
         self.clashes = [
             (terms.anchor(anchor), _ACTIVE, *place) for anchor in sorted(memory.statement.looks_for)
         ]

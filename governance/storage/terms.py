@@ -63,7 +63,8 @@ class Terms:
         return about, about
 
 
-def of(row: SealedRow) -> set[int]:
+def of(row: SealedRow, same_text: list[int] | None = None) -> set[int]:
+    """`same_text` spares a caller that has those terms of a memory from working them out again."""
     terms = Terms(row.tenant_id, type(row))
     searched = {term for _, piece in row.content.texts("searched") for term in text.terms(piece)}
     aside = {term for _, piece in row.content.texts("noted", "redactable") for term in text.terms(piece)}
@@ -75,7 +76,7 @@ def of(row: SealedRow) -> set[int]:
         found.add(terms.subject(row.content.name))
     if isinstance(row, Memory):
         content = row.content
-        found.update(terms.same_text(content)[1], map(terms.anchor, row.statement.filed_under))
+        found.update(same_text or terms.same_text(content)[1], map(terms.anchor, row.statement.filed_under))
         for subject in content.subjects:
             found.add(terms.subject(subject))
             if " " in names.key(subject):

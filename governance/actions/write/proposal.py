@@ -35,7 +35,7 @@ class Proposal:
         memory = self.memory
         self.tripped = screening.text_tripwires(memory.content, self.settings)
         self.bearings = Bearings(memory)
-        self.terms = terms.of(memory)
+        self.terms = terms.of(memory, self.bearings.same_text)
         self.claim = terms.Terms(memory.tenant_id).claim(memory)
         subject, place = (
             terms.Terms(memory.tenant_id, Subject).subject,
