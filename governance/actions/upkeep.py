@@ -11,9 +11,10 @@ from governance.actions.write.docket import REFUSALS_LAST
 from governance.models import EventType, Memory, Refusal, Reservation, Review, ReviewStatus, Source, Status
 from governance.queries import opening
 from governance.queries.actors import Actor
-from governance.storage import transactions
+from governance.storage import spans, transactions
 
 _PER_COMMIT = 500
+_BLOCKS_AT_A_TIME = 256  # so that catching up after a large import holds up no other chore
 _RESERVATIONS_KEPT = timedelta(days=1)  # so that a late write hears "expired", not "unknown"
 
 
@@ -43,6 +44,11 @@ def mark_overdue(*, actor: Actor) -> None:
                 review.overdue = True
                 change.save(review)
                 change.record(EventType.REVIEW_OVERDUE, source=review.source, review=review)
+
+
+def sum_up_events(*, actor: Actor) -> None:
+    """Derived data, so it leaves no event."""
+    spans.extend(actor.tenant.id, _BLOCKS_AT_A_TIME)
 
 
 def sweep() -> None:

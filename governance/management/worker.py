@@ -39,6 +39,7 @@ def chores() -> list[Chore]:
             Chore(f"expiries of {tenant.name}", 5, partial(upkeep.record_expiries, actor=actor)),
             Chore(f"overdue reviews of {tenant.name}", 60, partial(upkeep.mark_overdue, actor=actor)),
             Chore(f"checkpoint of {tenant.name}", 10, partial(checkpoint.sign_checkpoint, actor=actor)),
+            Chore(f"event spans of {tenant.name}", 5, partial(upkeep.sum_up_events, actor=actor)),
         ]
     return [
         *found,

@@ -6,7 +6,7 @@ from governance.models.erasure import Erasure, ErasureContent, ErasureKind, Eras
 from governance.models.event import Event, EventType, Note, NoteContent, Tally
 from governance.models.index import IndexEntry, Posting, Refusal, Shelf
 from governance.models.keyring import KEYRING, ErasureRecord, KeptCheckpoint, Keyring, RecordKey, SigningKey
-from governance.models.ledger import Checkpoint, LedgerHead, TreeNode
+from governance.models.ledger import Checkpoint, EventSpan, LedgerHead, TreeNode
 from governance.models.memory import (
     Grounding,
     Memory,
@@ -46,6 +46,7 @@ __all__ = [
     "ErasureRecord",
     "ErasureStatus",
     "Event",
+    "EventSpan",
     "EventType",
     "Finding",
     "FindingContent",

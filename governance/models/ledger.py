@@ -25,6 +25,20 @@ class TreeNode(models.Model):
     digest = models.BinaryField()
 
 
+class EventSpan(models.Model):
+    """Where and when one source's events of one type are, in a block of the log. Blank names mean all."""
+
+    pk = models.CompositePrimaryKey("tenant", "source", "block", "type")
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="+", db_index=False)
+    source = models.CharField(max_length=64)
+    block = models.BigIntegerField()
+    type = models.CharField(max_length=32)
+    first = models.BigIntegerField()
+    last = models.BigIntegerField()
+    earliest = models.DateTimeField()
+    latest = models.DateTimeField()
+
+
 class Checkpoint(models.Model):
     """The latest signed checkpoint. The keyring keeps a copy, out of this database's reach."""
 

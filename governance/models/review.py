@@ -101,7 +101,10 @@ class Finding(SealedRow):
     content: FindingContent
 
     class Meta:
-        indexes = [models.Index(fields=["tenant", "code", "id"], name="finding_by_code")]
+        indexes = [
+            models.Index(fields=["tenant", "code", "id"], name="finding_by_code"),
+            models.Index(fields=["source", "code", "id"], name="finding_by_source"),
+        ]
 
     @property
     def message(self) -> str:

@@ -1,6 +1,6 @@
 """The audit trail: a memory's provenance, the filtered log, and the feedback summary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -8,12 +8,15 @@ from django.db.models import Count, QuerySet
 
 from governance import clock
 from governance.models import Event, EventType, Memory, Shelf
+from governance.models.base import ROW_BITS
 from governance.queries import access, memories, opening, paging
 from governance.queries.actors import Actor
 from governance.queries.paging import Page
-from governance.storage import ledger
+from governance.storage import ledger, spans
 from governance.storage.terms import Terms
 
+_LAST_SEQ = 2**ROW_BITS - 1
+_CHUNK = 500
 SIGNALS: dict[str, str] = {
     EventType.IMPORTANT: "up_vote",
     EventType.UNIMPORTANT: "down_vote",
@@ -39,27 +42,46 @@ class EventFilter:
     scope: str | None = None
 
 
-def matching(wanted: EventFilter, *, actor: Actor) -> QuerySet[Event]:
+def matching(wanted: EventFilter, *, actor: Actor, within: spans.Range = (1, _LAST_SEQ)) -> QuerySet[Event]:
     conditions = {
         "type__in": wanted.types,
         "actor": wanted.actor,
         "source": wanted.source,
         "memory": wanted.memory,
-        "id__gt": wanted.after and ledger.event_id(actor.tenant.id, wanted.after),
         "at__gte": wanted.since,
         "at__lt": wanted.until,
     }
     rows = access.events(actor, wanted.scope).filter(
         **{name: value for name, value in conditions.items() if value}
     )
-    # Says again what the tenant column says, in a form that lets the primary key give the order.
-    rows = rows.filter(
-        id__range=(ledger.event_id(actor.tenant.id, 0), ledger.event_id(actor.tenant.id + 1, -1))
-    )
+    # One range of ids, which the primary key has in order. Of two, SQLite may seek by the wider.
+    first, last = max(within[0], (wanted.after or 0) + 1), within[1]
+    rows = rows.filter(id__range=[ledger.event_id(actor.tenant.id, seq) for seq in (first, last)])
     if wanted.key:
         term, scopes = Terms(actor.tenant.id).key(wanted.key), access.scopes(actor, wanted.scope)
         rows = rows.filter(memory__in=memories.posted_under(term, Shelf.values, scopes))
     return rows
+
+
+def _ranges(
+    wanted: EventFilter, actor: Actor, cursor: str | None = None, newest_first: bool = False
+) -> Iterable[spans.Range]:
+    """The parts of the ledger that are worth reading, from the cursor on."""
+    first, last = 1, _LAST_SEQ
+    if cursor:
+        seq = paging.numbers_in(cursor, 1)[0] - ledger.event_id(actor.tenant.id, 0)
+        first, last = (first, min(last, seq - 1)) if newest_first else (max(first, seq + 1), last)
+    if wanted.key or wanted.memory or not (wanted.source or wanted.since or wanted.until):
+        return [(first, last)]
+    return spans.holding(
+        actor.tenant.id,
+        (first, last),
+        source=wanted.source,
+        types=wanted.types,
+        since=wanted.since,
+        until=wanted.until,
+        newest_first=newest_first,
+    )
 
 
 def listed(
@@ -71,10 +93,13 @@ def listed(
     newest_first: bool = False,
 ) -> Page[Event]:
     each_type = [replace(wanted, types=(kind,)) for kind in set(wanted.types)] or [wanted]
-    parts = [matching(each, actor=actor) for each in each_type]
-    page = paging.merged(parts, limit, cursor, newest_first=newest_first)
-    opening.events(page.items)
-    return page
+    found: list[Event] = []
+    for within in _ranges(wanted, actor, cursor, newest_first):
+        parts = [matching(each, actor=actor, within=within) for each in each_type]
+        found += paging.merged(parts, limit + 1 - len(found), None, newest_first=newest_first).items
+        if len(found) > limit:
+            return Page(opening.events(found[:limit]), paging.cursor_of(found[limit - 1].id))
+    return Page(opening.events(found))
 
 
 def provenance(uid: str, *, actor: Actor, scope: str | None = None) -> tuple[Memory, list[Event]]:
@@ -88,11 +113,16 @@ def feedback(
     """The feedback of the last `window`, newest first, and all of it counted by signal."""
     wanted = EventFilter(types=tuple(SIGNALS), since=clock.now() - window, scope=scope)
     counts = dict.fromkeys(SIGNALS.values(), 0)
-    for kind, count in matching(wanted, actor=actor).values_list("type").annotate(Count("id")):
-        counts[SIGNALS[kind]] += count
+    for within in _ranges(wanted, actor):
+        rows = matching(wanted, actor=actor, within=within)
+        for kind, count in rows.values_list("type").annotate(Count("id")):
+            counts[SIGNALS[kind]] += count
     return listed(wanted, actor=actor, limit=limit, cursor=cursor, newest_first=True), counts
 
 
 def chunks(wanted: EventFilter, *, actor: Actor) -> Iterator[list[Event]]:
     """All that match, oldest first, with only one chunk in memory."""
-    return map(opening.events, paging.chunks(matching(wanted, actor=actor)))
+    page = listed(wanted, actor=actor, limit=_CHUNK)
+    while page.items:
+        yield page.items
+        page = listed(wanted, actor=actor, limit=_CHUNK, cursor=page.next) if page.next else Page([])
