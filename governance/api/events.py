@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from governance import inputs
 from governance.api import shapes
-from governance.api.replies import Listing, gives, listing, reply
+from governance.api.replies import Listing, gives, reply
 from governance.api.requests import Request, ScopedPage, Sequence
 from governance.models import EventType
 from governance.queries import events
@@ -42,9 +42,8 @@ def list_events(request: Request, query: Query[EventQuery]) -> HttpResponse:
     """Oldest first. An agent sees the events of the memories that it may see."""
     types = (query.type,) if query.type else ()
     wanted = events.EventFilter(query.key, types, query.actor, after=query.after, scope=query.scope)
-    return listing(
-        events.listed(wanted, actor=request.auth, limit=query.limit, cursor=query.cursor), shapes.event
-    )
+    page = events.listed(wanted, actor=request.auth, limit=query.limit, cursor=query.cursor)
+    return reply({"items": shapes.events(page.items, request.auth), "next": page.next})
 
 
 @router.get("/feedback", **gives(FeedbackSummary))
@@ -53,7 +52,7 @@ def summarise_feedback(request: Request, query: Query[FeedbackQuery]) -> HttpRes
     page, counts = events.feedback(window, actor=request.auth, **query.model_dump(exclude={"window"}))
     return reply(
         {
-            "events": list(map(shapes.event, page.items)),
+            "events": shapes.events(page.items, request.auth),
             "next": page.next,
             "total_count": sum(counts.values()),
             "signal_counts": counts,

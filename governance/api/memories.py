@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from governance import inputs, limits
 from governance.actions import feedback, remove, restore
 from governance.api import shapes, writes
-from governance.api.replies import Listing, gives, gives_text, listing, reply
+from governance.api.replies import Listing, gives, gives_text, reply
 from governance.api.requests import Moment, Reasoned, Request, Scoped, ScopedPage
 from governance.models import Status
 from governance.queries import compiled, events, memories, recall
@@ -62,7 +62,7 @@ def list_memories(request: Request, query: Query[MemoryQuery]) -> HttpResponse:
     """Best score first; with `q`, most relevant first."""
     wanted = memories.MemoryFilter(**query.model_dump(exclude={"limit", "cursor"}))
     page = memories.listed(wanted, actor=request.auth, limit=query.limit, cursor=query.cursor)
-    return listing(page, lambda each: shapes.memory(each, request.auth))
+    return reply({"items": shapes.memories(page.items, request.auth), "next": page.next})
 
 
 @router.get("/memories/{id}", **gives(shapes.Memory))
@@ -74,7 +74,9 @@ def read_memory(request: Request, id: str, query: Query[Scoped]) -> HttpResponse
 def read_provenance(request: Request, id: str, query: Query[Scoped]) -> HttpResponse:
     """The memory and its events, oldest first."""
     memory, history = events.provenance(id, actor=request.auth, scope=query.scope)
-    return reply({"memory": shapes.memory(memory, request.auth), "events": list(map(shapes.event, history))})
+    return reply(
+        {"memory": shapes.memory(memory, request.auth), "events": shapes.events(history, request.auth)}
+    )
 
 
 @router.post("/memories/{id}/feedback", **gives(shapes.Memory))
@@ -101,7 +103,8 @@ def restore_memory(request: Request, id: str, body: Reasoned = Reasoned()) -> Ht
 def recall_memories(request: Request, body: recall.Question) -> HttpResponse:
     """The memories that answer a question, or an abstention that says what is known."""
     answer = recall.recall(request.auth, body)
-    hits = [{"memory": shapes.memory(hit.memory, request.auth), "score": hit.score} for hit in answer.results]
+    shown = shapes.memories([hit.memory for hit in answer.results], request.auth)
+    hits = [{"memory": memory, "score": hit.score} for memory, hit in zip(shown, answer.results, strict=True)]
     why = answer.abstained
     return reply(
         {"results": hits, "abstained": why and {"code": why.code, "message": why.message, "known": why.known}}

@@ -1,5 +1,6 @@
 """Memories, reviews and events as JSON."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -7,8 +8,9 @@ from typing_extensions import TypedDict
 
 from governance import clock, models
 from governance.actions.holding import Reason as Finding
-from governance.queries import memories
+from governance.queries import access
 from governance.queries.actors import Actor
+from governance.queries.memories import score
 from governance.queries.reviews import Case
 
 
@@ -99,6 +101,21 @@ def time(moment: datetime | None) -> str | None:
 
 
 def memory(row: models.Memory, actor: Actor) -> Memory:
+    return memories([row], actor)[0]
+
+
+def memories(rows: Sequence[models.Memory], actor: Actor) -> list[Memory]:
+    hidden = _hidden_links(rows, actor)
+    return [_memory(row, actor, hidden) for row in rows]
+
+
+def _hidden_links(rows: Sequence[models.Memory], actor: Actor) -> set[str]:
+    """A source knows what its own write replaced, so the answer to a write costs no query here."""
+    linked = {uid for row in rows if row.source.name != actor.name for uid in row.supersedes}
+    return access.hidden_memories(actor, linked | {row.superseded_by for row in rows if row.superseded_by})
+
+
+def _memory(row: models.Memory, actor: Actor, hidden: set[str]) -> Memory:
     content, now = row.content, clock.now()
     return {
         "id": row.uid,
@@ -116,13 +133,13 @@ def memory(row: models.Memory, actor: Actor) -> Memory:
         "metadata": content.metadata,
         "audience": row.audience_name,
         "importance": row.importance,
-        "score": round(memories.score(row, actor, now), 6),
+        "score": round(score(row, actor, now), 6),
         "pinned": row.pinned,
         "date": content.date,
         "created_at": clock.rfc3339(row.created_at),
         "expires_at": time(row.expires_at),
-        "supersedes": row.supersedes,
-        "superseded_by": row.superseded_by or None,
+        "supersedes": [uid for uid in row.supersedes if uid not in hidden],
+        "superseded_by": None if row.superseded_by in hidden else row.superseded_by or None,
         "grounding": row.grounding,
         "receipt": _receipt(row),
         "evidence": content.evidence,
@@ -157,6 +174,15 @@ def reason(found: Finding) -> Reason:
 
 
 def review(case: Case, actor: Actor) -> Review:
+    return reviews([case], actor)[0]
+
+
+def reviews(cases: Sequence[Case], actor: Actor) -> list[Review]:
+    hidden = _hidden_links([row for case in cases for row in (case.memory, *case.rivals)], actor)
+    return [_review(case, actor, hidden) for case in cases]
+
+
+def _review(case: Case, actor: Actor, hidden: set[str]) -> Review:
     row = case.review
     decision: DecisionMade = {
         "choice": row.choice,
@@ -169,25 +195,32 @@ def review(case: Case, actor: Actor) -> Review:
         "status": row.status,
         "version": case.version,
         "reasons": [reason(Finding.of(each)) for each in case.findings],
-        "memory": memory(case.memory, actor),
-        "rivals": [memory(rival, actor) for rival in case.rivals],
+        "memory": _memory(case.memory, actor, hidden),
+        "rivals": [_memory(rival, actor, hidden) for rival in case.rivals],
         "decision": decision if row.choice else None,
         "count": row.count,
         "opened_at": clock.rfc3339(row.opened_at),
     }
 
 
-def event(row: models.Event) -> Event:
+def events(rows: Sequence[models.Event], actor: Actor) -> list[Event]:
+    hidden = access.hidden_memories(actor, {row.data["by"] for row in rows if "by" in row.data})
+    hidden |= access.hidden_reviews(actor, {row.entry["review"] for row in rows if row.review_id})
+    return [_event(row, hidden) for row in rows]
+
+
+def _event(row: models.Event, hidden: set[str]) -> Event:
+    review = row.entry.get("review")
     return {
         "seq": row.seq,
         "at": clock.rfc3339(row.at),
         "type": row.type,
         "memory": row.entry.get("memory"),
-        "review": row.entry.get("review"),
+        "review": None if review in hidden else review,
         "source": row.source or None,
         "old": row.old,
         "new": row.new,
         "actor": row.actor,
         "reason": row.reason,
-        "data": row.data,
+        "data": {name: value for name, value in row.data.items() if name != "by" or value not in hidden},
     }

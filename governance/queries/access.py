@@ -1,14 +1,33 @@
 """What an actor may see. Every reader starts from here; what is left out is simply not found."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from governance.errors import Forbidden
-from governance.models import UNSCOPED, Document, Event, Memory, Review
+from governance.models import UNSCOPED, Document, Event, EventType, Memory, Review, Role
 from governance.queries.actors import Actor
 from governance.storage import index, tenants
+
+# These tell of what only admins and auditors may read: requests, tokens, users, settings and exports.
+_OVERSEEN = (
+    EventType.ERASURE_REQUESTED,
+    EventType.ERASURE_APPROVED,
+    EventType.ERASURE_DECLINED,
+    EventType.ERASURE_APPLIED,
+    EventType.ERASURE_PROBED,
+    EventType.ERASURE_FAILED,
+    EventType.ERASURE_CERTIFIED,
+    EventType.POLICY_CHANGED,
+    EventType.TOKEN_CREATED,
+    EventType.TOKEN_REVOKED,
+    EventType.ROLE_CHANGED,
+    EventType.PASSWORD_SET,
+    EventType.WEBHOOK_CHANGED,
+    EventType.EXPORTED,
+    EventType.EXPORT_LOADED,
+)
 
 
 def audiences(actor: Actor) -> list[str] | None:
@@ -41,13 +60,30 @@ def _within(actor: Actor, scope: str | None, path: str = "") -> Q:
 
 def _readable(actor: Actor, scope: str | None, path: str = "") -> Q:
     visible = _within(actor, scope, path)
-    if actor.is_agent:
-        visible &= Q(**{f"{path}admitted": True}) | Q(**{f"{path}source": actor.source})
-    return visible
+    return visible & _let_in_or_own(actor, path) if actor.is_agent else visible
+
+
+def _let_in_or_own(actor: Actor, path: str = "") -> Q:
+    return Q(**{f"{path}admitted": True}) | Q(**{f"{path}source": actor.source})
 
 
 def memories(actor: Actor, scope: str | None = None) -> QuerySet[Memory]:
     return Memory.objects.filter(_readable(actor, scope), tenant=actor.tenant)
+
+
+def hidden_memories(actor: Actor, linked: Collection[str]) -> set[str]:
+    """Of the ids that visible records link to, those that the actor may not see. No link leaves its scope."""
+    if not (actor.is_agent and linked):
+        return set()
+    visible = Memory.objects.filter(_let_in_or_own(actor), tenant=actor.tenant, audience__in=audiences(actor))
+    return set(linked).difference(visible.filter(uid__in=linked).values_list("uid", flat=True))
+
+
+def hidden_reviews(actor: Actor, linked: Collection[str]) -> set[str]:
+    if not (actor.is_agent and linked):
+        return set()
+    own = Review.objects.filter(tenant=actor.tenant, source=actor.source, uid__in=linked)
+    return set(linked).difference(own.values_list("uid", flat=True))
 
 
 def documents(actor: Actor, scope: str | None = None) -> QuerySet[Document]:
@@ -61,7 +97,8 @@ def reviews(actor: Actor, scope: str | None = None) -> QuerySet[Review]:
 
 def events(actor: Actor, scope: str | None = None) -> QuerySet[Event]:
     """An agent, or anyone who names a scope, gets only the events of the memories that they see."""
-    return Event.objects.filter(_readable(actor, scope, "memory__"), tenant=actor.tenant)
+    visible = Event.objects.filter(_readable(actor, scope, "memory__"), tenant=actor.tenant)
+    return visible.exclude(type__in=_OVERSEEN) if actor.role == Role.REVIEWER else visible
 
 
 def probes(actor: Actor, scope: str | None, term: int, shelves: Iterable[int]) -> list[index.Probe]:

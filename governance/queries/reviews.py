@@ -81,6 +81,7 @@ def _find_rivals(found: list[Case], actor: Actor, now: datetime) -> None:
         for case in found
     ]
     successors = _active_successors({uid for uids in named for uid in uids}, actor, now)
+    hidden = access.hidden_memories(actor, {each.uid for each in successors.values()})
     for case, each, uids in zip(found, bearings, named, strict=True):
         held = case.memory
         rivals = neighbours.holders(each) + [other for other, _ in neighbours.contradicted(each)]
@@ -88,6 +89,7 @@ def _find_rivals(found: list[Case], actor: Actor, now: datetime) -> None:
             successor
             for uid in uids
             if (successor := successors.get(uid))
+            and successor.uid not in hidden
             and (successor.audience == held.audience or successor.source_id == held.source_id)
         ]
         case.rivals = list({rival.uid: rival for rival in rivals}.values())
