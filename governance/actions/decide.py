@@ -11,7 +11,7 @@ from governance.actions.change import Change, changing
 from governance.actions.write import landing, screening
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Choice, Claim, EventType, Memory, Note, ReviewStatus, Status
-from governance.queries import reviews
+from governance.queries import markers, reviews
 from governance.queries.actors import DECIDERS, Actor
 from governance.queries.reviews import Case
 from governance.rules import decay, subjects
@@ -96,6 +96,8 @@ def _move_memories(change: Change, case: Case, edited: Memory | None, note: Note
     if edited:
         edited.supersedes = [held.uid, *case.review.rivals]
         landing.record_birth(change, change.add(edited), EventType.ADMITTED, **details)
+        if markers.erased_in([edited], change.tenant, change.head.marker_lengths):
+            change.record(EventType.ERASURE_OVERRIDDEN, memory=edited)
         # An undo has nothing to return the reviewer's text to, so it withdraws it.
         case.review.before[edited.uid] = {"status": Status.DELETED, "admitted": False, "revision": -1}
         for old in [held, *case.rivals]:

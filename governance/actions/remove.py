@@ -2,21 +2,10 @@
 
 from governance.actions import holding
 from governance.actions.change import changing
-from governance.errors import Conflict, Forbidden
+from governance.actions.keeping import require_keeper, require_status, screened_note
 from governance.models import EventType, Memory, Status
 from governance.queries import memories
-from governance.queries.actors import WRITERS, Actor
-
-
-def require_keeper(memory: Memory, actor: Actor, to: str) -> None:
-    actor.require(WRITERS, f"{to} memories")
-    if actor.is_agent and memory.source != actor.source:
-        raise Forbidden(f"An agent may {to} only its own memories.", code="not_own")
-
-
-def require_status(memory: Memory, status: str, allowed: tuple[Status, ...], done: str) -> None:
-    if status not in allowed:
-        raise Conflict(f"Memory {memory.uid} is {status}, so it cannot be {done}.", code="wrong_status")
+from governance.queries.actors import Actor
 
 
 def delete(uid: str, reason: str = "", *, actor: Actor, scope: str | None = None) -> Memory:
@@ -48,5 +37,6 @@ def _remove(
         elif memory.removed_by != actor.name:
             memory.removed_by = ""
         review = holding.withdraw_reviews(change, [memory]).get(memory.id)
-        change.move(memory, status, EventType(status.value), review=review, note=change.note(reason, memory))
+        note = screened_note(change, reason, memory)
+        change.move(memory, status, EventType(status.value), review=review, note=note)
     return memory

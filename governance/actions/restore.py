@@ -1,14 +1,12 @@
 """Bringing a removed memory back. If its place is taken, a person decides."""
 
-from datetime import datetime
-
 from governance.actions import holding
 from governance.actions.change import Change, changing
 from governance.actions.holding import Reason
-from governance.actions.remove import require_keeper, require_status
+from governance.actions.keeping import require_keeper, require_status, screened_note
 from governance.errors import Conflict, Forbidden
-from governance.models import Event, EventType, Memory, Note, Status, TrustLedger
-from governance.queries import memories
+from governance.models import EventType, Memory, Note, Role, Status, TrustLedger
+from governance.queries import memories, rollbacks
 from governance.queries.actors import Actor
 from governance.queries.neighbours import Bearings, Neighbours
 
@@ -22,10 +20,8 @@ def restore(uid: str, reason: str = "", *, actor: Actor, scope: str | None = Non
             raise Conflict(
                 "This write was withdrawn while held. Send it again instead.", code="never_admitted"
             )
-        if actor.is_agent and memory.removed_by != actor.name:
-            raise Forbidden("An agent restores only what it removed itself.", code="removed_by_another")
-        if actor.is_agent and _rolled_back(memory):
-            raise Forbidden("An admin has rolled back the writes of that time.", code="rolled_back")
+        if actor.role != Role.ADMIN:
+            _require_no_overruling(memory, actor)
         if memory.expires_at and memory.expires_at <= change.now:
             raise Conflict("The memory's time to live is over.", code="expired")
         bearings = Bearings(memory)
@@ -44,18 +40,15 @@ def restore(uid: str, reason: str = "", *, actor: Actor, scope: str | None = Non
             holding.require_room(
                 TrustLedger.objects.get(source=memory.source).open_reviews, settings.open_review_limit
             )
-        reinstate(change, memory, reasons, change.note(reason, memory))
+        reinstate(change, memory, reasons, screened_note(change, reason, memory))
     return memory
 
 
-def _rolled_back(memory: Memory) -> bool:
-    """A rollback withdraws only what is in use, so a source could hide a write from it in the archive."""
-    rollbacks = Event.objects.filter(
-        tenant=memory.tenant_id, type=EventType.SOURCE_ROLLED_BACK, source=memory.source.name
-    )
-    return any(
-        datetime.fromisoformat(each.data["since"]) <= memory.stored_at <= each.at for each in rollbacks
-    )
+def _require_no_overruling(memory: Memory, actor: Actor) -> None:
+    if memory.source.name == actor.name and memory.removed_by != actor.name:
+        raise Forbidden("A writer restores only what it removed itself.", code="removed_by_another")
+    if rollbacks.covered([memory], actor.tenant):
+        raise Forbidden("An admin has rolled back the writes of that time.", code="rolled_back")
 
 
 def reinstate(change: Change, memory: Memory, against: list[Reason], note: Note | None) -> None:

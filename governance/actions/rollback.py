@@ -7,7 +7,7 @@ from governance import clock
 from governance.actions import holding, restore
 from governance.actions.change import Change, changing
 from governance.models import EventType, Memory, Note, Provenance, Status
-from governance.queries import opening, paging, sources
+from governance.queries import opening, paging, rollbacks, sources
 from governance.queries.actors import ADMINS, Actor
 from governance.queries.neighbours import Bearings, Neighbours
 
@@ -66,16 +66,29 @@ def _displaced(window: list[tuple[str, list[str], str]], change: Change) -> list
         final.update(dict.fromkeys(path, verdict := final.get(uid, not uid)))
         return verdict
 
-    older = [uid for _, supersedes, _ in window for uid in supersedes if uid not in successor]
-    found = []
-    for start in range(0, len(older), _CHUNK):
-        rows = Memory.objects.filter(tenant=change.tenant, uid__in=older[start : start + _CHUNK])
-        found += [
-            memory
-            for memory in rows.filter(status=Status.SUPERSEDED, admitted=True)
-            if memory.superseded_by in successor and stayed_with_source(memory.superseded_by)
-        ]
-    return opening.memories({memory.id: memory for memory in found}.values())
+    older = {uid for _, supersedes, _ in window for uid in supersedes if uid not in successor}
+    found = [
+        memory
+        for memory in _superseded(older, change)
+        if memory.superseded_by in successor and stayed_with_source(memory.superseded_by)
+    ]
+    return _past_earlier_rollbacks(found, change)
+
+
+def _past_earlier_rollbacks(displaced: list[Memory], change: Change) -> list[Memory]:
+    """A write that was itself rolled back stays out, and what it had superseded comes back instead."""
+    sound: list[Memory] = []
+    while displaced:
+        covered = rollbacks.covered(displaced, change.tenant)
+        sound += [memory for memory in displaced if memory.uid not in covered]
+        older = {uid for memory in displaced if memory.uid in covered for uid in memory.supersedes}
+        displaced = [memory for memory in _superseded(older, change) if memory.superseded_by in covered]
+    return sound
+
+
+def _superseded(uids: set[str], change: Change) -> list[Memory]:
+    rows = Memory.objects.filter(tenant=change.tenant, status=Status.SUPERSEDED, admitted=True)
+    return opening.memories(sorted(paging.where(rows, "uid", uids), key=lambda memory: memory.id))
 
 
 def _bring_back(change: Change, displaced: list[Memory], note: Note | None, done: Rollback) -> None:

@@ -28,8 +28,7 @@ def create(
     with changing(actor=actor) as change:
         source = sources.get_or_add(change, source_name)
         if burst_limit is not None:
-            values = {"burst_limit": burst_limit, "rate_limit": None if burst_limit else 0}
-            policy.apply(change, values, source=source_name)
+            policy.apply(change, _limits(burst_limit, source_name, actor), source=source_name)
         return _issue(change, source, role, sorted({checked_name("group", group) for group in groups}))
 
 
@@ -43,6 +42,14 @@ def rotate(uid: str, *, actor: Actor) -> tuple[Token, str]:
 def revoke(uid: str, *, actor: Actor) -> Token:
     with changing(actor=actor) as change:
         return _revoke(change, uid)
+
+
+def _limits(burst_limit: int, source_name: str, actor: Actor) -> dict[str, int | None]:
+    """A burst limit brings back a rate limit that was lifted, and leaves any other as it is."""
+    if not burst_limit:
+        return {"burst_limit": 0, "rate_limit": 0}
+    own = actor.refreshed().policy.sources.get(source_name, {})
+    return {"burst_limit": burst_limit, "rate_limit": own.get("rate_limit") or None}
 
 
 def _issue(change: Change, source: Source, role: str, groups: list[str]) -> tuple[Token, str]:

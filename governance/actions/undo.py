@@ -5,7 +5,7 @@ from governance.actions.change import Change, changing
 from governance.actions.decide import held_for, require_decider
 from governance.errors import Conflict
 from governance.models import EventType, Memory, ReviewStatus, Status
-from governance.queries import opening, reviews
+from governance.queries import opening, reviews, rollbacks
 from governance.queries.actors import Actor
 from governance.queries.neighbours import Bearings, Neighbours
 from governance.queries.reviews import Case
@@ -36,10 +36,8 @@ def take_back(change: Change, case: Case, reason: str) -> None:
         raise Conflict(
             "A memory has changed since this decision, so it cannot be undone.", code="touched_since"
         )
-    returning = [Bearings(each) for each in touched if review.before[each.uid]["status"] == Status.ACTIVE]
-    neighbours, known = Neighbours(returning, change.now), {*review.before, *review.rivals}
-    if any(holder.uid not in known for each in returning for holder in neighbours.holders(each)):
-        raise Conflict("Another memory has taken the key since this decision.", code="touched_since")
+    returning = [each for each in touched if review.before[each.uid]["status"] == Status.ACTIVE]
+    _require_free_places(change, returning, known={*review.before, *review.rivals})
 
     note = change.note(reason, case.memory)
     for memory in touched:
@@ -63,3 +61,13 @@ def take_back(change: Change, case: Case, reason: str) -> None:
     review.revision += 1
     change.save(review)
     change.flush()
+
+
+def _require_free_places(change: Change, returning: list[Memory], known: set[str]) -> None:
+    if rollbacks.covered(returning, change.tenant):
+        raise Conflict("A memory that would return has been rolled back since.", code="touched_since")
+    bearings = [Bearings(memory) for memory in returning]
+    neighbours = Neighbours(bearings, change.now)
+    for each in bearings:
+        if any(other.uid not in known for other in neighbours.holders(each) + neighbours.duplicates(each)):
+            raise Conflict("Another memory has taken the place since this decision.", code="touched_since")

@@ -32,7 +32,7 @@ from governance.models.base import row_range
 from governance.proofs.sealing import CIPHER_KEY_SIZE
 from governance.queries import closure, erasures, ledger, opening, paging
 from governance.queries.actors import OVERSEERS, Actor
-from governance.queries.closure.following import where
+from governance.queries.paging import where
 from governance.rules.policy import Policy
 from governance.storage import keyring, tenants, transactions
 

@@ -1,7 +1,7 @@
 """Pages by keyset, so that the thousandth costs what the first does."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -10,6 +10,7 @@ from django.db.models import Model, QuerySet
 from governance.errors import Invalid
 
 DEFAULT_LIMIT = 50
+_PER_QUERY = 500
 ItemT = TypeVar("ItemT")
 ModelT = TypeVar("ModelT", bound=Model)
 
@@ -59,3 +60,10 @@ def chunks(rows: QuerySet[ModelT], size: int = 500) -> Iterator[list[ModelT]]:
     while page.items:
         yield page.items
         page = by_id(rows, size, page.next) if page.next else Page([])
+
+
+def where(rows: QuerySet[ModelT], column: str, values: Collection[int] | Collection[str]) -> Iterator[ModelT]:
+    """The rows that have one of any number of values."""
+    ordered = sorted(values)
+    for start in range(0, len(ordered), _PER_QUERY):
+        yield from rows.filter(**{f"{column}__in": ordered[start : start + _PER_QUERY]})

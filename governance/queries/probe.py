@@ -8,7 +8,7 @@ from governance.models import Document, Erasure, ErasureKind, Memory, Note, Note
 from governance.queries import documents, ledger, markers, memories, opening, recall, receipts
 from governance.queries.actors import Actor
 from governance.queries.closure import mentions
-from governance.queries.closure.following import where
+from governance.queries.paging import where
 from governance.rules import names
 from governance.storage import index, keyring
 from governance.storage.plans import Plan

@@ -120,3 +120,23 @@ def test_an_edit_is_about_whom_its_own_text_names(crm, chat, reviewer, given, ex
     held = chat.write("Edda Lund leads.", key="lead", subjects=given)
     reviewer.decide(held["review"], "edit", text="Bram Oduya leads.").raise_for_status()
     assert [each["subjects"] for each in crm.items("/memories", key="lead")] == [expected]
+
+
+def test_an_undo_with_a_version_takes_back_only_the_decision_that_was_seen(crm, chat, reviewer):
+    crm.admit("tea", key="drink")
+    review = chat.write("cocoa", key="drink")["review"]
+    undo, seen = f"/reviews/{review}/undo", reviewer.decide(review, "old").json()["version"]
+    assert reviewer.post(undo, version=seen).json()["status"] == "open"
+    reviewer.decide(review, "new")
+    assert (reviewer.post(undo, version=seen).json()["code"], crm.live("drink")) == (
+        "stale_version",
+        ["cocoa"],
+    )
+
+
+def test_an_undo_makes_no_twin_of_a_memory_without_a_key(crm, chat, reviewer):
+    crm.admit("Noor Sato lives in Porto.")
+    review = chat.write("Noor Sato lives in Bern.")["review"]
+    reviewer.decide(review, "neither")
+    crm.admit("Noor Sato lives in Porto.")
+    assert reviewer.post(f"/reviews/{review}/undo").json().get("code") == "touched_since"

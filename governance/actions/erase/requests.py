@@ -117,11 +117,9 @@ def _file(change: Change, target: Target, *, fulfilled: bool = False) -> Erasure
         requested_by=change.actor.name,
         requested_at=change.now,
     )
-    erasure.content = ErasureContent() if fulfilled else target.as_content()
+    erasure.content = ErasureContent() if fulfilled else _content(target, change)
     if fulfilled:
         erasure.key_id = NO_KEY
-    elif _names_the_erased(target.reason, change):
-        erasure.content.reason = names.REDACTED
     change.add(erasure)
     change.record(
         EventType.ERASURE_REQUESTED, source=change.actor.source, erasure=erasure.uid, target=str(target.kind)
@@ -129,20 +127,27 @@ def _file(change: Change, target: Target, *, fulfilled: bool = False) -> Erasure
     return erasure
 
 
-def _names_the_erased(reason: str, change: Change) -> bool:
-    """Other reasons are refused for it. A request must not be, so it loses its reason instead."""
-    note = Note()
-    note.content = NoteContent(reason)
-    return bool(markers.erased_in([note], change.tenant, change.head.marker_lengths))
+def _content(target: Target, change: Change) -> ErasureContent:
+    """Other reasons are refused if they name the erased. A request must not be, so it loses its reason."""
+    content = target.as_content()
+    notes = [Note(scope=tenants.scope_digest(change.tenant, scope)) for scope in {None, target.scope}]
+    for note in notes:
+        note.content = NoteContent(target.reason)
+    if target.reason and markers.erased_in(notes, change.tenant, change.head.marker_lengths):
+        content.reason = names.REDACTED
+    return content
 
 
 def _erased_already(target: Target, tenant: Tenant) -> bool:
-    """If so, a request must not bring the name back into the store."""
+    """If so, a request must not bring the name or the scope back into the store."""
+    scope = None if target.scope is None else tenants.scope_digest(tenant, target.scope)
+    whole = Marker.objects.filter(tenant=tenant, digest__in=markers.digests(tenant, [markers.WHOLE_SCOPE]))
+    if scope and whole.filter(scope=scope).exists() and not mentions.in_scope(tenant.id, scope):
+        return True
     if not target.subject:
         return False
     known = [target.subject, *target.aliases]
     marked = Marker.objects.filter(tenant=tenant, digest__in=markers.digests(tenant, names.forms(known[0])))
-    scope = None if target.scope is None else tenants.scope_digest(tenant, target.scope)
     if not (marked if scope is None else marked.filter(scope=scope)).exists():
         return False
     return not any(scope in (None, row.scope) for row in mentions.naming(tenant.id, known))
@@ -156,7 +161,7 @@ def _sign_off(change: Change, erasure: Erasure) -> None:
 
 
 def _amend(change: Change, erasure: Erasure, target: Target) -> None:
-    content, earlier = target.as_content(), [*planning.earlier_keys(erasure), erasure.key_id]
+    content, earlier = _content(target, change), [*planning.earlier_keys(erasure), erasure.key_id]
     erasure.content = replace(content, target=content.target | {planning.EARLIER_KEYS: earlier})
     erasure.kind, erasure.scope = target.kind, tenants.scope_digest(change.tenant, target.scope)
     records.seal(erasure)

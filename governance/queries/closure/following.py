@@ -1,11 +1,7 @@
 """What hangs on the records that a target names: documents, other people's evidence, reasons, subjects."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import TypeVar
-
-from django.db.models import Model, QuerySet
 
 from governance.models import (
     Document,
@@ -22,12 +18,10 @@ from governance.models import (
 from governance.queries import documents, opening, receipts
 from governance.queries.closure import mentions, redaction
 from governance.queries.closure.result import Closure, Possible
+from governance.queries.paging import where
 from governance.rules import names, text
 from governance.storage import index
 from governance.storage.terms import Terms
-
-ModelT = TypeVar("ModelT", bound=Model)
-_PER_QUERY = 500
 
 
 def follow(closure: Closure, tenant: Tenant) -> None:
@@ -40,12 +34,6 @@ def follow(closure: Closure, tenant: Tenant) -> None:
             _bystander(closure, memory, evidence)
     _reasons(closure)
     _orphans(closure, tenant)
-
-
-def where(rows: QuerySet[ModelT], column: str, ids: Collection[int]) -> Iterator[ModelT]:
-    ordered = sorted(ids)
-    for start in range(0, len(ordered), _PER_QUERY):
-        yield from rows.filter(**{f"{column}__in": ordered[start : start + _PER_QUERY]})
 
 
 def _documents(closure: Closure) -> None:

@@ -136,3 +136,30 @@ def test_open_requests_are_limited(world, crm):
 def test_a_bad_target_names_its_cause(admin, body, cause):
     reply = admin.post("/erasures", **body)
     assert (reply.status_code, cause in reply.json()["detail"]) == (422, True)
+
+
+@pytest.mark.parametrize("target", [{"subject": HER}, {"whole_scope": True}])
+def test_a_request_does_not_bring_an_erased_scope_back(world, crm, admin, target):
+    crm.admit(f"{HER} takes insulin.", scope="quarrie-ltd")
+    erase(admin, whole_scope=True, scope="quarrie-ltd")
+    assert crm.post("/erasures", scope="quarrie-ltd", **target).status_code == 202
+    assert "quarrie" not in all_text(world)
+
+
+def test_no_reason_of_a_request_brings_a_name_back_into_its_scope(world, crm, admin):
+    crm.write_all([{"text": f"{name} swims.", "scope": "acme"} for name in (HER, "Corvin Hale")])
+    erase(admin, HER)
+    world.set_policy(second_admin=True)
+    target = {"subject": "Corvin Hale", "scope": "acme", "reason": f"as for {HER}"}
+    request = crm.post("/erasures", **target).json()["id"]
+    assert "quarrie" not in all_text(world)
+    admin.post(f"/erasures/{request}/approve", target=target | {"aliases": ["ch7"]}).raise_for_status()
+    assert "quarrie" not in all_text(world)
+
+
+@pytest.mark.parametrize(("text", "overrides"), [(f"{HER} keeps wasps.", 1), ("Corvin Hale keeps bees.", 0)])
+def test_a_rewrite_that_keeps_an_erased_name_is_an_override(crm, admin, hers, text, overrides):
+    erase(admin, HER)
+    held = crm.write(f"{HER} keeps bees.", acknowledge_erasure=True)
+    admin.decide(held["review"], "edit", text=text).raise_for_status()
+    assert len(admin.items("/events", type="erasure_overridden", actor="ops")) == overrides
