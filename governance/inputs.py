@@ -48,6 +48,11 @@ def checked_text(field: str, value: str, limit: int, *, blank: bool = False) -> 
     return value
 
 
+def fitted(value: str, limit: int) -> str:
+    """As many whole characters as the limit has room for."""
+    return value.encode()[:limit].decode(errors="ignore")
+
+
 def checked_name(field: str, value: str) -> str:
     """Names of tenants, sources, groups and users stand in URLs and in the ledger, unsealed."""
     if not re.fullmatch(NAME_PATTERN, value):

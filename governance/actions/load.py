@@ -38,7 +38,7 @@ from governance.models import (
 )
 from governance.models.base import ROW_BITS
 from governance.proofs.sealing import CIPHER_KEY_SIZE
-from governance.queries import erasures, holdings
+from governance.queries import commitments, erasures, holdings
 from governance.queries.actors import ADMINS, Actor
 from governance.queries.holdings import Parcel
 from governance.rules import decay
@@ -104,6 +104,7 @@ class Load:
         self._half_life = self._adopt(manifest.settings).settings.half_life_days
         self._offset = change.record(
             EventType.EXPORT_LOADED,
+            commitment=commitments.to_policy(tenant),
             export=manifest.uid,
             from_tenant=manifest.tenant,
             events=manifest.events,

@@ -8,7 +8,7 @@ from governance import inputs, limits
 from governance.actions.change import Change, changing
 from governance.errors import Invalid
 from governance.models import EventType, Memory, Tenant
-from governance.queries import paging
+from governance.queries import commitments, paging
 from governance.queries.actors import ADMINS, Actor
 from governance.rules import decay, text
 from governance.rules.policy import PER_PREFIX, PER_SOURCE, PRESETS, Policy, Settings
@@ -50,7 +50,7 @@ def apply(
     new.prefixes = {name: each for name, each in new.prefixes.items() if each}
     tenants.set_policy(tenant, new)
     change.save(tenant)
-    _record(change, before, changed, source, prefix)
+    _record(change, tenant, before, changed, source, prefix)
     if "half_life_days" in changed:
         _rank_again(tenant, new.settings.half_life_days)
     change.tenant.sealed_policy = tenant.sealed_policy
@@ -76,7 +76,12 @@ def _expanded(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _record(
-    change: Change, before: dict[str, Any], changed: dict[str, Any], source: str | None, prefix: str | None
+    change: Change,
+    tenant: Tenant,
+    before: dict[str, Any],
+    changed: dict[str, Any],
+    source: str | None,
+    prefix: str | None,
 ) -> None:
     """Phrases and prefixes are typed text, so they go in the sealed reason and not in the ledger."""
     plain = {
@@ -87,8 +92,14 @@ def _record(
         typed.append(
             f"Injection phrases: {json.dumps(changed['injection_phrases'] or [], ensure_ascii=False)}"
         )
-    reason = "\n".join(typed).encode()[: limits.REASON].decode(errors="ignore")
-    change.record(EventType.POLICY_CHANGED, note=change.note(reason), settings=plain, for_source=source)
+    note = change.note(inputs.fitted("\n".join(typed), limits.REASON))
+    change.record(
+        EventType.POLICY_CHANGED,
+        note=note,
+        commitment=commitments.to_policy(tenant),
+        settings=plain,
+        for_source=source,
+    )
 
 
 def _rank_again(tenant: Tenant, half_life: float) -> None:

@@ -10,6 +10,7 @@ from governance.errors import Conflict
 from governance.inputs import checked_name
 from governance.models import EventType, LedgerHead, Role, Tenant
 from governance.models.base import new_uid
+from governance.queries import commitments
 from governance.queries.actors import Actor
 from governance.rules.policy import Policy
 from governance.storage import signing, tenants, transactions
@@ -27,7 +28,7 @@ def create(name: str, *, actor_name: str) -> Tenant:
             raise Conflict(f"The tenant {name!r} exists already.", code="exists") from None
         LedgerHead.objects.create(tenant=tenant, origin=new_origin(tenant))
         change = Change(Actor(tenant, actor_name, Role.ADMIN))
-        change.record(EventType.TENANT_CREATED)
+        change.record(EventType.TENANT_CREATED, commitment=commitments.to_policy(tenant))
         change.flush()
     return tenant
 

@@ -8,7 +8,7 @@ from governance.actions.change import Change, changing
 from governance.errors import Conflict, Invalid
 from governance.inputs import checked_name
 from governance.models import EventType, Role, Source, Token
-from governance.queries import actors
+from governance.queries import actors, commitments
 from governance.queries.actors import ADMINS, Actor
 from governance.queries.sources import find_token
 
@@ -59,7 +59,14 @@ def _issue(change: Change, source: Source, role: str, groups: list[str]) -> tupl
             source=source, digest=actors.token_digest(secret), role=role, groups=groups, created_at=change.now
         )
     )
-    change.record(EventType.TOKEN_CREATED, source=source, token=token.uid, role=str(role), groups=groups)
+    change.record(
+        EventType.TOKEN_CREATED,
+        source=source,
+        commitment=commitments.to_token(token),
+        token=token.uid,
+        role=str(role),
+        groups=groups,
+    )
     return token, secret
 
 

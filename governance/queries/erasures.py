@@ -7,7 +7,16 @@ from collections.abc import Collection, Iterable
 from django.db.models import QuerySet
 
 from governance.errors import NotFound
-from governance.models import Erasure, ErasureRecord, ErasureStatus, Event, LedgerHead, Marker, Note
+from governance.models import (
+    Erasure,
+    ErasureRecord,
+    ErasureStatus,
+    Event,
+    EventType,
+    LedgerHead,
+    Marker,
+    Note,
+)
 from governance.proofs import certificates, notes
 from governance.queries import ledger, markers, opening, paging, probe
 from governance.queries.actors import OVERSEERS, Actor
@@ -16,7 +25,7 @@ from governance.queries.paging import Page
 from governance.queries.probe import Check
 from governance.rules import names
 from governance.storage import keyring, tenants
-from governance.storage.ledger import event_id
+from governance.storage.ledger import event_id, leaf_mac
 from governance.storage.plans import Plan
 
 UNFINISHED = (ErasureStatus.APPLIED, ErasureStatus.PROBED, ErasureStatus.FAILED)
@@ -127,10 +136,10 @@ def verify_live(erasure: Erasure, *, actor: Actor) -> list[Check]:
 
 def verify_certificate(erasure: Erasure) -> list[Check]:
     keys = [each["public_key"] for each in ledger.public_keys()]
+    if _came_with_export(erasure):
+        keys += _exporters_keys(erasure.tenant_id)
     try:
         certificate = certificates.parse(erasure.certificate)
-        if _came_with_export(erasure):  # and so another installation's key signed it
-            keys.append(certificate.get("public_key", ""))
         signed = certificates.verify(certificate, *map(base64.b64decode, keys))
     except ValueError as error:
         return [probe.check("signature_valid", 1, [str(error)])]
@@ -142,6 +151,16 @@ def _came_with_export(erasure: Erasure) -> bool:
     """The keyring has a record of every erasure made here, whatever is done to the database."""
     with keyring.reachable():
         return not ErasureRecord.objects.filter(tenant_uid=erasure.tenant.uid, uid=erasure.uid).exists()
+
+
+def _exporters_keys(tenant_id: int) -> list[str]:
+    """From the ledger, never from the certificate: anyone can sign one with a key of their own."""
+    return [
+        key
+        for event in Event.objects.filter(tenant=tenant_id, type=EventType.EXPORT_LOADED)
+        if bytes(event.mac) == leaf_mac(tenant_id, bytes(event.leaf))
+        for key in event.data.get("public_keys", ())
+    ]
 
 
 def _in_ledger(

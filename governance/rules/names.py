@@ -1,6 +1,6 @@
 """Finding a person's name in text: by whole words, whatever the case, accents or separators."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from governance.rules import subjects, text, wordlists
 
@@ -53,6 +53,13 @@ def runs(words: Sequence[str], lengths: Iterable[int]) -> Iterator[tuple[int, Wo
     """Every run of consecutive words of the given lengths, with its position."""
     for length in lengths:
         yield from enumerate(zip(*(words[skip:] for skip in range(length)), strict=False))
+
+
+def possible_forms(passage: str, lengths: Collection[int]) -> Iterator[Words]:
+    """The runs of words in which a `Matcher` would find a name, for when only the name's hash is left."""
+    written, *decoded = text.readings(passage)
+    yield from (run for _, run in runs(text.words(written), lengths))
+    yield from (run for each in decoded for _, run in runs(text.words(each), lengths) if len(run) > 1)
 
 
 def is_another_party(longer: str, name: str) -> bool:

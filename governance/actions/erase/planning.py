@@ -3,7 +3,7 @@
 from copy import copy
 from typing import cast
 
-from governance import limits
+from governance import inputs, limits
 from governance.actions.change import Change
 from governance.models import Content, Erasure, ErasureContent, ErasureKind, Memory, SealedRow
 from governance.models.base import ROW_BITS
@@ -30,7 +30,8 @@ def plan(change: Change, erasure: Erasure, closure: Closure, salt: bytes) -> Pla
     if erasure.key_id is not None:
         earlier += [*earlier_keys(erasure), erasure.key_id]
     known = person.names if person else [target.scope] if target.whole_scope and target.scope else []
-    erasure.note = change.note(_fitted(names.Matcher(known).without_names(target.reason)))
+    reason = names.Matcher(known).without_names(target.reason)  # cutting out a short name makes it longer
+    erasure.note = change.note(inputs.fitted(reason, limits.REASON))
     erasure.content = (
         ErasureContent(known[0], known[1:], person.scope_name)
         if person
@@ -58,11 +59,6 @@ def plan(change: Change, erasure: Erasure, closure: Closure, salt: bytes) -> Pla
         spared=_spared(closure),
         last_row=(change.tenant.id << ROW_BITS) + change.head.rows,
     )
-
-
-def _fitted(reason: str) -> str:
-    """Cutting out a short name makes a reason longer."""
-    return reason.encode()[: limits.REASON].decode(errors="ignore")
 
 
 def _step(row: SealedRow) -> Step:

@@ -8,8 +8,9 @@ from typing import Any, NoReturn, TypeVar
 from django.db.models import Model
 
 from governance.errors import Damaged
-from governance.models import Erasure, ErasureRecord, ErasureStatus, LedgerHead, Tenant
+from governance.models import Erasure, ErasureRecord, LedgerHead, Tenant
 from governance.models.base import row_range
+from governance.queries.closure.gathering import UNDER_WAY
 from governance.storage import keyring, sql
 from governance.storage.plans import Plan
 
@@ -57,7 +58,7 @@ class Audit:
     def erasures_under_way(self) -> list[Plan]:
         """The keyring is outside the snapshot, and an erasure changes the two one after the other."""
         erasures = Erasure.objects.filter(tenant=self.tenant)
-        unsettled = erasures.filter(status__in=(ErasureStatus.APPLIED, ErasureStatus.PROBED))
+        unsettled = erasures.filter(status__in=UNDER_WAY)
         applied = set(erasures.filter(plan__isnull=False).values_list("uid", flat=True))
         with keyring.reachable():
             records = ErasureRecord.objects.filter(tenant_uid=self.tenant.uid)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from governance.models import UNSCOPED, Erasure, Marker, SealedRow
 from governance.queries import markers
 from governance.queries.verify.audit import Audit
-from governance.rules import names, text
+from governance.rules import names
 from governance.storage import index, sql, terms
 
 
@@ -24,7 +24,7 @@ def _check_erased_names(audit: Audit, rows: list[SealedRow]) -> None:
     if not (lengths := audit.head.marker_lengths):
         return
     runs = {
-        row: {run for _, piece in row.content.texts() for _, run in names.runs(text.words(piece), lengths)}
+        row: {run for _, piece in row.content.texts() for run in names.possible_forms(piece, lengths)}
         | (set() if row.scope == UNSCOPED else {markers.WHOLE_SCOPE})
         for row in rows
     }

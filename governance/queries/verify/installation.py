@@ -7,7 +7,7 @@ from governance.errors import Damaged, Invalid
 from governance.models import Event, EventType, KeptCheckpoint, LedgerHead, Tenant
 from governance.proofs import notes
 from governance.queries import ledger
-from governance.queries.verify import counts, log, rows
+from governance.queries.verify import counts, grants, log, rows
 from governance.queries.verify.audit import Audit, Progress, Summary
 from governance.storage import keyring, transactions
 
@@ -67,7 +67,7 @@ def verify_tenant(
     with transactions.snapshot():
         head = LedgerHead.objects.get(tenant=tenant)
         audit = Audit(tenant, head, deep, progress, Summary(tenant.name))
-        log.check(audit, [*given, *(each for each in kept if each.origin == head.origin)])
+        granted = log.check(audit, [*given, *(each for each in kept if each.origin == head.origin)])
         just_restarted = audit.restarted_as == head.origin and all(
             each.origin != head.origin for each in kept
         )
@@ -75,4 +75,5 @@ def verify_tenant(
             audit.fail("the log", f"it is not {kept[-1].origin}, the one last signed. {log.AFTER_A_RESTORE}")
         rows.check(audit)
         counts.check(audit)
+        grants.check(audit, granted)
     return audit.summary

@@ -5,7 +5,7 @@ from typing import Any
 
 from governance.models import Document, Erasure, Event, EventType, Memory, Note, Review, TreeNode
 from governance.proofs import merkle, notes
-from governance.queries.verify import rows
+from governance.queries.verify import grants, rows
 from governance.queries.verify.audit import Audit
 from governance.storage import ledger, sql
 
@@ -17,8 +17,8 @@ _LINKS: dict[str, type[Memory] | type[Review] | type[Note]] = {
 }
 
 
-def check(audit: Audit, checkpoints: Sequence[notes.Checkpoint]) -> None:
-    frontier = merkle.Frontier()
+def check(audit: Audit, checkpoints: Sequence[notes.Checkpoint]) -> grants.Replay:
+    frontier, granted = merkle.Frontier(), grants.Replay()
     for chunk in audit.chunks(Event, "events"):
         completed, uids = [], _linked_uids(chunk)
         for event in chunk:
@@ -27,6 +27,7 @@ def check(audit: Audit, checkpoints: Sequence[notes.Checkpoint]) -> None:
             if any(each.size == frontier.size and each.root != frontier.root for each in checkpoints):
                 audit.fail(f"events 1 to {frontier.size}", f"they are not the ones signed. {AFTER_A_RESTORE}")
             _add_up(audit, event)
+            granted.take(event)
         _check_nodes(audit, [node for node in completed if node[0] >= ledger.KEPT_LEVEL])
         _check_named_rows(audit, chunk)
         _check_reasons(audit, chunk)
@@ -37,6 +38,7 @@ def check(audit: Audit, checkpoints: Sequence[notes.Checkpoint]) -> None:
         cause = f"the log has {frontier.size} events, but its head counts {audit.head.size}"
         audit.fail(f"event {min(frontier.size, audit.head.size) + 1}", cause)
     audit.summary.events, audit.summary.checkpoints = frontier.size, len(checkpoints)
+    return granted
 
 
 def _linked_uids(events: list[Event]) -> dict[tuple[str, int | None], str]:

@@ -90,6 +90,8 @@ def _check_memories(audit: Audit, memories: list[Memory]) -> None:
         if memory.is_erased:
             expected.pop("commitment", None)
         compare(audit, memory, expected)
+        if memory.admitted and memory.status in (Status.PENDING, Status.REJECTED):
+            audit.fail(memory.label, f"it is {memory.status}, but marked for every agent to read")
         if events[0].source != memory.source.name:
             audit.fail(
                 memory.label, f"its source is {memory.source.name}, but the ledger says {events[0].source}"

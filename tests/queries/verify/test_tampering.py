@@ -1,14 +1,16 @@
 """What someone with SQL access changes, `verify` names."""
 
+import json
 from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
 import rfc8785
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.db import DatabaseError, transaction
 from django.db.models import F
 
-from governance.actions import checkpoint
+from governance.actions import checkpoint, sources, tokens, users
 from governance.errors import Damaged, Invalid
 from governance.models import (
     Checkpoint,
@@ -18,14 +20,19 @@ from governance.models import (
     KeptCheckpoint,
     LedgerHead,
     Marker,
+    Membership,
     Memory,
     Note,
     Review,
     Sentence,
+    Source,
     Tally,
+    Tenant,
+    Token,
     TreeNode,
     TrustLedger,
 )
+from governance.proofs import certificates, merkle, notes
 from governance.queries import verify
 from governance.storage import index, ledger, records, sql, transactions
 from tests.actions.erase.helpers import HER, HIS, add_document, erase
@@ -49,6 +56,10 @@ def store(installed):
     admin.post(f"/reviews/{review}/undo").raise_for_status()
     for action in ("important", "pin"):
         crm.post(f"/memories/{cited}/feedback", action=action, reason="it matters").raise_for_status()
+    tokens.rotate(chat.actor.token.uid, actor=admin.actor)
+    sources.suspend("chat", actor=admin.actor)
+    users.remove(world.user("auditor").username, actor=admin.actor)
+    world.user("reviewer")
     erase(admin, HER)
     last = crm.admit("The last write.")
     note = checkpoint.sign_checkpoint(actor=world.operator)
@@ -211,6 +222,16 @@ def test_a_memory_that_no_event_brought(tampering):
         (Marker, {}, None, "erasure markers: there are 0"),
         (LedgerHead, {}, {"marker_lengths": []}, "writes would not be checked"),
         (Erasure, {}, {"certificate": "{}"}, "signature_valid fails"),
+        (Memory, {"status": "pending"}, {"admitted": True}, "marked for every agent to read"),
+        (Token, {"source__name": "crm"}, {"role": "admin"}, "differs from the ledger in its role"),
+        (Token, {"source__name": "crm"}, {"groups": ["legal"]}, "in its groups"),
+        (Token, {"source__name": "ops"}, {"digest": "0" * 64}, "in its secret"),
+        (Token, {"source__name": "chat"}, {"revoked_at": None}, "in its revocation"),
+        (Token, {"source__name": "crm"}, {"uid": "f" * 16}, "no event accounts for it"),
+        (Token, {"source__name": "crm"}, None, "it is missing"),
+        (Membership, {}, {"role": "admin"}, "the role is admin, but the ledger says reviewer"),
+        (Membership, {}, None, "the role is none, but the ledger says reviewer"),
+        (Source, {"name": "chat"}, {"suspended": False}, "source chat: it was resumed without an event"),
     ],
 )
 def test_a_row_changed_or_deleted_by_sql(tampering, model, which, change, named):
@@ -220,9 +241,35 @@ def test_a_row_changed_or_deleted_by_sql(tampering, model, which, change, named)
     assert named in fault(tampering)
 
 
-def test_deep_finds_what_the_index_hid_from_an_erasure(world, crm, admin):
+def test_earlier_settings_put_back(world):
+    earlier = world.tenant.sealed_policy
+    world.set_policy(prefix="billing.", conflict="manual")
+    stored = Tenant.objects.filter(id=world.tenant.id)
+    current = stored.get().sealed_policy
+    stored.update(sealed_policy=earlier)
+    assert "the settings: they are not the ones last set" in fault(SimpleNamespace(world=world))
+    stored.update(sealed_policy=current)
+    verify.verify_tenant(world.tenant)
+
+
+def test_a_certificate_under_a_strangers_key(tampering):
+    erasure, key = tampering.rows(Erasure).get(), Ed25519PrivateKey.generate()
+    erasure.id, erasure.uid, erasure.plan = erasure.id + 10**6, "f" * 16, None
+    body = json.loads(erasure.certificate)["body"] | {"id": erasure.uid}
+    data = {"certificate": erasure.uid, "sha256": certificates.body_digest(body)}
+    entry = rfc8785.dumps({"type": "erasure_certified", "tenant": body["tenant"], "seq": 1, "data": data})
+    note = notes.sign(notes.Checkpoint("elsewhere", 1, merkle.leaf_hash(entry)).text, "stranger", key)
+    erasure.certificate = json.dumps(
+        certificates.issue(body, key, entry=entry, index=0, proof=[], checkpoint=note)
+    )
+    erasure.save()
+    assert "signed with another key" in fault(tampering)
+
+
+@pytest.mark.parametrize("written", [HER.lower(), HER.replace(" ", "%20")])
+def test_deep_finds_what_the_index_hid_from_an_erasure(world, crm, admin, written):
     crm.admit(f"{HER} takes insulin.")
-    hidden = Memory.objects.get(tenant=world.tenant, uid=crm.admit(f"ask {HER.lower()} for the keys"))
+    hidden = Memory.objects.get(tenant=world.tenant, uid=crm.admit(f"ask {written} for the keys"))
     index.remove([hidden.id])
     store = SimpleNamespace(world=world)
     assert f"{hidden.label}: the index has it wrong" in fault(store, deep=True)

@@ -1,0 +1,72 @@
+"""Who may do what, against the ledger: tokens, roles, suspensions and settings."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from governance.models import Event, EventType, Membership, Source, Tenant, Token
+from governance.queries import commitments, paging
+from governance.queries.verify.audit import Audit
+
+
+@dataclass
+class Replay:
+    tokens: dict[str, dict[str, Any]] = field(default_factory=dict)
+    roles: dict[str, str | None] = field(default_factory=dict)  # by user
+    suspended: dict[str, bool] = field(default_factory=dict)  # by source
+    policy: str | None = None  # its commitment
+    loaded_through: int = 0  # the last event that came with an export
+
+    def take(self, event: Event) -> None:
+        kind, data = event.type, event.data
+        if kind in (EventType.SOURCE_CREATED, EventType.SOURCE_SUSPENDED, EventType.SOURCE_RESUMED):
+            self.suspended[event.source] = kind == EventType.SOURCE_SUSPENDED
+        elif event.seq <= self.loaded_through:
+            pass  # an export brings its sources along, but no token or user
+        elif kind == EventType.TOKEN_CREATED:
+            self.tokens[data["token"]] = {
+                "source": event.source,
+                "role": data["role"],
+                "groups": data["groups"],
+                "secret": event.entry["commitment"],
+                "revocation": None,
+            }
+        elif kind == EventType.TOKEN_REVOKED:
+            self.tokens.setdefault(data["token"], {})["revocation"] = event.at
+        elif kind == EventType.ROLE_CHANGED:
+            self.roles[data["user"]] = data.get("new")
+        elif kind in (EventType.TENANT_CREATED, EventType.POLICY_CHANGED, EventType.EXPORT_LOADED):
+            self.policy = event.entry["commitment"]
+            self.loaded_through = event.seq + data.get("events", 0)
+
+
+def check(audit: Audit, replay: Replay) -> None:
+    tenant = Tenant.objects.get(id=audit.tenant.id)  # as the snapshot has it
+    if commitments.to_policy(tenant) != replay.policy:
+        audit.fail("the settings", "they are not the ones last set")
+    _check_tokens(audit, dict(replay.tokens))
+    roles = dict(Membership.objects.filter(tenant=tenant).values_list("user__username", "role"))
+    for user in sorted({*roles, *replay.roles}):
+        if (stored := roles.get(user, "none")) != (replayed := replay.roles.get(user) or "none"):
+            audit.fail(f"user {user}", f"the role is {stored}, but the ledger says {replayed}")
+    for name, suspended in Source.objects.filter(tenant=tenant).values_list("name", "suspended"):
+        if suspended != replay.suspended.get(name, False):
+            audit.fail(f"source {name}", f"it was {'suspended' if suspended else 'resumed'} without an event")
+
+
+def _check_tokens(audit: Audit, issued: dict[str, dict[str, Any]]) -> None:
+    for chunk in paging.chunks(Token.objects.filter(tenant=audit.tenant).select_related("source")):
+        for token in chunk:
+            if (replayed := issued.pop(token.uid, None)) is None:
+                audit.fail(f"token {token.uid}", "no event accounts for it")
+            stored = {
+                "source": token.source.name,
+                "role": token.role,
+                "groups": token.groups,
+                "secret": commitments.to_token(token),
+                "revocation": token.revoked_at,
+            }
+            for name, value in stored.items():
+                if value != replayed.get(name):
+                    audit.fail(f"token {token.uid}", f"it differs from the ledger in its {name}")
+    if issued:
+        audit.fail(f"token {min(issued)}", "it is missing")
