@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from anyascii import anyascii
 
-from governance import clock, limits
+from governance import clock, limits, semantic
 from governance.actions import sources, trust
 from governance.actions.write import Outcome, Result, Seed, write
 from governance.errors import Invalid, NotFound
@@ -21,10 +23,12 @@ from governance.queries.actors import ADMINS, Actor
 from governance.queries.sources import find as find_source
 from governance.rules import names, text
 from governance.transfer import files, formats, loader
+from governance.transfer.preview import Preview
 from governance.transfer.report import SAMPLE_SIZE, Report, Sample, Verdict, no_progress
 from governance.transfer.rows import Draft, Extras, Row
 
 _LIVING = (Status.ACTIVE, Status.PENDING)
+_Judge = Callable[[list[Seed]], list[Result]]
 
 
 def import_file(
@@ -83,16 +87,14 @@ def _seed(
     report = Report(found.name, found.unit, dry_run, extras.warnings)
     if not total:
         report.warnings.append("The file holds no memories.")
-    if dry_run and total > limits.BATCH:
-        report.warnings.append(
-            f"A preview sets rows against each other {limits.BATCH} at a time. "
-            "Repeats and conflicts between rows further apart show only in the import itself."
-        )
     writers, rows, done = _Writers(actor, f"import-{found.name}", dry_run), found.read(Extras(day_first)), 0
     progress(done, total)
-    while batch := list(islice(rows, limits.BATCH)):
-        _write_batch(batch, writers, report, actor)
-        progress(done := done + len(batch), total)
+    with _judging(actor, dry_run, total) as judge:
+        while batch := list(islice(rows, limits.BATCH)):
+            _write_batch(batch, writers, report, judge)
+            progress(done := done + len(batch), total)
+    if dry_run and total > limits.BATCH:
+        report.warnings += _unforeseen(report, writers, actor)
     # Last, so that the record a file claims for a source does not weigh on the file's own rows.
     for source, (wins, losses) in extras.records.items():
         if not dry_run:
@@ -100,10 +102,34 @@ def _seed(
     return report
 
 
-def _write_batch(batch: list[Row], writers: "_Writers", report: Report, actor: Actor) -> None:
+@contextmanager
+def _judging(actor: Actor, dry_run: bool, total: int) -> Iterator[_Judge]:
+    if dry_run and total > limits.BATCH:
+        with closing(Preview(actor)) as preview:
+            yield preview.judge
+    else:
+        yield partial(write, actor=actor, rehearse=dry_run)
+
+
+def _unforeseen(report: Report, writers: "_Writers", actor: Actor) -> list[str]:
+    """Where the import may differ from a dry run of several batches."""
+    warnings = []
+    room = min(
+        (actor.policy.for_source(name).open_review_limit for name in writers.names), default=report.total
+    )
+    if report.counts.get("held", 0) > room:
+        warnings.append(f"The import refuses rows that would take a source past {room} open reviews.")
+    if semantic.models():
+        warnings.append(
+            f"In a dry run the models compare rows only within each {limits.BATCH}. The import may hold more."
+        )
+    return warnings
+
+
+def _write_batch(batch: list[Row], writers: "_Writers", report: Report, judge: _Judge) -> None:
     now = clock.now()
     seeds = [_as_seed(row.draft, writers.named(row.draft.source), now) for row in batch if row.draft]
-    judged = zip(seeds, write(seeds, actor=actor, rehearse=report.dry_run), strict=True)
+    judged = zip(seeds, judge(seeds), strict=True)
     for row in batch:
         if row.draft is None:
             verdict = Verdict("skipped" if row.skipped else "invalid", message=row.message)
@@ -159,6 +185,10 @@ class _Writers:
     def __init__(self, actor: Actor, default: str, dry_run: bool) -> None:
         self._actor, self._default, self._dry_run = actor, default, dry_run
         self._found: dict[str, Source] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._found)
 
     def named(self, given: str | None) -> Source:
         name = _source_name(given) if given else self._default
