@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import httpx
 
@@ -37,8 +37,13 @@ def main(argv: Sequence[str]) -> None:
         sys.exit(f"memdocket mcp: {error}")
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        sys.exit(f"{self.prog}: {message}. See `{self.prog} --help`.")
+
+
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="memdocket mcp",
         description="Serve MCP tools for the server at MEMDOCKET_URL, with MEMDOCKET_TOKEN.",
     )

@@ -1,23 +1,13 @@
 """The set with fireweed's tool and argument names: claims with evidence, receipts and erasure."""
 
-import hashlib
-
 from pydantic import Field
 
 from governance.clients import Client
-from governance.clients.mcp import memory_tools, replies
+from governance.clients.mcp import documents, memory_tools, replies
 from governance.clients.mcp.tool import Acknowledgement, Reply, Speaker, Tool
-from governance.clients.values import Document, Memory
+from governance.clients.values import Memory
 
 _TRACED = 3
-
-
-def _stored(client: Client, source_id: str | None, text: str, origin: str | None = None) -> Document:
-    """A `source_id` is a document's title. The same text under it is stored once."""
-    known = client.document_titled(source_id) if source_id else None
-    if known and known.sha256 == hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest():
-        return known
-    return client.add_document(text, title=source_id, origin=origin)
 
 
 class Remember(Tool):
@@ -38,7 +28,7 @@ class Remember(Tool):
     def run(self, client: Client) -> Reply:
         document = None
         if self.source_text:
-            document = _stored(client, self.source_id, self.source_text)
+            document = documents.stored(client, self.source_id, self.source_text)
         elif self.source_id and not (document := client.document_titled(self.source_id)):
             message = "source_id: no source has this name. Call add_source first, or pass source_text."
             return Reply.failure("unknown_source", message)
@@ -63,10 +53,10 @@ class AddSource(Tool):
     origin: str | None = Field(None, description="Where it came from, such as a URL or a ticket.")
 
     def run(self, client: Client) -> Reply:
-        document = _stored(client, self.source_id, self.text, self.origin)
+        document = documents.stored(client, self.source_id, self.text, self.origin)
         return Reply(
             f"Stored as document {document.id}. Cite it with source_id {replies.quoted(self.source_id)}.",
-            {"source_id": self.source_id, "document": document.model_dump(include={"id", "sha256", "root"})},
+            {"source_id": self.source_id, "document": documents.summary(document)},
         )
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from governance.clients import Client
-from governance.clients.mcp import replies
+from governance.clients.mcp import documents, replies
 from governance.clients.mcp.tool import (
     Acknowledgement,
     Evidence,
@@ -32,7 +32,9 @@ class Write(Tool):
     evidence: Evidence = None
     speaker: Speaker = None
     subjects: Strings = Field(None, description="Names of whom it is about; else read from the text.")
-    document: str | None = Field(None, description="The id of a stored document that holds the evidence.")
+    document: str | None = Field(
+        None, description="The id, from memory_add_document, of the evidence's source."
+    )
     ttl_seconds: float | None = Field(None, description="Forget it after this long.")
     arbitration: Literal["trust", "manual"] | None = Field(
         None, description='"trust" lets a far more trusted source win a conflict without review.'
@@ -49,6 +51,24 @@ class Write(Tool):
 
     def run(self, client: Client) -> Reply:
         return replies.written(client.write(**self.arguments()))
+
+
+class AddDocument(Tool):
+    """Store a document or transcript, so that memories can cite it. Pass its id to memory_write as
+    `document`, with the same scope and a quote from it as `evidence`: the memory then gets a receipt."""
+
+    name = "memory_add_document"
+
+    text: str = Field(description="The whole text, unchanged.")
+    title: str | None = Field(None, description="Your name for it. The same text under it is stored once.")
+    origin: str | None = Field(None, description="Where it came from, such as a URL or a ticket.")
+
+    def run(self, client: Client) -> Reply:
+        document = documents.stored(client, self.title, self.text, self.origin)
+        return Reply(
+            f"Stored. To cite it, pass {document.id} as `document`.",
+            {"document": documents.summary(document)},
+        )
 
 
 class Read(Tool):
@@ -215,6 +235,7 @@ class Release(Tool):
 
 TOOLS: list[type[Tool]] = [
     Write,
+    AddDocument,
     Read,
     Delete,
     Reserve,

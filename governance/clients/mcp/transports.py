@@ -1,5 +1,6 @@
 """Serving tools over stdio, with one token, or over streamable HTTP, with each caller's own."""
 
+import socket
 from collections.abc import Sequence
 
 import anyio
@@ -11,7 +12,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from governance import limits
-from governance.clients import Client
+from governance.clients import Client, Misconfigured
 from governance.clients.mcp import server
 from governance.clients.mcp.tool import Tool
 
@@ -31,6 +32,7 @@ def serve_stdio(tools: Sequence[type[Tool]], url: str) -> None:
 
 def serve_http(tools: Sequence[type[Tool]], url: str, host: str, port: int) -> None:
     """It keeps no sessions and never uses MEMDOCKET_TOKEN, so no caller can act with another's token."""
+    _require_free(host, port)
     with httpx.Client(timeout=_TIMEOUT) as pool:
 
         def client_for(context: server.Context) -> Client:
@@ -41,6 +43,14 @@ def serve_http(tools: Sequence[type[Tool]], url: str, host: str, port: int) -> N
             host=host, stateless_http=True, json_response=True, max_request_body_size=limits.REQUEST
         )
         uvicorn.run(_requiring_token(app), host=host, port=port, access_log=False)
+
+
+def _require_free(host: str, port: int) -> None:
+    """Uvicorn would bury the cause among its start-up messages."""
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise Misconfigured(f"Cannot listen on {host}:{port}: {error.strerror}") from None
 
 
 def _bearer(headers: Headers) -> str:

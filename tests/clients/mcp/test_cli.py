@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 
 import httpx
@@ -44,6 +45,13 @@ def test_stdio_without_a_token_stops_with_the_cause(monkeypatch):
     monkeypatch.delenv("MEMDOCKET_TOKEN", raising=False)
     with pytest.raises(SystemExit, match="Set MEMDOCKET_TOKEN"):
         main([])
+
+
+def test_a_wrong_flag_or_a_taken_port_stops_with_one_line():
+    with pytest.raises(SystemExit, match=r"^memdocket mcp: argument --tools: invalid choice: 'all'.*$"):
+        main(["--tools", "all"])
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SystemExit, match="Cannot listen on"):
+        main(["--http", str(taken.getsockname()[1])])
 
 
 def test_over_http_each_caller_is_its_own_token(site):

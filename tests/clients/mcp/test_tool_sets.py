@@ -33,6 +33,15 @@ def test_the_memory_set(site, connect):
     assert agent.ok("memory_delete", key="home", reason="Wrong")["memory"]["status"] == "deleted"
     assert agent.fails("memory_delete", key="home")["error"]["code"] == "not_found"
 
+    boats = "Omar Haddad owns 2 boats."
+    call = {"text": f"We met at the Café. {boats}", "title": "call-7", "scope": "acme"}
+    document = agent.ok("memory_add_document", **call)["document"]
+    assert document["id"] in agent.text
+    assert agent.ok("memory_add_document", **call)["document"] == document
+    cited = agent.ok("memory_write", text=boats, evidence=boats, document=document["id"], scope="acme")
+    receipt = cited["memory"]["receipt"]
+    assert call["text"].encode()[receipt["byte_start"] : receipt["byte_end"]].decode() == boats
+
     site.client("crm").write("The plan is Team.", key="plan")
     assert agent.fails("memory_delete", key="plan")["error"]["code"] == "not_own"
     held = agent.ok(
