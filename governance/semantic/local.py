@@ -73,7 +73,7 @@ class _Network:
         except Exception as error:  # the hub, the file formats and the models each raise their own kinds
             cause = str(error).strip().partition("\n")[0]
             raise semantic.unavailable(
-                f"the model {source} cannot be loaded: {cause}\n"
+                f"the model {source} cannot be loaded: {cause.rstrip('.')}. "
                 f"Set {variable} to a model's name on the hub, or to a folder that holds one."
             ) from error
         self._tokenising = threading.Lock()  # a call changes the tokeniser's settings

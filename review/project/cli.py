@@ -1,7 +1,9 @@
 """The `memdocket` command."""
 
 import os
+import re
 import sys
+from difflib import get_close_matches
 from importlib.metadata import version
 
 USAGE = """\
@@ -21,11 +23,17 @@ usage: memdocket COMMAND [--help]
   rotate-signing-key    sign with a new key from now on
   reindex               build the search index anew
   mcp                   run the MCP server, as a client of the API"""
+COMMANDS = [name for names in re.findall(r"^  (.+?)  ", USAGE, re.MULTILINE) for name in names.split(", ")]
+# Django's other commands, such as `flush` and `loaddata`, would change rows behind the ledger's back.
+_FOR_DEVELOPERS = ("check", "makemigrations", "showmigrations", "sqlmigrate", "shell")
 
 
 def main() -> None:
     command, *arguments = sys.argv[1:] or ["--help"]
-    if command in ("help", "-h", "--help") and not arguments:
+    if command == "help" and arguments:
+        command, arguments = arguments[0], [*arguments[1:], "--help"]
+    command = command.replace("_", "-")
+    if command in ("help", "-h", "--help"):
         print(USAGE)
     elif command == "--version":
         print(version("memdocket"))
@@ -33,8 +41,24 @@ def main() -> None:
         from governance.clients.mcp import cli
 
         cli.main(arguments)
+    elif command in (*COMMANDS, *_FOR_DEVELOPERS):
+        _run(command, arguments)
+    elif command.startswith("-"):
+        sys.exit(f"memdocket: The command comes first, and {command} after it. See `memdocket --help`.")
     else:
-        from django.core.management import execute_from_command_line
+        guess = "".join(f" Did you mean `{each}`?" for each in get_close_matches(command, COMMANDS, 1))
+        sys.exit(f"memdocket: There is no command {command!r}.{guess} See `memdocket --help`.")
 
-        os.environ["DJANGO_SETTINGS_MODULE"] = "review.project.settings"
-        execute_from_command_line(["memdocket", command.replace("-", "_"), *arguments])
+
+def _run(command: str, arguments: list[str]) -> None:
+    from django.core.management import execute_from_command_line
+
+    from governance.errors import Problem
+    from review.project import environment
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "review.project.settings"
+    try:
+        environment.check()
+    except Problem as problem:
+        sys.exit(f"memdocket {command}: {problem.message}")
+    execute_from_command_line(["memdocket", command.replace("-", "_"), *arguments])

@@ -11,7 +11,9 @@ from pathlib import Path
 
 import httpx
 import pytest
+from django.core.management import call_command, get_commands
 
+from review.project import cli
 from tests.support.installation import Installation
 from tests.support.waiting import wait_until
 
@@ -21,6 +23,7 @@ ROOT = Path(__file__).parent.parent.parent
 def fails_with(installation, cause, *arguments, **options):
     done = installation.run(*arguments, check=False, **options)
     assert (done.returncode, len(done.stderr.splitlines()), cause in done.stderr) == (1, 1, True), done.stderr
+    return done.stderr
 
 
 def test_tenants_tokens_users_and_policy(new_installation):
@@ -40,6 +43,60 @@ def test_tenants_tokens_users_and_policy(new_installation):
     fails_with(site, "no tenant 'nope'", "token", "create", "crm", "--tenant", "nope")
     fails_with(site, "'overwrite'", "policy", "conflict=sometimes")
     fails_with(site, "too short", "user", "password", "robin", "--password-stdin", stdin="short\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("serv", "Did you mean `serve`?"),
+        ("flush --no-input", "no command 'flush'"),
+        ("--tenant acme token list", "The command comes first"),
+        ("serve --prot 1", "memdocket serve: unrecognized arguments: --prot 1."),
+        ("token create crm --role boss", "--role: invalid choice: 'boss'"),
+        ("verify-certificate lost.json", "required: --public-key. See `memdocket verify-certificate --help`"),
+        ("verify-certificate lost.json --public-key x", ": lost.json: No such file or directory"),
+    ],
+)
+def test_a_mistyped_command_gets_one_line_and_makes_no_home(tmp_path, arguments, cause):
+    site = Installation(tmp_path / "home")
+    fails_with(site, cause, *arguments.split())
+    assert not site.home.exists()
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("DATABASE_URL", "memdocket.sqlite3"),
+        ("DATABASE_URL", "mysql:///memdocket"),
+        ("MEMDOCKET_KEYRING_URL", "postgresql://robin:hunter#2@/keys"),
+        ("MEMDOCKET_PUBLIC_URL", "memdocket.example.com"),
+        ("DATABASE_URL_FILE", "lost"),
+        ("MEMDOCKET_MASTER_SECRET_FILE", "lost"),
+        ("MEMDOCKET_HOME", __file__),
+    ],
+)
+def test_a_mistake_in_the_environment_gets_one_line_that_names_the_variable(tmp_path, variable, value):
+    site = Installation(tmp_path / "home", **{variable: value})
+    assert "hunter" not in fails_with(site, f"memdocket tenant: {variable}", "tenant", "list")
+    assert not site.home.exists()
+
+
+def test_the_usage_lists_every_command_and_help_takes_their_names(tmp_path):
+    ours = {name.replace("_", "-") for name, app in get_commands().items() if app in ("governance", "review")}
+    assert set(cli.COMMANDS) == {*ours, "mcp"}
+    for name in ("verify-certificate", "mcp"):
+        assert (
+            Installation(tmp_path / "home").run("help", name).stdout.startswith(f"usage: memdocket {name} ")
+        )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_checkpoint_verifies_however_it_was_saved(world, admin, tmp_path, capsys, encoding):
+    (file := tmp_path / "checkpoint").write_text(
+        admin.get("/ledger/checkpoint").text, encoding, newline="\r\n"
+    )
+    call_command("verify", "--tenant", world.name, "--checkpoint", file)
+    assert f"{world.name}: verified." in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -15,12 +15,16 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
-        create = verbs.add_parser("create")
-        create.add_argument("source")
+        create = verbs.add_parser("create", help="print a new token")
+        create.add_argument("source", help="the name that its writes carry; made if it is new")
         create.add_argument("--role", choices=Role.values, default=Role.AGENT.value)
-        create.add_argument("--group", action="append", default=[])
-        create.add_argument("--burst-limit", type=int, help="0 lifts the burst and rate limits")
-        verbs.add_parser("list")
+        create.add_argument(
+            "--group", action="append", default=[], help="lets it use the audience group:GROUP"
+        )
+        create.add_argument(
+            "--burst-limit", type=int, metavar="N", help="for the source; 0 lifts the burst and rate limits"
+        )
+        verbs.add_parser("list", help="id, source, role, date, state and groups")
         for verb in ("rotate", "revoke"):
             verbs.add_parser(verb).add_argument("id", help="as `token list` shows it")
         for each in verbs.choices.values():

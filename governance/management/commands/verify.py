@@ -1,3 +1,4 @@
+import codecs
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,7 @@ class Command(base.Command):
     def handle(
         self, *args: Any, checkpoint: list[Path], deep: bool, tenant: str | None, **options: Any
     ) -> None:
-        # A shell or an editor may have added or dropped the last line break.
-        notes = [file.read_text("utf-8-sig", errors="replace").strip() + "\n" for file in checkpoint]
+        notes = [_as_signed(file.read_bytes()) for file in checkpoint]
         only = actors.tenant_named(tenant) if tenant else None
         with tqdm(unit="", disable=None, leave=False) as bar:
 
@@ -43,3 +43,9 @@ class Command(base.Command):
                     f"{each.tenant}: verified. Events {each.events}, checkpoints {each.checkpoints}, "
                     f"records {each.records}, receipts {each.receipts}, certificates {each.certificates}."
                 )
+
+
+def _as_signed(saved: bytes) -> str:
+    """A shell or an editor may have changed the line ends, and PowerShell saves as UTF-16."""
+    encoding = "utf-16" if saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    return saved.decode(encoding, errors="replace").replace("\r\n", "\n").strip() + "\n"
