@@ -25,7 +25,7 @@ def add(
 ) -> tuple[Endpoint, str]:
     """The endpoint and its signing secret, which is never shown again. No topics means all.
 
-    Only the operator may pass `allow_http`: it reaches the unprotected services of the server's network.
+    Only the operator may pass `allow_http`. Where the host leads is checked at each delivery.
     """
     actor.require(ADMINS, "add webhooks")
     if not set(topics) <= set(TOPICS):
