@@ -1,23 +1,31 @@
 """Source documents, and the receipts that cite them."""
 
-import base64
-
 from django.http import HttpResponse
 from ninja import Query, Router
 from typing_extensions import TypedDict
 
+from governance import inputs, models
 from governance.actions.add_document import NewDocument, add_document
 from governance.api.replies import gives, reply
 from governance.api.requests import Request, Scoped
-from governance.queries import documents, receipts
+from governance.proofs.certificates import encode
+from governance.queries import documents, receipts, titles
 
 router = Router()
 
 
+class TitleQuery(Scoped):
+    title: inputs.Label
+
+
 class Stored(TypedDict):
     id: str
-    sha256: str
+    sha256: str | None  # destroyed at the first redaction
     root: str
+
+
+class TitleMatch(TypedDict):
+    document: Stored | None
 
 
 class Sentence(TypedDict):
@@ -41,10 +49,20 @@ class Checked(TypedDict):
     failed: list[str]
 
 
+def _stored(document: models.Document) -> Stored:
+    return {"id": document.uid, "sha256": document.content.sha256, "root": document.root}
+
+
 @router.post("/documents", **gives(Stored, 201))
 def store_document(request: Request, body: NewDocument) -> HttpResponse:
-    document = add_document(body, actor=request.auth)
-    return reply({"id": document.uid, "sha256": document.content.sha256, "root": document.root}, 201)
+    return reply(_stored(add_document(body, actor=request.auth)), 201)
+
+
+@router.get("/document-titles", **gives(TitleMatch))
+def find_document_by_title(request: Request, query: Query[TitleQuery]) -> HttpResponse:
+    """The latest document that the caller's own source stored with exactly this title and scope."""
+    found = titles.latest(query.title, actor=request.auth, scope=query.scope)
+    return reply({"document": _stored(found) if found else None})
 
 
 @router.get("/documents/{id}", **gives(Document))
@@ -61,7 +79,7 @@ def read_document(request: Request, id: str, query: Query[Scoped]) -> HttpRespon
             {
                 "position": each.position,
                 "text": each.content.text or None,
-                "leaf": base64.b64encode(each.leaf).decode(),
+                "leaf": encode(each.leaf),
                 "salt": each.content.salt or None,
             }
             for each in sentences

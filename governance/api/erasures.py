@@ -1,4 +1,4 @@
-"""Erasures, the requests for them, and their certificates."""
+"""Erasures, and the requests for them."""
 
 from typing import Any, NotRequired
 
@@ -9,8 +9,10 @@ from typing_extensions import TypedDict
 
 from governance import clock, inputs
 from governance.actions import erase
+from governance.api import shapes
+from governance.api.certificates import Certificate, Check
 from governance.api.replies import Listing, gives, listing, reply
-from governance.api.requests import Paged, Request, ScopedPage
+from governance.api.requests import Paged, Request
 from governance.models import Erasure, ErasureStatus, Memory
 from governance.queries import closure, erasures
 from governance.queries.closure import Target
@@ -32,29 +34,6 @@ class Refusal(inputs.Input):
 
 class ErasureQuery(Paged):
     status: ErasureStatus | None = None
-
-
-class CertificateQuery(ScopedPage):
-    subject: inputs.Label | None = Field(None, description="A whole name, an alias, or an erased scope.")
-
-
-class Certificate(TypedDict):
-    body: dict[str, Any]
-    public_key: str
-    signature: str
-    inclusion: dict[str, Any]
-
-
-class Check(TypedDict):
-    name: str
-    examined: int
-    passed: bool
-    at_fault: list[str]
-
-
-class Verification(TypedDict):
-    valid: bool
-    checks: list[Check]
 
 
 class Possible(TypedDict):
@@ -106,7 +85,7 @@ def _erasure(erasure: Erasure) -> ErasureShape:
         "requested_by": erasure.requested_by,
         "requested_at": clock.rfc3339(erasure.requested_at),
         "decided_by": erasure.decided_by or None,
-        "decided_at": clock.rfc3339(erasure.decided_at) if erasure.decided_at else None,
+        "decided_at": shapes.time(erasure.decided_at),
         "checks": erasure.checks,
     }
 
@@ -127,9 +106,8 @@ def _preview(found: closure.Closure) -> Preview:
 
 
 def _outcome(outcome: erase.Outcome) -> HttpResponse:
-    if (
-        outcome.certificate is None
-    ):  # "requested" even if fulfilled at once: an agent is not told what is held
+    if outcome.certificate is None:
+        # "Requested" even if it was fulfilled at once: an agent is not told what is held.
         return reply({"id": outcome.erasure.uid, "status": ErasureStatus.REQUESTED}, 202)
     done = {"certificate": outcome.certificate, "subject_salt": outcome.subject_salt}
     return reply({"id": outcome.erasure.uid, "status": outcome.erasure.status, **done}, 201)
@@ -179,22 +157,3 @@ def decline_erasure(request: Request, id: str, body: Refusal = Refusal()) -> Htt
 def resume_erasure(request: Request, id: str) -> HttpResponse:
     """Go on with one that was cut short, or probe a failed one again."""
     return reply(_erasure(erase.resume(id, actor=request.auth)))
-
-
-@router.get("/certificates", **gives(Listing[Certificate]))
-def list_certificates(request: Request, query: Query[CertificateQuery]) -> HttpResponse:
-    """Newest first."""
-    page = erasures.certified(query.subject, actor=request.auth, **query.model_dump(exclude={"subject"}))
-    return listing(page, erasures.certificate_of)
-
-
-@router.get("/certificates/{id}", **gives(Certificate))
-def read_certificate(request: Request, id: str) -> HttpResponse:
-    return reply(erasures.certificate_of(erasures.find_certified(id, actor=request.auth)))
-
-
-@router.get("/certificates/{id}/verification", **gives(Verification))
-def verify_certificate(request: Request, id: str) -> HttpResponse:
-    """Its signature and proof, and that the store is still as it says."""
-    checks = erasures.verify_live(erasures.find_certified(id, actor=request.auth), actor=request.auth)
-    return reply({"valid": all(check["passed"] for check in checks), "checks": checks})

@@ -1,7 +1,5 @@
 """Checkpoints, proofs and public keys."""
 
-import base64
-
 from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
 from pydantic import Field
@@ -11,6 +9,7 @@ from governance import inputs
 from governance.actions import checkpoint
 from governance.api.replies import gives, gives_text, reply
 from governance.api.requests import Request, Sequence
+from governance.proofs.certificates import encode
 from governance.queries import ledger
 
 router = Router()
@@ -46,10 +45,6 @@ class PublicKeys(TypedDict):
     keys: list[PublicKey]
 
 
-def _encoded(value: bytes) -> str:
-    return base64.b64encode(value).decode()
-
-
 @router.get("/ledger/checkpoint", **gives_text("text/plain"))
 def read_checkpoint(request: Request) -> HttpResponse:
     """The log as it stands, as a C2SP signed note."""
@@ -60,7 +55,7 @@ def read_checkpoint(request: Request) -> HttpResponse:
 def prove_consistency(request: Request, query: Query[Sizes]) -> HttpResponse:
     """RFC 6962's proof that the log of size `to` extends the log of size `from`."""
     return reply(
-        {"proof": list(map(_encoded, ledger.consistency(query.old_size, query.to, actor=request.auth)))}
+        {"proof": list(map(encode, ledger.consistency(query.old_size, query.to, actor=request.auth)))}
     )
 
 
@@ -68,7 +63,7 @@ def prove_consistency(request: Request, query: Query[Sizes]) -> HttpResponse:
 def prove_inclusion(request: Request, query: Query[Position]) -> HttpResponse:
     leaf, size, proof = ledger.inclusion(query.seq, query.size, actor=request.auth)
     return reply(
-        {"entry": _encoded(leaf), "index": query.seq - 1, "size": size, "proof": list(map(_encoded, proof))}
+        {"entry": encode(leaf), "index": query.seq - 1, "size": size, "proof": list(map(encode, proof))}
     )
 
 

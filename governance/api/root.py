@@ -3,6 +3,7 @@
 from ninja import NinjaAPI
 
 from governance.api import (
+    certificates,
     documents,
     erasures,
     events,
@@ -12,7 +13,7 @@ from governance.api import (
     reviews,
     sources,
     status,
-    titles,
+    tokens,
     transfer,
     writes,
 )
@@ -33,10 +34,11 @@ for module in (
     memories,
     reviews,
     sources,
+    tokens,
     events,
     documents,
     erasures,
-    titles,
+    certificates,
     ledger,
     transfer,
     status,

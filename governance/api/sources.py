@@ -1,4 +1,4 @@
-"""Sources, their trust, and their tokens."""
+"""Sources, their trust, and rollbacks."""
 
 from dataclasses import asdict
 
@@ -8,8 +8,7 @@ from pydantic import StrictBool
 from typing_extensions import TypedDict
 
 from governance import clock, inputs, models
-from governance.actions import rollback, tokens
-from governance.api import shapes
+from governance.actions import rollback
 from governance.api.replies import Listing, gives, listing, reply
 from governance.api.requests import Moment, Paged, Request
 from governance.queries import sources
@@ -29,16 +28,6 @@ class Source(TypedDict):
     tombstones: int | None
     quarantines: int | None
     suspended: bool
-
-
-class Token(TypedDict):
-    id: str
-    source: str
-    role: str
-    groups: list[str]
-    created_at: str
-    revoked_at: str | None
-    token: str | None
 
 
 class Rollback(inputs.Input):
@@ -67,18 +56,6 @@ def _source(source: models.Source, actor: Actor) -> Source:
     }
 
 
-def _token(token: models.Token, secret: str | None = None) -> Token:
-    return {
-        "id": token.uid,
-        "source": token.source.name,
-        "role": token.role,
-        "groups": token.groups,
-        "created_at": clock.rfc3339(token.created_at),
-        "revoked_at": shapes.time(token.revoked_at),
-        "token": secret,
-    }
-
-
 @router.get("/sources", **gives(Listing[Source]))
 def list_sources(request: Request, query: Query[Paged]) -> HttpResponse:
     page = sources.listed(actor=request.auth, **query.model_dump())
@@ -90,19 +67,3 @@ def roll_back(request: Request, name: str, body: Rollback) -> HttpResponse:
     """Withdraw what a source wrote since a moment. `held` were displaced, but their key is taken now."""
     done = rollback.roll_back(name, body.since, body.reason or "", actor=request.auth, dry_run=body.dry_run)
     return reply(asdict(done))
-
-
-@router.get("/tokens", **gives(Listing[Token]))
-def list_tokens(request: Request, query: Query[Paged]) -> HttpResponse:
-    return listing(sources.tokens(actor=request.auth, **query.model_dump()), _token)
-
-
-@router.post("/tokens/{id}/rotate", **gives(Token, 201))
-def rotate_token(request: Request, id: str) -> HttpResponse:
-    """Revoke a token and issue its successor, whose secret is shown only here."""
-    return reply(_token(*tokens.rotate(id, actor=request.auth)), 201)
-
-
-@router.post("/tokens/{id}/revoke", **gives(Token))
-def revoke_token(request: Request, id: str) -> HttpResponse:
-    return reply(_token(tokens.revoke(id, actor=request.auth)))
