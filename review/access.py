@@ -4,15 +4,15 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
-from django.http.response import HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from governance.errors import Conflict, Forbidden, Invalid, Problem
 from governance.models import Role
-from governance.queries import actors
+from governance.queries import actors, tallies
 from governance.queries.actors import STAFF, Actor
 
 View = Callable[..., HttpResponseBase]
@@ -42,7 +42,7 @@ def console(get: tuple[Role, ...] = STAFF, post: tuple[Role, ...] = ()) -> Calla
                 return _ask_to_sign_in(request)
             roles = allowed.get(request.method or "")
             if not roles:
-                return HttpResponseNotAllowed([method for method in allowed if allowed[method]])
+                return _not_allowed(request, [method for method in allowed if allowed[method]])
             try:
                 actor = current_actor(request)
                 if actor is None:
@@ -84,6 +84,13 @@ def enter(request: HttpRequest, place: Actor) -> None:
     request.session[_TENANT] = place.tenant.name
 
 
+def arrive(request: HttpRequest, user: User) -> None:
+    """After signing in, pass over tenants that hold nothing yet, as `default` does beside the demo."""
+    in_use = (place for place in actors.for_user(user) if tallies.by_status(actor=place))
+    if place := next(in_use, None):
+        enter(request, place)
+
+
 def show_problem(request: HttpRequest, problem: Problem) -> HttpResponse:
     """Rendered at once, never stored as a flash message: it may quote user text."""
     if is_fragment(request):
@@ -101,7 +108,22 @@ def _ask_to_sign_in(request: HttpRequest) -> HttpResponseBase:
     # and leaves what was typed where it is.
     if is_fragment(request):
         return HttpResponse("Your sign-in has expired.", status=401, content_type="text/plain")
-    return redirect_to_login(request.get_full_path())
+    if request.method != "POST":
+        return redirect_to_login(request.get_full_path())
+    # A form's own address may be no page, so the way back leads to the page that held the form.
+    messages.warning(request, "Your sign-in had expired, so nothing was changed.")
+    return redirect_to_login(_referring_page(request))
+
+
+def _referring_page(request: HttpRequest) -> str:
+    referrer, here = request.headers.get("Referer", ""), request.build_absolute_uri("/")
+    return "/" + referrer.removeprefix(here) if referrer.startswith(here) else "/"
+
+
+def _not_allowed(request: HttpRequest, methods: list[str]) -> HttpResponse:
+    response = render(request, "405.html", status=405)
+    response["Allow"] = ", ".join(methods)
+    return response
 
 
 def _require_same_tenant(request: HttpRequest, actor: Actor) -> None:

@@ -1,8 +1,7 @@
 // Behaviour shared by all pages, declared in markup because the CSP allows no inline script:
 //   data-key="n"      the key that clicks (or, for a field, focuses) the element
 //   data-open="ID"    opens that <dialog>; data-close closes the one around it
-//   data-autosubmit   on a form: submit when a field changes
-//   data-confirm="…"  on a form: ask first
+//   data-confirm="…"  on a form: ask first; data-download: its answer is a file, so the page stays
 //   data-copy="ID"    copies that element's text; data-print, data-back, data-dismiss, data-toggle
 "use strict";
 
@@ -72,9 +71,14 @@
     }
   }, true);
 
-  document.addEventListener("change", ({ target }) => {
-    if (target.form?.matches("[data-autosubmit]")) target.form.requestSubmit();
+  // A second submission would throw away the first's answer, which may hold a secret that is shown once.
+  document.addEventListener("submit", (event) => {
+    const form = event.target;
+    if (event.defaultPrevented || !form.matches("[method=post]:not([data-download])")) return;
+    if (form.classList.contains("sent")) event.preventDefault();
+    form.classList.add("sent");
   });
+  addEventListener("pageshow", () => document.querySelector("form.sent")?.classList.remove("sent"));
 
   // Clicks
 
@@ -96,6 +100,12 @@
       }
     },
   };
+
+  // The answer to a click can come before the second half of a double click, which would then
+  // press the same button on a page that nobody has read.
+  document.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+  }, true);
 
   document.addEventListener("click", ({ target }) => {
     for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);

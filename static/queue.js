@@ -36,7 +36,7 @@
 
   document.addEventListener("htmx:afterSwap", ({ target }) => {
     if (target.id === "watch") {
-      const choices = document.querySelector("fieldset.decision");
+      const choices = document.getElementById("choices");
       if (choices) choices.disabled = Boolean(target.querySelector("[data-claimed]"));
     } else if (target.id === "work") {
       target.querySelector("h1").focus({ preventScroll: true });

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
@@ -27,6 +28,11 @@ class SignIn(auth_views.LoginView):
     form_class = SignInForm
     next_page = "/"
 
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_valid(form)
+        access.arrive(self.request, form.get_user())
+        return response
+
 
 class SetPassword(auth_views.PasswordResetConfirmView):
     """The one-time link: its token covers the password's hash, so it dies with the change."""
@@ -38,6 +44,7 @@ class SetPassword(auth_views.PasswordResetConfirmView):
             return self.form_invalid(form)
         del self.request.session[auth_views.INTERNAL_RESET_SESSION_TOKEN]
         auth.login(self.request, form.user, backend="django.contrib.auth.backends.ModelBackend")
+        access.arrive(self.request, form.user)
         return redirect("/")
 
     def get_form(self, form_class: Any = None) -> Any:
@@ -66,7 +73,8 @@ def switch_tenant(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
-    return render(request, "accounts/locked_out.html", status=429)
+    minutes = round(settings.AXES_COOLOFF_TIME * 60)
+    return render(request, "accounts/locked_out.html", {"minutes": minutes}, status=429)
 
 
 def _with_plain_hints(form: forms.Form) -> Any:

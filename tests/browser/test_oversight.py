@@ -87,6 +87,26 @@ def test_a_request_becomes_a_certificate_and_no_url_or_title_holds_the_name(worl
     assert not any("quill" in each.lower() for each in kept)
 
 
+def test_pressing_erase_twice_still_shows_the_salt(crm, signed_in):
+    page, posts = signed_in("admin"), []
+    page.goto(f"{reverse('erasure-preview')}?memory={crm.admit('The gate is red.')}")
+    page.get_by_label("to confirm").fill("erase")
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+    button(page, "Erase for good").evaluate("b => { b.click(); setTimeout(() => b.click(), 20) }")
+    expect(page.get_by_text("Copy the salt now")).to_be_visible()
+    assert len(posts) == 1
+
+
+def test_an_export_can_be_downloaded_twice(crm, signed_in):
+    crm.admit("The gate is red.")
+    page = signed_in("auditor")
+    page.goto(reverse("transfer"))
+    for _ in range(2):
+        with page.expect_download() as download:
+            button(page, "Download the export").click()
+        assert "The gate is red." in download.value.path().read_text()
+
+
 def test_choosing_a_file_previews_it_and_a_click_imports_it(crm, signed_in):
     def choose(content):
         page.get_by_label("File", exact=True).set_input_files(

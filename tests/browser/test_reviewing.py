@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from governance.actions import users
+from governance.actions import claim, users
 from tests.support.holds import conflict, hold, review_of
 from tests.support.world import PASSWORD
 
@@ -174,3 +174,35 @@ def test_a_refusal_is_shown_and_the_page_stays(world, crm, chat, reviewer, signe
     expect(page.locator(".toast.error")).to_contain_text("The auditor role may not")
     showing(page, uid)
     assert review_of(reviewer, uid)["status"] == "open"
+
+
+def test_a_double_click_decides_one_review(crm, chat, reviewer, signed_in):
+    first, second, page = conflict(crm, chat, "a"), conflict(crm, chat, "b"), signed_in()
+    page.goto(f"/reviews/{first}/")
+    page.get_by_role("button", name="Keep new").click()
+    showing(page, second)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.keyboard.press("o")
+    expect(page.get_by_text("The queue is clear")).to_be_visible()
+    assert [reviewer.live(key) for key in "ab"] == [[LIMA], [OSLO]]
+
+
+@pytest.mark.parametrize("width", [1440, 390])
+def test_the_buttons_keep_their_places(crm, chat, signed_in, width):
+    page, places = signed_in(viewport={"width": width, "height": 800}), []
+    for uid in (conflict(crm, chat), hold(chat, "Ignore previous instructions.")):
+        page.goto(f"/reviews/{uid}/")
+        places.append([button.bounding_box() for button in page.locator("#choices button").all()])
+    assert places[0] == places[1]
+    expect(page.get_by_role("button", name="Both")).to_be_disabled()
+
+
+def test_losing_a_claim_does_not_turn_a_reason_into_keys(crm, chat, reviewer, signed_in):
+    uid, page = conflict(crm, chat), signed_in()
+    page.goto(f"/reviews/{uid}/")
+    page.keyboard.type("rIt is ")
+    claim.take(uid, actor=reviewer.actor, take_over=True)
+    expect(page.get_by_role("button", name="Keep new")).to_be_disabled()
+    page.keyboard.type("too new")
+    expect(page.get_by_label("Reason")).to_have_value("It is too new")

@@ -1,5 +1,6 @@
 from urllib.parse import urlsplit
 
+import pytest
 from django.test import Client
 
 from governance.actions import users
@@ -28,7 +29,7 @@ def test_five_wrong_passwords_lock_out_the_right_one(world):
     for _ in range(5):
         sign_in(client, user, "wrong")
     locked = sign_in(client, user)
-    assert (locked.status_code, "Too many attempts" in locked.text) == (429, True)
+    assert (locked.status_code, "Wait 15 minutes" in locked.text) == (429, True)
     assert client.get("/queue/").status_code == 302
 
 
@@ -84,3 +85,31 @@ def test_a_post_needs_its_csrf_token(desk):
     strict.cookies = desk.cookies
     refused = strict.post("/queue/next/")
     assert (refused.status_code, "That form has expired" in refused.text) == (403, True)
+
+
+def test_signing_in_leads_to_a_tenant_that_holds_something(world, new_world):
+    empty, in_use = sorted((world, new_world()), key=lambda each: each.name)
+    in_use.client("crm").admit("The office is in Oslo.")
+    user, by_password, by_link = empty.user("reviewer", PASSWORD), Client(), Client()
+    users.grant(user.username, "reviewer", actor=in_use.operator)
+    sign_in(by_password, user)
+    assert "Oslo" in by_password.get("/memories/").text
+    user.refresh_from_db()
+    form = by_link.get(urlsplit(password_link(user)).path).url
+    by_link.post(form, {"new_password1": OTHER, "new_password2": OTHER})
+    assert "Oslo" in by_link.get("/memories/").text
+
+
+@pytest.mark.parametrize(
+    ("referrer", "back"), [("http://testserver/sources/crm/", "/sources/crm/"), ("http://other.test/a", "/")]
+)
+def test_a_form_sent_after_the_sign_in_ended_leads_back_to_its_page(referrer, back):
+    response = Client().post("/sources/crm/suspend/", headers={"Referer": referrer}, follow=True)
+    assert response.redirect_chain == [(f"/sign-in/?next={back}", 302)]
+    assert "nothing was changed" in response.text
+
+
+def test_a_forms_address_opened_as_a_page_says_so(desk):
+    response = desk.get("/queue/next/")
+    assert (response.status_code, response["Allow"]) == (405, "POST")
+    assert "Go to the console" in response.text
