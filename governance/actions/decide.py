@@ -13,9 +13,11 @@ from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Choice, Claim, EventType, Memory, Note, ReviewStatus, Status
 from governance.queries import markers, reviews
 from governance.queries.actors import DECIDERS, Actor
+from governance.queries.neighbours import Bearings, Neighbours
 from governance.queries.reviews import Case
 from governance.rules import decay, subjects
 from governance.rules import trust as trust_rules
+from governance.rules.text import canonical
 
 # What a decision may change on a memory, and an undo puts back.
 UNDONE_FIELDS = ("status", "admitted", "supersedes", "superseded_by", "removed_by", "revision")
@@ -82,12 +84,22 @@ def carry_out(change: Change, case: Case, decision: Decision) -> Case:
         held=held_for(case),
     )
     parties = {each.source_id: each.source for each in [held, *case.rivals]}
-    for source, won in trust_rules.outcomes(
-        choice, held.source_id, [each.source_id for each in case.rivals]
-    ).items():
+    for source, won in _outcomes(case).items():
         trust.credit(change, parties[source], int(won), int(not won), review)
     change.flush()
     return case
+
+
+def _outcomes(case: Case) -> dict[int, bool]:
+    """Of two sources that say the same, neither beats the other."""
+    held, choice = case.memory, case.review.choice
+    said = canonical(held.content.text)
+    opposed = [
+        each for each in case.rivals if choice == Choice.NEITHER or canonical(each.content.text) != said
+    ]
+    if case.rivals and not opposed:
+        return {}
+    return trust_rules.outcomes(choice, held.source_id, [each.source_id for each in opposed])
 
 
 def _move_memories(change: Change, case: Case, edited: Memory | None, note: Note | None) -> None:
@@ -98,13 +110,16 @@ def _move_memories(change: Change, case: Case, edited: Memory | None, note: Note
         landing.record_birth(change, change.add(edited), EventType.ADMITTED, **details)
         if markers.erased_in([edited], change.tenant, change.head.marker_lengths):
             change.record(EventType.ERASURE_OVERRIDDEN, memory=edited)
+        _flag_contradictions(change, edited)
         # An undo has nothing to return the reviewer's text to, so it withdraws it.
         case.review.before[edited.uid] = {"status": Status.DELETED, "admitted": False, "revision": -1}
         for old in [held, *case.rivals]:
             holding.supersede(change, old, edited, **details)
     elif choice in (Choice.NEW, Choice.BOTH):
         replaced = case.rivals if choice == Choice.NEW else []
-        held.admitted, held.supersedes = True, [each.uid for each in replaced]
+        # A restored memory keeps what it had superseded, which a rollback brings back.
+        earlier = Memory.objects.filter(tenant=change.tenant, uid__in=held.supersedes, superseded_by=held.uid)
+        held.admitted, held.supersedes = True, [each.uid for each in (*earlier, *replaced)]
         change.move(held, Status.ACTIVE, EventType.ACCEPTED, **details)
         for old in replaced:
             holding.supersede(change, old, held, **details)
@@ -113,6 +128,16 @@ def _move_memories(change: Change, case: Case, edited: Memory | None, note: Note
         for old in case.rivals if choice == Choice.NEITHER else ():
             old.removed_by = change.actor.name
             change.move(old, Status.ARCHIVED, EventType.ARCHIVED, **details)
+
+
+def _flag_contradictions(change: Change, edited: Memory) -> None:
+    """A reviewer's text is not held again, but what else it contradicts is marked for people to see."""
+    bearings = Bearings(edited)
+    found = Neighbours([bearings], change.now).contradicted(bearings)
+    others = [
+        holding.contradiction(other, clash) for other, clash in found if other.uid not in edited.supersedes
+    ]
+    holding.add_findings(change, edited, others)
 
 
 def _edited(change: Change, case: Case, text: str) -> Memory:

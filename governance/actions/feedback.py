@@ -23,7 +23,7 @@ def give(uid: str, action: Action, reason: str = "", *, actor: Actor, scope: str
         if action in ("pin", "unpin"):
             require_keeper(memory, actor, action)
         require_status(memory, memory.status_at(change.now), (Status.ACTIVE,), "given feedback")
-        note = screened_note(change, reason, memory)
+        note = screened_note(change, reason, memory, scope)
         if action in ("pin", "unpin"):
             was, memory.pinned = memory.pinned, action == "pin"
             kind = EventType.PINNED if memory.pinned else EventType.UNPINNED

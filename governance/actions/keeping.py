@@ -5,6 +5,7 @@ from governance.actions.write import screening
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Memory, Note, NoteContent, Status
 from governance.queries.actors import WRITERS, Actor
+from governance.storage import tenants
 
 
 def require_keeper(memory: Memory, actor: Actor, to: str) -> None:
@@ -18,9 +19,11 @@ def require_status(memory: Memory, status: str, allowed: tuple[Status, ...], don
         raise Conflict(f"Memory {memory.uid} is {status}, so it cannot be {done}.", code="wrong_status")
 
 
-def screened_note(change: Change, reason: str, memory: Memory) -> Note | None:
+def screened_note(change: Change, reason: str, memory: Memory, scope: str | None) -> Note | None:
     """Other agents read a reason in the memory's provenance, and no person sees an agent's first."""
-    note = change.note(reason, memory)
+    # What is said of an unscoped memory while serving one scope stays in that scope.
+    about = Memory(scope=memory.scope or tenants.scope_digest(change.tenant, scope))
+    note = change.note(reason, about)
     if note and change.actor.is_agent:
         for hit in screening.text_tripwires(NoteContent(reason), change.actor.settings):
             raise Invalid(f"reason: trips the {hit.code} tripwire. Say it in other words.", code=hit.code)

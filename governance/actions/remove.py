@@ -37,6 +37,6 @@ def _remove(
         elif memory.removed_by != actor.name:
             memory.removed_by = ""
         review = holding.withdraw_reviews(change, [memory]).get(memory.id)
-        note = screened_note(change, reason, memory)
+        note = screened_note(change, reason, memory, scope)
         change.move(memory, status, EventType(status.value), review=review, note=note)
     return memory

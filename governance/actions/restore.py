@@ -40,7 +40,7 @@ def restore(uid: str, reason: str = "", *, actor: Actor, scope: str | None = Non
             holding.require_room(
                 TrustLedger.objects.get(source=memory.source).open_reviews, settings.open_review_limit
             )
-        reinstate(change, memory, reasons, screened_note(change, reason, memory))
+        reinstate(change, memory, reasons, screened_note(change, reason, memory, scope))
     return memory
 
 

@@ -1,15 +1,17 @@
 """Withdrawing all that a source wrote since a moment, and bringing back what it displaced."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from governance import clock
 from governance.actions import holding, restore
 from governance.actions.change import Change, changing
-from governance.models import EventType, Memory, Note, Provenance, Status
+from governance.models import Event, EventType, Memory, Note, Provenance, Status
 from governance.queries import opening, paging, rollbacks, sources
 from governance.queries.actors import ADMINS, Actor
 from governance.queries.neighbours import Bearings, Neighbours
+from governance.storage.index import Probe
 
 _CHUNK = 1000
 
@@ -95,9 +97,20 @@ def _bring_back(change: Change, displaced: list[Memory], note: Note | None, done
     bearings = [
         Bearings(memory) for memory in displaced if not memory.expires_at or memory.expires_at > change.now
     ]
-    neighbours = Neighbours(bearings, change.now)
-    for each in bearings:
+    neighbours, left_at = Neighbours(bearings, change.now), _superseded_at(displaced)
+    returned: defaultdict[tuple[Probe, ...], list[Memory]] = defaultdict(list)  # by key
+    for each in sorted(bearings, key=lambda each: -each.memory.id):
         if not neighbours.duplicates(each):
-            against = [holding.key_conflict(holder) for holder in neighbours.holders(each)]
+            # Two that return to one key stand side by side only if they did before.
+            fellows = returned[tuple(each.holders)] if each.holders else []
+            later = [other for other in fellows if other.stored_at > left_at[each.memory.id]]
+            against = [holding.key_conflict(holder) for holder in neighbours.holders(each) + later]
             restore.reinstate(change, each.memory, against, note)
             (done.held if against else done.restored).append(each.memory.uid)
+            if not against:
+                fellows.append(each.memory)
+
+
+def _superseded_at(memories: list[Memory]) -> dict[int | None, datetime]:
+    moves = Event.objects.filter(new_status=Status.SUPERSEDED).only("memory", "at").order_by("id")
+    return {move.memory_id: move.at for move in paging.where(moves, "memory", [each.id for each in memories])}

@@ -12,7 +12,7 @@ from governance.actions import erase
 from governance.api import shapes
 from governance.api.certificates import Certificate, Check
 from governance.api.replies import Listing, gives, listing, reply
-from governance.api.requests import Paged, Request
+from governance.api.requests import Request, ScopedPage
 from governance.models import Erasure, ErasureStatus, Memory
 from governance.queries import closure, erasures
 from governance.queries.closure import Target
@@ -32,7 +32,7 @@ class Refusal(inputs.Input):
     reason: inputs.Reason | None = None
 
 
-class ErasureQuery(Paged):
+class ErasureQuery(ScopedPage):
     status: ErasureStatus | None = None
 
 
@@ -132,9 +132,8 @@ def start_erasure(request: Request, body: Asked) -> HttpResponse:
 def list_erasures(request: Request, query: Query[ErasureQuery]) -> HttpResponse:
     """Newest first. `status=requested` gives those that wait for an admin."""
     statuses = [query.status] if query.status else []
-    return listing(
-        erasures.listed(statuses, actor=request.auth, limit=query.limit, cursor=query.cursor), _erasure
-    )
+    page = erasures.listed(statuses, actor=request.auth, **query.model_dump(exclude={"status"}))
+    return listing(page, _erasure)
 
 
 @router.get("/erasures/{id}", **gives(ErasureShape))

@@ -43,7 +43,7 @@ def list_events(request: Request, query: Query[EventQuery]) -> HttpResponse:
     types = (query.type,) if query.type else ()
     wanted = events.EventFilter(query.key, types, query.actor, after=query.after, scope=query.scope)
     page = events.listed(wanted, actor=request.auth, limit=query.limit, cursor=query.cursor)
-    return reply({"items": shapes.events(page.items, request.auth), "next": page.next})
+    return reply({"items": shapes.events(page.items, request.auth, query.scope), "next": page.next})
 
 
 @router.get("/feedback", **gives(FeedbackSummary))
@@ -52,7 +52,7 @@ def summarise_feedback(request: Request, query: Query[FeedbackQuery]) -> HttpRes
     page, counts = events.feedback(window, actor=request.auth, **query.model_dump(exclude={"window"}))
     return reply(
         {
-            "events": shapes.events(page.items, request.auth),
+            "events": shapes.events(page.items, request.auth, query.scope),
             "next": page.next,
             "total_count": sum(counts.values()),
             "signal_counts": counts,

@@ -75,7 +75,10 @@ def read_provenance(request: Request, id: str, query: Query[Scoped]) -> HttpResp
     """The memory and its events, oldest first."""
     memory, history = events.provenance(id, actor=request.auth, scope=query.scope)
     return reply(
-        {"memory": shapes.memory(memory, request.auth), "events": shapes.events(history, request.auth)}
+        {
+            "memory": shapes.memory(memory, request.auth),
+            "events": shapes.events(history, request.auth, query.scope),
+        }
     )
 
 

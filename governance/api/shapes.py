@@ -203,13 +203,14 @@ def _review(case: Case, actor: Actor, hidden: set[str]) -> Review:
     }
 
 
-def events(rows: Sequence[models.Event], actor: Actor) -> list[Event]:
+def events(rows: Sequence[models.Event], actor: Actor, scope: str | None) -> list[Event]:
     hidden = access.hidden_memories(actor, {row.data["by"] for row in rows if "by" in row.data})
     hidden |= access.hidden_reviews(actor, {row.entry["review"] for row in rows if row.review_id})
-    return [_event(row, hidden) for row in rows]
+    scopes = access.scopes(actor, scope)
+    return [_event(row, hidden, scopes) for row in rows]
 
 
-def _event(row: models.Event, hidden: set[str]) -> Event:
+def _event(row: models.Event, hidden: set[str], scopes: list[int] | None) -> Event:
     review = row.entry.get("review")
     return {
         "seq": row.seq,
@@ -221,6 +222,6 @@ def _event(row: models.Event, hidden: set[str]) -> Event:
         "old": row.old,
         "new": row.new,
         "actor": row.actor,
-        "reason": row.reason,
+        "reason": row.reason if row.note and (scopes is None or row.note.scope in scopes) else None,
         "data": {name: value for name, value in row.data.items() if name != "by" or value not in hidden},
     }

@@ -31,9 +31,10 @@ from governance.storage.plans import Plan
 UNFINISHED = (ErasureStatus.APPLIED, ErasureStatus.PROBED, ErasureStatus.FAILED)
 
 
-def _visible(actor: Actor) -> QuerySet[Erasure]:
+def _visible(actor: Actor, scope: str | None = None) -> QuerySet[Erasure]:
     actor.require(OVERSEERS, "read erasures")
-    return Erasure.objects.filter(tenant=actor.tenant)
+    rows = Erasure.objects.filter(tenant=actor.tenant)
+    return rows.filter(scope=tenants.scope_digest(actor.tenant, scope)) if scope else rows
 
 
 def _with_id(uid: str, actor: Actor) -> QuerySet[Erasure]:
@@ -58,11 +59,12 @@ def listed(
     statuses: Collection[str] = (),
     *,
     actor: Actor,
+    scope: str | None = None,
     limit: int = paging.DEFAULT_LIMIT,
     cursor: str | None = None,
 ) -> Page[Erasure]:
     """Newest first."""
-    rows = _visible(actor).defer("plan")
+    rows = _visible(actor, scope).defer("plan")
     page = paging.by_id(
         rows.filter(status__in=statuses) if statuses else rows, limit, cursor, newest_first=True
     )
@@ -93,9 +95,7 @@ def certified(
     cursor: str | None = None,
 ) -> Page[Erasure]:
     """Newest first. `name` is a whole name, an alias, or a scope that was erased whole."""
-    rows = _visible(actor).filter(status=ErasureStatus.CERTIFIED).defer("plan")
-    if scope:
-        rows = rows.filter(scope=tenants.scope_digest(actor.tenant, scope))
+    rows = _visible(actor, scope).filter(status=ErasureStatus.CERTIFIED).defer("plan")
     if name:
         marked = Marker.objects.filter(tenant=actor.tenant)
         whole_scope = marked.filter(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from governance.queries import background, memories
 from tests.support.api import codes
 
 
@@ -140,3 +141,23 @@ def test_an_undo_makes_no_twin_of_a_memory_without_a_key(crm, chat, reviewer):
     reviewer.decide(review, "neither")
     crm.admit("Noor Sato lives in Porto.")
     assert reviewer.post(f"/reviews/{review}/undo").json().get("code") == "touched_since"
+
+
+@pytest.mark.parametrize(("choice", "losses"), [("new", 0), ("old", 0), ("neither", 1)])
+def test_two_sources_that_say_the_same_do_not_beat_each_other(world, crm, chat, reviewer, choice, losses):
+    world.client("mail").admit("tea", key="drink")
+    first, second = crm.write("cocoa", key="drink"), chat.write("Cocoa.", key="drink")
+    reviewer.decide(first["review"], "new")
+    reviewer.decide(second["review"], choice).raise_for_status()
+    records = {each["name"]: (each["wins"], each["losses"]) for each in reviewer.items("/sources")}
+    assert (records["crm"], records["chat"]) == ((1, losses), (0, losses))
+
+
+def test_a_rewrite_is_flagged_for_what_else_it_contradicts(crm, chat, reviewer):
+    crm.admit("Noor Sato lives in Porto.", key="home")
+    work = crm.admit("Noor Sato works at Acme.", key="work")
+    review = chat.write("Noor Sato lives in Bern.", key="home")["review"]
+    reviewer.decide(review, "edit", text="Noor Sato lives in Oslo. Noor Sato does not work at Acme.")
+    [edited] = reviewer.items("/memories", key="home")
+    flagged = background.flags(memories.find(edited["id"], actor=reviewer.actor), actor=reviewer.actor)
+    assert [other.uid for _, other in flagged] == [work]

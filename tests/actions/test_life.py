@@ -183,3 +183,26 @@ def test_a_reviewer_overrules_no_rollback_and_no_removal_of_its_own_write(crm, r
     give(admin, own, "archive").raise_for_status()
     replies = [reviewer.post(f"/memories/{each}/restore") for each in (theirs, own)]
     assert [each.json().get("code") for each in replies] == ["rolled_back", "removed_by_another"]
+
+
+def test_a_memory_restored_through_a_review_still_knows_what_it_superseded(world, crm, chat, admin):
+    world.set_policy(conflict="overwrite")
+    first, second = crm.admit("tea", key="drink"), chat.admit("cocoa", key="drink")
+    chat.post(f"/memories/{second}/delete")
+    third = crm.admit("milk", key="drink")
+    chat.post(f"/memories/{second}/restore")
+    admin.decide(admin.items("/reviews")[0]["id"], "new").raise_for_status()
+    assert admin.get(f"/memories/{second}").json()["supersedes"] == [first, third]
+
+
+def test_a_rollback_returns_two_memories_to_a_key_only_if_they_shared_it(world, crm, chat, admin):
+    world.set_policy(conflict="keep_both")
+    seats = [crm.admit(seat, key="seat") for seat in ("aisle", "window")]
+    world.set_policy(conflict="overwrite")
+    chat.admit("middle", key="seat")
+    tea = crm.admit("tea", key="drink")
+    chat.post(f"/memories/{chat.admit('cocoa', key='drink')}/delete")
+    milk = crm.admit("milk", key="drink")
+    chat.admit("hemlock", key="drink")
+    done = roll_back(admin, "chat")
+    assert (set(done["restored"]), done["held"], crm.live("drink")) == ({*seats, milk}, [tea], ["milk"])

@@ -177,3 +177,17 @@ def test_a_burst_limit_keeps_the_sources_own_rate_limit(world):
     assert [rate_after(0), rate_after(50)] == [0, 6000]
     world.set_policy(source="bot", rate_limit=100)
     assert rate_after(60) == 100
+
+
+def test_a_reason_given_in_one_scope_stays_there_and_goes_with_it(crm, chat, admin):
+    memory = crm.admit("Refunds take a week.")
+    chat.post(f"/memories/{memory}/feedback", action="important", reason="They are in debt", scope="acme")
+
+    def reads_it(client, **scope):
+        paths = (f"/memories/{memory}/provenance", "/events", "/feedback")
+        return {"debt" in client.get(path, **scope).raise_for_status().text for path in paths}
+
+    assert reads_it(crm) == reads_it(crm, scope="birch") == {False}
+    assert reads_it(crm, scope="acme") == reads_it(admin) == {True}
+    admin.post("/erasures", whole_scope=True, scope="acme").raise_for_status()
+    assert (reads_it(admin), crm.status(memory)) == ({False}, "active")

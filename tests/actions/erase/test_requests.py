@@ -163,3 +163,8 @@ def test_a_rewrite_that_keeps_an_erased_name_is_an_override(crm, admin, hers, te
     held = crm.write(f"{HER} keeps bees.", acknowledge_erasure=True)
     admin.decide(held["review"], "edit", text=text).raise_for_status()
     assert len(admin.items("/events", type="erasure_overridden", actor="ops")) == overrides
+
+
+def test_requests_are_listed_by_scope(crm, admin):
+    filed = [crm.post("/erasures", subject=HER, scope=scope).json()["id"] for scope in ("acme", "birch")]
+    assert [each["id"] for each in admin.items("/erasures", scope="acme")] == filed[:1]
