@@ -79,7 +79,7 @@ def read_document(request: Request, id: str, query: Query[Scoped]) -> HttpRespon
             {
                 "position": each.position,
                 "text": each.content.text or None,
-                "leaf": encode(each.leaf),
+                "leaf": encode(bytes(each.leaf)),
                 "salt": each.content.salt or None,
             }
             for each in sentences
