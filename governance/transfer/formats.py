@@ -17,6 +17,12 @@ _KNOWN = (
     "Memdocket imports its own export, a memgovern database, fireweed's or mem0's JSON, "
     "the MCP memory server's JSONL, Markdown, and CSV with a `text` column."
 )
+_NOT_TEXT = {
+    b"PK\x03\x04": 'a workbook or a ZIP archive. Save the sheet as "CSV UTF-8", or unpack the archive.',
+    b"\xd0\xcf\x11\xe0": 'an Excel or Word file. Save the sheet as "CSV UTF-8".',
+    b"\x1f\x8b": "compressed with gzip. Unpack it first.",
+    b"%PDF-": f"a PDF. {_KNOWN}",
+}
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,11 @@ def of_folder(folder: Path) -> Format:
 def of_file(file: files.File, path: Path | None, name: str) -> Format | None:
     """None for Memdocket's own export, which is loaded whole and not row by row."""
     file.seek(0)
-    if file.read(len(memgovern.MAGIC)) == memgovern.MAGIC:
+    magic = file.read(len(memgovern.MAGIC))
+    for signature, advice in _NOT_TEXT.items():
+        if magic.startswith(signature):
+            raise Invalid(f"The file is {advice}", code="unknown_format")
+    if magic == memgovern.MAGIC:
         file.seek(0)
         return Format("memgovern", "id", partial(memgovern.read, path or file.read()))
     with files.text(file) as text:
@@ -47,6 +57,10 @@ def of_file(file: files.File, path: Path | None, name: str) -> Format | None:
         not start.lstrip().startswith("[")
     ):
         return Format("mcp-memory", "line", partial(mcp_memory.read_lines, file))
+    if re.match(r"\s*(\[\s*)?\{\s*'", start):
+        raise Invalid("The file is printed Python, not JSON. Save the data with json.dump.")
+    if len(head) > 1 and all(map(files.json_object, head[:2])):
+        raise Invalid(f"The file is JSON lines, but of no known format. {_KNOWN}", code="unknown_format")
     if re.match(r"\s*(//.*\n\s*)*(\{|\[\s*[{\]])", start):
         return _of_json(file, is_list=start.lstrip().startswith("["))
     if re.match(r"\s*```(json|csv)", start, re.IGNORECASE):

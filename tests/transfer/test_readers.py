@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 import sqlite3
@@ -216,3 +217,20 @@ def test_json_values_arrive_unaltered_or_are_refused_by_row(world):
     found = accounts(bring(world, rows))
     assert "lone surrogate" in found["1-2"][1]
     assert [(each.content.text, each.content.metadata) for each in stored(world)] == [("🛶", {"n": 2**70})]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"PK\x03\x04\x14\x00\x06\x00\xdd", "a workbook or a ZIP archive"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an Excel or Word file"),
+        (gzip.compress(b"text\nThe gate is green.", mtime=0), "compressed with gzip"),
+        (b"%PDF-1.4\n%\xe2\xe3", "a PDF"),
+        (repr({"results": [{"memory": "Keeps bees"}]}), "printed Python"),
+        ('{"memory": "Keeps bees"}\n{"memory": "Likes tea"}', "JSON lines, but of no known format"),
+    ],
+    ids=["xlsx", "xls", "gzip", "pdf", "repr", "jsonl"],
+)
+def test_a_file_of_another_kind_is_called_by_its_name(world, content, cause):
+    with pytest.raises(Invalid, match=cause):
+        bring(world, content)
