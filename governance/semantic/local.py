@@ -22,14 +22,17 @@ class LocalModels:
         torch.set_num_threads(1)
         os.environ["TOKENIZERS_PARALLELISM"] = "false"
         transformers.logging.disable_progress_bar()
+        transformers.logging.set_verbosity_error()
         self._judge = _Network(semantic.NLI_MODEL, transformers.AutoModelForSequenceClassification)
-        self._embedder = _Network(semantic.EMBEDDING_MODEL, transformers.AutoModel)
+        self._embedder = _Network(semantic.EMBEDDING_MODEL, transformers.AutoModel, unused=("pooler.",))
         self._labels = {label.lower(): at for at, label in self._judge.model.config.id2label.items()}
         if not {"contradiction", "entailment"} <= self._labels.keys():
             raise semantic.unavailable(
                 f"{semantic.NLI_MODEL} names no NLI model: "
                 f"{self._judge.name} lacks the labels `contradiction` and `entailment`."
             )
+        self._judge.require_whole()
+        self._embedder.require_whole()
         self.name = self._judge.name
 
     def vectors(self, texts: Sequence[str]) -> list[list[float]]:
@@ -55,7 +58,7 @@ class LocalModels:
 
 
 class _Network:
-    def __init__(self, variable: str, kind: Any) -> None:
+    def __init__(self, variable: str, kind: Any, unused: tuple[str, ...] = ()) -> None:
         source = semantic.chosen(variable)
         folder = Path(source).expanduser()
         if folder.is_dir():
@@ -64,19 +67,35 @@ class _Network:
             raise semantic.unavailable(f"{variable} names the folder {source}, which does not exist.")
         else:
             self.name = source
+        self._variable, self._source = variable, source
         try:
             # Weights only: neither a pickle nor a model's own code is ever run.
-            self.model = kind.from_pretrained(
-                source, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
-            ).eval()
+            self.model, loading = kind.from_pretrained(
+                source,
+                use_safetensors=True,
+                trust_remote_code=False,
+                dtype=torch.float32,
+                output_loading_info=True,
+            )
             self._tokeniser = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
         except Exception as error:  # the hub, the file formats and the models each raise their own kinds
-            cause = str(error).strip().partition("\n")[0]
-            raise semantic.unavailable(
-                f"the model {source} cannot be loaded: {cause.rstrip('.')}. "
-                f"Set {variable} to a model's name on the hub, or to a folder that holds one."
-            ) from error
+            raise self._unusable(str(error).strip().partition("\n")[0].rstrip(".")) from error
+        self.model.eval()
+        self._lacks = sorted(key for key in loading["missing_keys"] if not key.startswith(unused))
         self._tokenising = threading.Lock()  # a call changes the tokeniser's settings
+
+    def require_whole(self) -> None:
+        """Transformers makes up what a folder lacks, and the model's scores would then be noise."""
+        if self._lacks:
+            raise self._unusable(f"Its weights lack {self._lacks[0]}")
+        if len(self._tokeniser) < self.model.config.vocab_size / 2:
+            raise self._unusable("Its tokeniser is missing; save that with `save_pretrained` too")
+
+    def _unusable(self, cause: str) -> Exception:
+        return semantic.unavailable(
+            f"the model {self._source} cannot be loaded: {cause}. "
+            f"Set {self._variable} to a model's name on the hub, or to a folder that holds one."
+        )
 
     def tokens(self, *columns: Sequence[str]) -> Any:
         cut = [[text[:_CHARACTERS] for text in texts] for texts in columns]

@@ -90,6 +90,28 @@ def test_a_model_loads_from_a_folder_and_is_named_without_its_path(tmp_path, mon
     assert models.contradiction(NEVER, NIGHTLY) > 0.9
 
 
+@pytest.mark.parametrize(
+    ("variable", "kind"),
+    [
+        (semantic.NLI_MODEL, transformers.AutoModelForSequenceClassification),
+        (semantic.EMBEDDING_MODEL, transformers.AutoModel),
+    ],
+)
+def test_a_folder_without_its_tokeniser_is_refused(tmp_path, monkeypatch, variable, kind):
+    kind.from_pretrained(semantic.chosen(variable)).save_pretrained(tmp_path)
+    monkeypatch.setenv(variable, str(tmp_path))
+    with pytest.raises(Unavailable, match=f"tokeniser is missing.*Set {variable}"):
+        LocalModels()
+
+
+def test_a_judge_saved_without_its_classifier_is_refused(tmp_path, monkeypatch):
+    for kind in (transformers.AutoModel, transformers.AutoTokenizer):
+        kind.from_pretrained(JUDGE).save_pretrained(tmp_path)
+    monkeypatch.setenv(semantic.NLI_MODEL, str(tmp_path))
+    with pytest.raises(Unavailable, match="weights lack classifier"):
+        LocalModels()
+
+
 @pytest.mark.parametrize(("model", "message"), [("./missing", "does not exist"), (EMBEDDER, "no NLI model")])
 def test_a_wrong_model_is_named(monkeypatch, model, message):
     monkeypatch.setenv(semantic.NLI_MODEL, model)
@@ -103,4 +125,4 @@ def test_serve_stops_when_a_model_cannot_load(new_installation, tmp_path):
     done = installation.run("serve", "--port", installation.port, check=False)
     assert done.returncode == 1
     assert f"the model {empty} cannot be loaded" in done.stderr
-    assert "Traceback" not in done.stderr
+    assert len(done.stderr.splitlines()) == 1
