@@ -97,22 +97,6 @@ def verify_inclusion(leaf_hash: bytes, index: int, size: int, proof: Sequence[by
     return digest == root
 
 
-def verify_consistency(old: int, size: int, proof: Sequence[bytes], old_root: bytes, root: bytes) -> bool:
-    if not 1 <= old <= size or not _are_hashes(*proof):
-        return False
-    siblings, last = _descend(old - 1, size, until=lambda start, end: end == old)
-    nodes = list(proof) if last[0] else [old_root, *proof]
-    if len(nodes) != len(siblings) + 1:
-        return False
-    before = after = nodes[0]
-    for (start, _), node in zip(siblings, nodes[1:], strict=True):
-        if start < old:
-            before, after = node_hash(node, before), node_hash(node, after)
-        else:
-            after = node_hash(after, node)
-    return (before, after) == (old_root, root)
-
-
 def _are_hashes(*values: bytes) -> bool:
     return all(len(value) == HASH_SIZE for value in values)
 

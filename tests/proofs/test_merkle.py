@@ -71,14 +71,8 @@ def test_inclusion(size):
 
 @pytest.mark.parametrize("size", SIZES)
 def test_consistency(size):
-    root = mth(DATA[:size])
     for old in range(1, size + 1):
-        proof, before = merkle.consistency_proof(old, size, TREE), mth(DATA[:old])
-        assert proof == subproof(old, DATA[:size])
-        assert merkle.verify_consistency(old, size, proof, before, root)
-        assert not merkle.verify_consistency(old, size, proof, OTHER, root)
-        assert not merkle.verify_consistency(old, size, proof, before, OTHER)
-        assert not any(merkle.verify_consistency(old, size, each, before, root) for each in spoiled(proof))
+        assert merkle.consistency_proof(old, size, TREE) == subproof(old, DATA[:size])
 
 
 def test_no_proof_is_made_outside_the_tree():

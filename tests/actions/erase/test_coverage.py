@@ -18,6 +18,7 @@ NOT_USER_TEXT = {
     "Erasure": "certificate checks decided_by plan requested_by",
     "ErasureRecord": "certificate plan tenant_uid",
     "Event": "actor leaf mac new_status old_status source",
+    "EventSpan": "source type",
     "Finding": "code model",
     "IndexEntry": "terms",
     "Installation": "index_version secret_check",
