@@ -60,24 +60,32 @@ def run(parent: int | None = None) -> None:
 
 def _repeat(listed: Callable[[], list[Chore]], stop: threading.Event, parent: int | None) -> None:
     due: dict[str, float] = {}
+    failing: dict[str, object] = {}
 
     def do_what_is_due() -> None:
         for chore in listed():
             if not stop.is_set() and time.monotonic() >= due.get(chore.name, 0):
-                _attempt(chore.name, chore.do)
+                _attempt(chore.name, chore.do, failing)
                 due[chore.name] = time.monotonic() + chore.every_seconds
 
     while not stop.wait(_TICK_SECONDS) and parent in (None, os.getppid()):
-        _attempt("listing tenants", do_what_is_due)
+        _attempt("listing tenants", do_what_is_due, failing)
 
 
-def _attempt(name: str, do: Callable[[], object]) -> None:
-    """One tenant's trouble, or a database that is down for a while, must not end the worker."""
+def _attempt(name: str, do: Callable[[], object], failing: dict[str, object]) -> None:
+    """One tenant's trouble, or a database that is down for a while, must not end the worker.
+
+    A failure is logged when it begins and when it ends, or an outage would fill the log.
+    """
     try:
         do()
-    except Problem as problem:
-        logger.error("%s: %s", name, problem.code)
-    except Exception:
-        logger.exception("%s failed", name)
+    except Exception as error:
+        code, cause = (error.code, error.__cause__) if isinstance(error, Problem) else ("failed", error)
+        if failing.get(name) != (failure := (code, type(cause))):
+            logger.error("%s: %s", name, code, exc_info=cause)
+        failing[name] = failure
+    else:
+        if failing.pop(name, None):
+            logger.warning("%s: works again", name)
     finally:
         close_old_connections()
