@@ -14,7 +14,7 @@ test: .venv/.installed-dev
 
 faults: .venv/.installed-dev
 	tests/support/system-packages
-	FAULTS=long $(BIN)/pytest tests/faults
+	FAULTS=long TEST_DATABASE=sqlite $(BIN)/pytest tests/faults
 	FAULTS=long TEST_DATABASE=postgres $(BIN)/pytest tests/faults
 
 lint: .venv/.installed-dev

@@ -6,6 +6,7 @@ Actions commit for real, so there is no test transaction. TEST_DATABASE=postgres
 import atexit
 import contextlib
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from tests.support.api import Api
 from tests.support.installation import Installation
 from tests.support.postgres import Postgres
 
+# As Ctrl-C, so that fixtures are torn down and no server or PostgreSQL is left behind.
+signal.signal(signal.SIGTERM, signal.default_int_handler)
 _cleanup = contextlib.ExitStack()
 atexit.register(_cleanup.close)
 HOME = Path(_cleanup.enter_context(tempfile.TemporaryDirectory(prefix="memdocket-tests-"))) / "home"

@@ -1,5 +1,6 @@
 """SIGKILL of the whole server, under concurrent writes, decisions and erasures."""
 
+import signal
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +23,7 @@ def work_until_killed(kind, random, clients, sent):
 
 
 def kill_under_load(installation, clients, random):
-    sent, began = [], time.monotonic()
+    sent, began, server = [], time.monotonic(), installation.process
     with ThreadPoolExecutor(len(traffic.KINDS)) as pool:
         lanes = [
             pool.submit(work_until_killed, kind, Random(random.random()), clients, sent)
@@ -40,12 +41,13 @@ def kill_under_load(installation, clients, random):
             time.sleep(random.uniform(0, time.monotonic() - began))
         finally:
             installation.kill()
+    assert server.returncode == -signal.SIGKILL, "the server had ended by itself"
     for lane in lanes:
         lane.result()
     return sent
 
 
-def test_nothing_acknowledged_is_lost_and_nothing_is_half_applied(new_installation):
+def test_nothing_acknowledged_is_lost_and_nothing_is_half_applied(new_installation, capsys):
     installation, random, sent = new_installation().start(), Random(SEED), []
     clients = (
         installation.client("crm"),
@@ -62,7 +64,10 @@ def test_nothing_acknowledged_is_lost_and_nothing_is_half_applied(new_installati
     for work in sent:
         work.check()
     installation.run("verify", "--deep")
-    print(f"{KILLS} kills, acknowledged:", Counter(type(work).__name__ for work in sent if work.acknowledged))
+    acknowledged = Counter(type(work).__name__ for work in sent if work.acknowledged)
+    assert min(acknowledged[kind.__name__] for kind in traffic.KINDS) >= KILLS
+    with capsys.disabled():
+        print(f"\n{KILLS} kills, seed {SEED}, acknowledged: {dict(acknowledged)}")
 
 
 def test_a_burst_goes_on_counting_after_a_kill(new_installation):

@@ -8,7 +8,8 @@ from contextlib import closing
 import pytest
 
 from tests import conftest
-from tests.faults.support import processes
+from tests.faults import disks
+from tests.faults.support import LONG, processes
 from tests.support.postgres import Postgres
 from tests.support.waiting import wait_until
 
@@ -76,6 +77,23 @@ def test_a_full_disk(new_installation):
     assert_recovered(installation, admin)
 
 
+@pytest.mark.skipif(not conftest.POSTGRES, reason="needs TEST_DATABASE=postgres")
+@pytest.mark.parametrize(
+    ("variable", "code"),
+    [("DATABASE_URL", "storage_unavailable"), *[("MEMDOCKET_KEYRING_URL", "keyring_unavailable")] * LONG],
+)
+def test_a_full_disk_under_postgresql(new_installation, variable, code):
+    with disks.small_disk(megabytes=128) as disk, Postgres(within=disk) as cramped:
+        installation = new_installation(**{variable: cramped.new_database()})
+        admin = serving(installation)
+        with disks.filled(disk):
+            reply = write_many(admin)
+            assert_unavailable(reply, code)
+            assert "No space left on device" in reply.json()["detail"]
+            assert read_at_once(admin) == {200}
+        assert_recovered(installation, admin)
+
+
 @pytest.mark.skipif(conftest.POSTGRES is not None, reason="only SQLite's journal is cleared")
 def test_a_long_read_delays_a_certificate_but_no_write(new_installation):
     installation = new_installation()
@@ -102,6 +120,7 @@ def test_a_long_read_delays_a_certificate_but_no_write(new_installation):
 def test_postgresql_crashes_and_returns(new_installation, postgres, variable, code):
     installation = new_installation(**{variable: postgres.new_database()})
     admin = serving(installation)
+    admin.http.headers["Connection"] = "close"  # the server drops one whose request it refused unread
     postgres.stop()
     try:
         assert_unavailable(write_many(admin), code)
@@ -109,6 +128,11 @@ def test_postgresql_crashes_and_returns(new_installation, postgres, variable, co
         assert_unavailable(admin.post("/erasures", subject="Ida Lund"), code)
         probes = [admin.http.get(f"{installation.url}/{path}").status_code for path in ("healthz", "readyz")]
         assert probes == [200, 503]
+        for path in ("api/v1/sources/quarrie", "password/MQ/quarrie/", "memories/?q=quarrie"):
+            admin.http.get(f"{installation.url}/{path}")
+        admin.http.get(installation.url, headers={"Host": "quarrie"})
     finally:
         postgres.start()
     assert_recovered(installation, admin)
+    log = installation.log.read_text()
+    assert ("Answered 503" in log, "quarrie" in log, 'File "' in log) == (True, False, False), log

@@ -1,5 +1,6 @@
 """An installation driven from outside, through the real command and a real server."""
 
+import atexit
 import contextlib
 import os
 import signal
@@ -49,6 +50,7 @@ class Installation:
                 stderr=log,
                 start_new_session=True,
             )
+        atexit.register(self.kill)  # in a session of its own, it gets no signal that is meant for the tests
         deadline = time.monotonic() + 180
         with httpx.Client(verify=False, trust_env=False) as http:
             while self.process.poll() is None and time.monotonic() < deadline:
@@ -65,6 +67,7 @@ class Installation:
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
             self.process = None
+            atexit.unregister(self.kill)
 
     def files_holding(self, text):
         files = [file for file in [*self.home.rglob("*"), self.log] if file.is_file()]

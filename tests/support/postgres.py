@@ -1,7 +1,9 @@
 """A throwaway PostgreSQL on loopback. `python -m tests.support.postgres COMMAND...` runs a command on one."""
 
+import atexit
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -23,8 +25,9 @@ def _programs():
 
 
 class Postgres:
-    def __init__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="memdocket-postgres-"))
+    def __init__(self, within=None):
+        self.folder = Path(tempfile.mkdtemp(prefix="memdocket-postgres-", dir=within))
+        atexit.register(self.__exit__)  # also if the start is interrupted
         self.port = free_port()
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
         self._databases = 0
@@ -56,11 +59,13 @@ class Postgres:
         return self
 
     def __exit__(self, *_):
-        self.stop(check=False)
-        shutil.rmtree(self.folder)
+        if self.folder.exists():
+            self.stop(check=False)
+            shutil.rmtree(self.folder)
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Postgres() as postgres:
         done = subprocess.run(sys.argv[1:], env=os.environ | {"DATABASE_URL": postgres.new_database()})
     sys.exit(done.returncode)
