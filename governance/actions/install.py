@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.core.management import call_command
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
 from governance import home
@@ -13,7 +11,7 @@ from governance.actions import erase, reindex, tenants
 from governance.errors import Unavailable
 from governance.models import DEFAULT_TENANT, KEYRING, IndexEntry, Installation, Keyring, Memory, Tenant
 from governance.models.base import new_uid
-from governance.storage import keyring, planner, signing, sql, terms, transactions
+from governance.storage import dumps, keyring, schemas, signing, sql, terms, transactions
 
 _SETUP_LOCK = 0x6D656D646F636B
 
@@ -22,6 +20,7 @@ def open_installation() -> None:
     """Safe to call at every start, from several processes and hosts at once."""
     home.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     with home.lock("setup"), _only_host():
+        require_two_databases()
         _require_secret()
         migrate()
         pair_with_keyring()
@@ -33,13 +32,45 @@ def open_installation() -> None:
         erase.finish_interrupted()
 
 
+def require_two_databases() -> None:
+    places = {
+        tuple(each.settings_dict[part] for part in ("HOST", "PORT", "NAME")) for each in connections.all()
+    }
+    if len(places) == 1:
+        raise Unavailable(
+            "MEMDOCKET_KEYRING_URL must name another database than DATABASE_URL.", code="wrong_keyring"
+        )
+
+
 def migrate() -> None:
-    for alias in connections:
-        executor = MigrationExecutor(connections[alias])
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", database=alias, verbosity=0, skip_checks=True)
-            if alias == DEFAULT_DB_ALIAS and sql.is_sqlite():
-                planner.fix_statistics()
+    if schemas.is_from_a_later_release(DEFAULT_DB_ALIAS):
+        raise Unavailable(
+            "A later version of Memdocket has upgraded the database. "
+            "Install that version, or restore a backup from before the upgrade.",
+            code="later_version",
+        )
+    migrate_keyring()
+    schemas.migrate(DEFAULT_DB_ALIAS)
+
+
+def migrate_keyring() -> None:
+    """A later version's keyring serves if its tables are unchanged, so that going back undoes no erasure."""
+    with keyring.reachable():
+        if schemas.is_from_a_later_release(KEYRING) and not all(map(_is_as_declared, dumps.tables(KEYRING))):
+            raise Unavailable(
+                "A later version of Memdocket has changed the keyring. Install that version.",
+                code="later_version",
+            )
+        schemas.migrate(KEYRING)
+
+
+def _is_as_declared(model: type[Model]) -> bool:
+    connection, table = connections[KEYRING], model._meta.db_table
+    if table not in connection.introspection.table_names():
+        return False
+    with connection.cursor() as cursor:
+        columns = {column.name for column in connection.introspection.get_table_description(cursor, table)}
+    return columns == {field.column for field in model._meta.concrete_fields}
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """Putting a backup back, without undoing an erasure, forking a signed log or replacing a keyring."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -24,7 +26,7 @@ from governance.models import (
     Tenant,
 )
 from governance.queries.actors import Actor
-from governance.storage import dumps, keyring, manifests, sql, transactions
+from governance.storage import dumps, keyring, manifests, schemas, sql, transactions
 from governance.storage.manifests import Manifest, Part
 from governance.storage.plans import Plan
 
@@ -47,24 +49,34 @@ def restore(
     allow_erased_to_return: bool = False,
     replace: bool = False,
 ) -> Restored:
-    """Each database is loaded in one transaction, so a restore that fails can simply be run again."""
+    """Each database is made as the backup's version had it, loaded, and migrated forward.
+
+    That is one transaction for each, so a restore that fails can simply be run again.
+    """
     data = manifests.read(folder / backup.DATA_FOLDER, "data")
     keyring_folder = keyring_folder or folder / backup.KEYRING_FOLDER
     home.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     with home.lock("setup"):
+        install.require_two_databases()
         _require_nobody_else()
         kept_keyring = _has_keyring_of(data)
+        if any(map(schemas.serves_another_application, connections)):
+            raise Conflict("Another application keeps its tables there. Give Memdocket databases of its own.")
         if install.has_row(Installation, DEFAULT_DB_ALIAS) and not replace:
             raise Conflict("The database holds data. Back it up, then give --replace to discard it.")
         if kept_keyring and erasures_folder:
             raise Invalid("--erasures goes with a keyring from a backup, but a keyring is in place here.")
-        if not kept_keyring:
-            _check_old_keyring(data, keyring_folder, erasures_folder, allow_erased_to_return)
+        old_keyring = (
+            {}
+            if kept_keyring
+            else _old_keyring(data, keyring_folder, erasures_folder, allow_erased_to_return)
+        )
         _provide_secret(data, keyring_folder)
-        install.migrate()
-        if not kept_keyring:
-            _load_keyring(keyring_folder, erasures_folder)
-        _load_data(folder / backup.DATA_FOLDER)
+        if kept_keyring:
+            install.migrate_keyring()
+        else:
+            _load_keyring(old_keyring)
+        _load_data(folder / backup.DATA_FOLDER, data)
         applied = _restart_logs(actor_name)
     return Restored(data.taken_at, kept_keyring, _replay(applied))
 
@@ -108,9 +120,9 @@ def _require_nobody_else() -> None:
 
 def _has_keyring_of(data: Manifest) -> bool:
     with keyring.reachable():
-        if not install.has_row(Keyring, KEYRING):
+        if not any(install.has_row(model, KEYRING) for model in (Keyring, RecordKey)):
             return False
-        if Keyring.objects.get().installation != data.installation:
+        if not Keyring.objects.filter(installation=data.installation).exists():
             raise Conflict(
                 "The keyring here belongs to another installation, and a restore never replaces one. "
                 "Restore into a new MEMDOCKET_HOME, with empty databases."
@@ -127,12 +139,16 @@ def _companion(data: Manifest, folder: Path, part: Part) -> Manifest:
     return manifest
 
 
-def _check_old_keyring(data: Manifest, folder: Path, erasures_folder: Path | None, allowed: bool) -> None:
+def _old_keyring(
+    data: Manifest, folder: Path, erasures_folder: Path | None, allowed: bool
+) -> dict[Path, Manifest]:
+    """The checked backups that the keyring is to be made from. The last has the latest erasures."""
     if not folder.exists():
         raise Invalid(f"There is no keyring here, and none at {folder}. Name its backup with --keyring.")
     old = _companion(data, folder, "keyring")
+    parts = {folder: old}
     if erasures_folder:
-        _companion(data, erasures_folder, "erasures")
+        parts[erasures_folder] = _companion(data, erasures_folder, "erasures")
         known, latest = (
             {(row["tenant_uid"], row["uid"]) for row in dumps.read(ErasureRecord, each)}
             for each in (folder, erasures_folder)
@@ -144,6 +160,7 @@ def _check_old_keyring(data: Manifest, folder: Path, erasures_folder: Path | Non
             f"With the keyring from the backup, whoever was erased since {old.taken_at:%Y-%m-%d %H:%M} UTC "
             "would return. Give the latest erasure records with --erasures, or --allow-erased-to-return."
         )
+    return parts
 
 
 def _provide_secret(data: Manifest, folder: Path) -> None:
@@ -158,26 +175,48 @@ def _provide_secret(data: Manifest, folder: Path) -> None:
         )
 
 
-def _load_keyring(folder: Path, erasures_folder: Path | None) -> None:
-    with keyring.reachable(), transactions.writing(KEYRING):
-        for model in dumps.tables(KEYRING):
-            dumps.load(model, dumps.read(model, folder if model is RecordKey else erasures_folder or folder))
-        later = dumps.read(RecordKey, erasures_folder) if erasures_folder else iter(())
-        while chunk := list(islice(later, _CHUNK)):
-            present = keyring.fetch([row["id"] for row in chunk])
-            dumps.load(RecordKey, [row for row in chunk if row["id"] not in present])
+@contextmanager
+def _from_nothing(alias: str) -> Iterator[None]:
+    with connections[alias].constraint_checks_disabled(), transactions.writing(alias):
+        schemas.drop(alias)
+        yield
+
+
+def _tables_of(manifest: Manifest, alias: str) -> list[dumps.Table]:
+    """Brings the database to the backup's version."""
+    schemas.migrate(alias, manifest.schema_version)
+    return dumps.tables(alias, schemas.models_at(manifest.schema_version))
+
+
+def _load_keyring(parts: dict[Path, Manifest]) -> None:
+    """An upgrade may lie between the two backups. Record keys come from both, the rest from the last."""
+    *_, latest = parts
+    with keyring.reachable(), _from_nothing(KEYRING):
+        for folder in sorted(parts, key=lambda each: schemas.steps_to(parts[each].schema_version)):
+            for model in _tables_of(parts[folder], KEYRING):
+                if model._meta.label == RecordKey._meta.label:
+                    _add_missing(model, folder)
+                elif folder == latest:
+                    dumps.load(model, dumps.read(model, folder))
+        schemas.migrate(KEYRING)
         for record in ErasureRecord.objects.iterator(1):
             plan = Plan.model_validate(record.plan)
             keyring.destroy([*plan.keys, plan.own_key] if record.certificate else plan.keys)
 
 
-def _load_data(folder: Path) -> None:
-    connection = connections[DEFAULT_DB_ALIAS]
-    with connection.constraint_checks_disabled(), transactions.writing():
-        dumps.empty_database()
-        for model in dumps.tables(DEFAULT_DB_ALIAS):
+def _add_missing(model: dumps.Table, folder: Path) -> None:
+    rows = dumps.read(model, folder)
+    while chunk := {row["id"]: row for row in islice(rows, _CHUNK)}:
+        present = set(model._default_manager.filter(pk__in=chunk).values_list("pk", flat=True))
+        dumps.load(model, [row for key, row in chunk.items() if key not in present])
+
+
+def _load_data(folder: Path, manifest: Manifest) -> None:
+    with _from_nothing(DEFAULT_DB_ALIAS):
+        for model in _tables_of(manifest, DEFAULT_DB_ALIAS):
             dumps.load(model, dumps.read(model, folder))
-        connection.check_constraints()
+        connections[DEFAULT_DB_ALIAS].check_constraints()
+        schemas.migrate(DEFAULT_DB_ALIAS)
         _adopt_data()
 
 

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
-from django.contrib.auth import get_user_model
+from django.apps.registry import Apps
+from django.conf import settings
 from django.core.management.color import no_style
-from django.db import DEFAULT_DB_ALIAS, connections, models, router
+from django.db import connections, models, router
 
-from governance.models import Event
 from governance.models.index import INDEX_TABLES
 from governance.storage import sql
 
@@ -23,9 +23,10 @@ Table = type[models.Model]
 _CHUNK = 500
 
 
-def tables(alias: str) -> list[Table]:
+def tables(alias: str, registry: Apps = apps) -> list[Table]:
     """What a backup holds: not the index, and not sessions or sign-in attempts."""
-    every: list[Table] = [get_user_model(), *apps.get_app_config("governance").get_models()]
+    every: list[Table] = [registry.get_model(settings.AUTH_USER_MODEL)]
+    every += registry.get_app_config("governance").get_models()
     return [
         model
         for model in every
@@ -82,17 +83,3 @@ def _adapter(field: object, alias: str) -> Callable[[Any], Any]:
     if isinstance(field, models.JSONField):
         return json.dumps
     return lambda value: value
-
-
-def empty_database() -> None:
-    """Every row of the main database, the ledger's too. Its guards are back before the transaction ends."""
-    ledger = Event._meta.db_table
-    if sql.is_sqlite():
-        guards = sql.query("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
-        lift, put_back = [f"DROP TRIGGER {name}" for name, _ in guards], [made for _, made in guards]
-    else:
-        lift, put_back = ([f"ALTER TABLE {ledger} {verb} TRIGGER USER"] for verb in ("DISABLE", "ENABLE"))
-    names = [*(model._meta.db_table for model in tables(DEFAULT_DB_ALIAS)), *INDEX_TABLES, "django_session"]
-    flush = connections[DEFAULT_DB_ALIAS].ops.sql_flush(no_style(), names, allow_cascade=True)
-    for statement in (*lift, *flush, *put_back):
-        sql.query(statement)

@@ -6,11 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
-from django.db.migrations.loader import MigrationLoader
 from pydantic import BaseModel, ValidationError
 
 from governance import home
 from governance.errors import Invalid
+from governance.storage import schemas
 
 FILE = "manifest.json"
 Part = Literal["data", "keyring", "erasures"]
@@ -28,16 +28,11 @@ class Manifest(BaseModel):
     sha256: dict[str, str]
 
 
-def schema_version() -> list[str]:
-    leaves = MigrationLoader(None).graph.leaf_nodes()
-    return [f"{app}.{name}" for app, name in leaves if app in ("auth", "governance")]
-
-
 def write(folder: Path, part: Part, installation: str, taken_at: datetime, rows: dict[str, int]) -> Manifest:
     manifest = Manifest(
         part=part,
         product=version("memdocket"),
-        schema_version=schema_version(),
+        schema_version=schemas.current(),
         installation=installation,
         secret_check=home.derived_key("check").hex(),
         taken_at=taken_at,
@@ -58,8 +53,11 @@ def read(folder: Path, part: Part) -> Manifest:
         raise Invalid(f"{folder / FILE} is damaged, or comes from a later version of Memdocket.") from None
     if manifest.part != part:
         raise Invalid(f"{folder} holds the {manifest.part}, not the {part}.")
-    if manifest.schema_version != schema_version():
-        raise Invalid(f"Memdocket {manifest.product} made {folder}. Restore with that version, then upgrade.")
+    if not schemas.is_known(manifest.schema_version):
+        raise Invalid(
+            f"A later version of Memdocket ({manifest.product}) made {folder}. Upgrade, then restore.",
+            code="later_version",
+        )
     for name, digest in manifest.sha256.items():
         if not (folder / name).is_file() or _digest(folder / name) != digest:
             raise Invalid(f"{folder / name} is missing or damaged.")

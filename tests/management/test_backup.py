@@ -5,8 +5,10 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from types import SimpleNamespace
 
 import psycopg
@@ -15,12 +17,14 @@ import pytest
 from governance.models.index import INDEX_TABLES
 from tests import conftest
 from tests.actions.erase.helpers import HER, HIS, erase, read, spread_her_around
+from tests.management import later_release
 from tests.support.api import Api, codes
 from tests.support.installation import Installation
-from tests.support.postgres import _programs
+from tests.support.postgres import Postgres, _programs
 
 ERASING_BETWEEN_THE_PARTS = """
-import sys, django
+import os, sys, django
+os.environ["DJANGO_SETTINGS_MODULE"] = "review.project.settings"
 django.setup()
 from pathlib import Path
 from governance.actions import backup, erase
@@ -141,6 +145,75 @@ def test_an_erasure_between_data_and_keyring_is_carried_out_on_sqlite_whatever_t
     assert_erased_again(target, past)
 
 
+@pytest.fixture
+def postgres():
+    with Postgres() as own:
+        yield own
+
+
+@pytest.mark.skipif(conftest.POSTGRES is not None, reason="starts from SQLite")
+def test_a_backup_goes_from_sqlite_to_postgresql_and_back(past, new_installation, postgres, tmp_path):
+    names, backup = ("DATABASE_URL", "MEMDOCKET_KEYRING_URL"), past.folder / "straddling"
+    for step, on_postgres in enumerate((True, False)):
+        target = new_installation(**{name: postgres.new_database() if on_postgres else "" for name in names})
+        target.run("restore", backup, "--allow-erased-to-return")
+        assert bool(list(target.home.glob("*.sqlite3"))) != on_postgres
+        target.run("verify", "--deep")
+        target.run("backup", backup := tmp_path / f"backup{step}")
+    for table in ("source", "token"):
+        assert rows_in(backup, table) == rows_in(past.folder / "straddling", table)
+    events = rows_in(past.folder / "straddling", "event")
+    assert rows_in(backup, "event")[: len(events)] == events
+    admin = Api(past.token, target.start("--no-worker").url)
+    assert admin.items("/certificates") == past.certificates
+    assert {each: read(admin, each)["evidence"] for each in past.evidence} == past.evidence
+    assert [each["text"] for each in admin.items("/memories", q="bookshop")] == [HIS]
+
+
+def rows_in(backup, table, part="data"):
+    with gzip.open(backup / part / f"governance_{table}.jsonl.gz") as lines:
+        names, *rows = map(json.loads, lines)
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def assert_migrated(installation, backup):
+    installation.run("backup", backup)
+    sources = {row["name"]: row["shouted"] for row in rows_in(backup, "source")}
+    assert sources == {"crm": "CRM", "chat": "CHAT", "ops": "OPS"}
+    assert {row["algorithm"] for row in rows_in(backup, "signingkey", "keyring")} == {"ed25519"}
+
+
+def test_a_later_release_restores_this_ones_backup(past, present, empty, tmp_path):
+    later = later_release.make(tmp_path / "release", changing_the_keyring=True)
+    this = dict(present.environment)
+    present.environment |= later
+    present.run("backup", tmp_path / "erasures", "--erasures-only")  # upgrades in place first
+    present.run("restore", past.folder / "backup", "--replace")
+    assert_migrated(present, tmp_path / "beside-the-keyring")
+    present.run("verify", "--deep")
+
+    assert "A later version" in refusal(empty, "restore", tmp_path / "beside-the-keyring")
+    assert "A later version" in refusal(empty, "restore", *past.old, "--erasures", tmp_path / "erasures")
+    empty.environment |= later
+    restored = empty.run("restore", *past.old, "--erasures", tmp_path / "erasures")
+    assert "carried out again: 2" in restored.stdout
+    assert_migrated(empty, tmp_path / "from-backups")
+    empty.run("verify", "--deep")
+
+    present.environment = this
+    assert "has changed the keyring" in refusal(present, "restore", past.folder / "backup", "--replace")
+
+
+def test_going_back_from_an_upgrade_takes_a_restore_and_undoes_no_erasure(past, present, tmp_path):
+    this = dict(present.environment)
+    present.environment |= later_release.make(tmp_path / "release", changing_the_keyring=False)
+    present.run("tenant", "list")
+    present.environment = this
+    assert "has upgraded the database" in refusal(present, "tenant", "list")
+    assert "carried out again: 2" in present.run("restore", past.folder / "backup", "--replace").stdout
+    present.run("verify", "--deep")
+
+
 def test_the_data_holds_no_index_session_key_secret_or_text(past):
     files = {file.name: file.read_bytes() for file in (past.folder / "backup").rglob("*") if file.is_file()}
     assert json.loads(files.pop("manifest.json"))["version"] == 1
@@ -160,6 +233,16 @@ def test_nothing_in_use_damaged_or_foreign_is_touched(past, empty, tmp_path):
     damaged = shutil.copytree(past.folder / "backup", tmp_path / "damaged")
     os.truncate(damaged / "data/governance_event.jsonl.gz", 100)
     assert "governance_event.jsonl.gz is missing or damaged" in refusal(empty, "restore", damaged)
+
+
+def test_a_database_that_is_not_its_own_is_left_alone(past, new_installation, tmp_path):
+    url, restore = f"sqlite:///{tmp_path / 'shop'}", ("restore", *past.old, "--allow-erased-to-return")
+    with closing(sqlite3.connect(tmp_path / "shop", isolation_level=None)) as shop:
+        shop.execute("CREATE TABLE django_migrations (id, app, name, applied)")
+        shop.execute("INSERT INTO django_migrations VALUES (1, 'shop', '0001_initial', NULL)")
+    assert "Another application" in refusal(new_installation(DATABASE_URL=url), *restore, "--replace")
+    twice = new_installation(DATABASE_URL=url, MEMDOCKET_KEYRING_URL=url)
+    assert "another database" in refusal(twice, "tenant", "list")
 
 
 @pytest.mark.skipif(not conftest.POSTGRES, reason="needs TEST_DATABASE=postgres")
