@@ -1,11 +1,11 @@
 """Sending a reply. Routes describe its shape for OpenAPI; a test holds them to it."""
 
-import json
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from django.http import HttpResponse
 from pydantic import BaseModel
+from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from governance.queries.paging import ItemT, Page
@@ -27,7 +27,7 @@ class ProblemShape(BaseModel):
 
 
 def reply(body: Any, status: int = 200) -> HttpResponse:
-    return HttpResponse(json.dumps(body, ensure_ascii=False), "application/json", status)
+    return HttpResponse(to_json(body), "application/json", status)
 
 
 def listing(page: Page[ItemT], render: Callable[[ItemT], Any]) -> HttpResponse:

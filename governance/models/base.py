@@ -2,11 +2,12 @@
 
 import dataclasses
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cache
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeVar
 
 from django.db import models
+from django.db.models.base import ModelState
 
 # A row's id is its tenant's id in the high bits and a counter below, drawn under the tenant's
 # lock. So ids are known before the insert, order a tenant's rows by age, and keep them together.
@@ -14,6 +15,7 @@ ROW_BITS = 40
 UNSCOPED = 0
 
 Handling = Literal["searched", "noted", "redactable", "opaque"]
+ModelT = TypeVar("ModelT", bound=models.Model)
 
 
 def new_uid() -> str:
@@ -26,6 +28,29 @@ def row_range(tenant_id: int) -> tuple[int, int]:
 
 def one_of(field: str, choices: type[models.TextChoices], name: str) -> models.CheckConstraint:
     return models.CheckConstraint(condition=models.Q(**{f"{field}__in": choices.values}), name=name)
+
+
+def new_row(model: type[ModelT], **columns: Any) -> ModelT:
+    """`model(**columns)` at a tenth of the cost, for the rows that every write makes. Takes ids, not rows."""
+    constant, drawn = _defaults(model)
+    return assemble(model, constant | {name: draw() for name, draw in drawn} | columns)
+
+
+def assemble(model: type[ModelT], attributes: dict[str, Any], stored_in: str | None = None) -> ModelT:
+    """A row from a value for each of its columns."""
+    row, state = object.__new__(model), ModelState()
+    state.db, state.adding = stored_in, stored_in is None
+    attributes["_state"], row.__dict__ = state, attributes
+    return row
+
+
+@cache
+def _defaults(model: type[models.Model]) -> tuple[dict[str, Any], list[tuple[str, Callable[[], Any]]]]:
+    fields = model._meta.fields
+    drawn = [
+        (field.attname, field.default) for field in fields if field.has_default() and callable(field.default)
+    ]
+    return {field.attname: field.get_default() for field in fields}, drawn
 
 
 def sealed_field(handling: Handling = "noted", *, factory: Any = None, default: Any = None) -> Any:
@@ -43,23 +68,22 @@ def sealed_field(handling: Handling = "noted", *, factory: Any = None, default: 
 class Content:
     """The sealed part of a row. A field that declares nothing counts as user text."""
 
-    def texts(self, *handlings: Handling) -> Iterator[tuple[str, str]]:
+    def texts(self, *handlings: Handling) -> list[tuple[str, str]]:
         """(field, text) for every piece of user text, or for those handled in the given ways."""
-        for name, handling in _handlings(type(self)):  # type: ignore[arg-type]
-            if handling in (handlings or ("searched", "noted", "redactable")) and (
-                value := getattr(self, name)
-            ):
-                yield from ((name, piece) for piece in _pieces(value))
+        values = vars(self)
+        names = _fields(type(self), handlings or ("searched", "noted", "redactable"))  # type: ignore[arg-type]
+        return [(name, piece) for name in names if values[name] for piece in _pieces(values[name])]
 
 
 @cache
-def _handlings(content_class: type[Content]) -> list[tuple[str, Handling]]:
-    return [
-        (field.name, field.metadata.get("handling", "noted")) for field in dataclasses.fields(content_class)
-    ]
+def _fields(content_class: type[Content], handlings: tuple[Handling, ...]) -> list[str]:
+    fields = dataclasses.fields(content_class)
+    return [field.name for field in fields if field.metadata.get("handling", "noted") in handlings]
 
 
 def _pieces(value: Any) -> list[str]:
+    if isinstance(value, str):
+        return [value]
     if isinstance(value, dict):
         value = [*value, *value.values()]
     if isinstance(value, list):

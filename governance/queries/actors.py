@@ -53,12 +53,12 @@ def token_digest(secret: str) -> str:
 
 
 def for_token(secret: str) -> Actor:
-    found = sql.select(Token, "digest = %s AND revoked_at IS NULL", [token_digest(secret)])
+    found = sql.select_joined(
+        (Token, Source, Tenant), "digest = %s AND revoked_at IS NULL", [token_digest(secret)]
+    )
     if not found:
         raise Unauthenticated("The token is unknown or revoked.")
-    [token] = found
-    [source] = sql.select(Source, "id = %s", [token.source_id])
-    [tenant] = sql.select(Tenant, "id = %s", [token.tenant_id])
+    [(token, source, tenant)] = found
     if source.suspended:
         raise Forbidden(f"The source {source.name} is suspended.", code="suspended")
     return Actor(tenant, source.name, token.role, source, tuple(token.groups), token)

@@ -9,7 +9,7 @@ import rfc8785
 
 from governance.errors import Damaged
 from governance.models import Event, TreeNode
-from governance.models.base import ROW_BITS
+from governance.models.base import ROW_BITS, new_row
 from governance.proofs import merkle
 from governance.storage import sql, tenants, transactions
 
@@ -28,8 +28,13 @@ def leaf_mac(tenant_id: int, leaf: bytes) -> bytes:
 def event_from(tenant_id: int, entry: dict[str, Any], **links: Any) -> Event:
     """The row for a ledger entry. `links` are its memory, review and note."""
     leaf = rfc8785.dumps(entry)
-    event = Event(
-        tenant_id=tenant_id, leaf=leaf, mac=leaf_mac(tenant_id, leaf), **columns(tenant_id, entry), **links
+    event = new_row(
+        Event,
+        tenant_id=tenant_id,
+        leaf=leaf,
+        mac=leaf_mac(tenant_id, leaf),
+        **columns(tenant_id, entry),
+        **links,
     )
     event.entry = entry
     return event

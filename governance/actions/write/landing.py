@@ -22,6 +22,7 @@ from governance.models import (
     Subject,
     SubjectContent,
 )
+from governance.models.base import new_row
 from governance.rules import decay
 
 
@@ -168,7 +169,7 @@ def _place(proposal: Proposal, docket: Docket, status: str) -> bool:
     for probe, name in proposal.subjects.items():
         if probe not in docket.known_subjects:
             docket.known_subjects.add(probe)
-            subject = Subject(scope=memory.scope, audience=memory.audience)
+            subject = new_row(Subject, scope=memory.scope, audience=memory.audience)
             subject.content = SubjectContent(name, memory.content.scope)
             docket.change.add(subject)
     return True
