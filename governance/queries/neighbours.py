@@ -44,7 +44,12 @@ class Bearings:
 class Neighbours:
     def __init__(self, bearings: Iterable[Bearings], now: datetime) -> None:
         self._now = now
-        records = index.newest({probe: limit for each in bearings for probe, limit in each.limits().items()})
+        limits: dict[Probe, int] = {}
+        for each in bearings:
+            limits |= each.limits()
+        self._sought = {probe[0] for probe in limits}
+        posted = index.posted(self._sought)
+        records = index.newest({probe: limit for probe, limit in limits.items() if probe[0] in posted})
         rows = sql.by_id(Memory, {record for each in records.values() for record in each})
         self._rows = {memory.id: memory for memory in opening.memories(rows)}
         self._found = {
@@ -59,9 +64,8 @@ class Neighbours:
     def remember(self, memory: Memory, terms: Collection[int]) -> None:
         """Let later writes of the batch meet a memory that is not stored yet."""
         position = index.position(memory)
-        for term in terms:
-            if (found := self._found.get((term, *position))) is not None:
-                found.append(memory)
+        for term in self._sought.intersection(terms):
+            self._found.setdefault((term, *position), []).append(memory)
 
     def holders(self, of: Bearings) -> list[Memory]:
         return self._under(of, of.holders, Status.ACTIVE)
@@ -91,7 +95,9 @@ class Neighbours:
     def _under(
         self, of: Bearings, probes: Iterable[Probe], status: str | None, newest: int = 0
     ) -> list[Memory]:
-        found = {other.uid: other for probe in probes for other in self._found[probe][-newest:]}
+        found = {other.uid: other for probe in probes for other in self._found.get(probe, ())[-newest:]}
+        if not found:
+            return []
         found.pop(of.memory.uid, None)
         return [
             other

@@ -1,10 +1,11 @@
 """The posting lists: adding, moving, removing and reading them."""
 
-import json
 import struct
 import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
+
+from pydantic_core import from_json, to_json
 
 from governance.models import IndexEntry, Memory, Posting, SealedRow, Shelf, Status
 from governance.storage import sql
@@ -95,10 +96,21 @@ def newest(limits: Mapping[Probe, int]) -> dict[Probe, list[int]]:
     return found
 
 
+def posted(terms: Collection[int]) -> set[int]:
+    """Those that have a posting anywhere. Much cheaper than `newest` to ask, when few do."""
+    exists = f"EXISTS (SELECT 1 FROM {_POSTINGS} WHERE term = given.value)"
+    if sql.is_sqlite():
+        statement = f"SELECT json_group_array(value) FROM json_each(%s) given WHERE {exists}"
+        return set(from_json(sql.query(statement, [to_json(list(terms)).decode()])[0][0]))
+    lateral = f"LATERAL (SELECT 1 FROM {_POSTINGS} WHERE term = given.value LIMIT 1) one"
+    statement = f"SELECT value FROM unnest(%s::bigint[]) given(value), {lateral}"
+    return {term for (term,) in sql.query(statement, [sql.array(terms)])}
+
+
 def _lists(probes: Sequence[Probe], limit: int) -> list[list[int]]:
     statement = _lists_statement(len(probes[0]))
     if sql.is_sqlite():
-        return [json.loads(each) for (each,) in sql.query(statement, [limit, json.dumps(probes)])]
+        return [from_json(each) for (each,) in sql.query(statement, [limit, to_json(probes).decode()])]
     return [each for (each,) in sql.query(statement, [limit, *map(sql.array, zip(*probes, strict=True))])]
 
 

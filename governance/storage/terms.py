@@ -1,27 +1,32 @@
 """The keyed hashes by which the index knows a record."""
 
+from functools import lru_cache
+
 from governance.models import Memory, MemoryContent, SealedRow, Subject
+from governance.proofs.sealing import Hasher
 from governance.rules import contradiction, names, subjects, text
 from governance.storage import tenants
 
 VERSION = f"3 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
+
+_common_term = lru_cache(16_384)(Hasher.number)  # most words of a text were in an earlier one
 
 
 class Terms:
     """Terms of one tenant and one table, so that a look-up never meets another's."""
 
     def __init__(self, tenant_id: int, model: type[SealedRow] = Memory) -> None:
-        self._number = tenants.hasher("index", tenant_id).number
+        self._hasher = tenants.hasher("index", tenant_id)
         self._table = model._meta.model_name
 
     def _term(self, kind: str, value: str) -> int:
-        return self._number(f"{self._table}\0{kind}\0{value}")
+        return self._hasher.number(f"{self._table}\0{kind}\0{value}")
 
     def everything(self) -> int:
-        return self._term("all", "")
+        return _common_term(self._hasher, f"{self._table}\0all\0")
 
     def word(self, term: str) -> int:
-        return self._term("word", term)
+        return _common_term(self._hasher, f"{self._table}\0word\0{term}")
 
     def aside(self, term: str) -> int:
         """A word that only erasure looks for."""
