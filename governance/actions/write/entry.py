@@ -1,10 +1,9 @@
 """The way into the pipeline: prepare without the lock, then judge and commit under it."""
 
-import threading
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 
 from governance import limits, semantic
 from governance.actions import sources
@@ -12,32 +11,20 @@ from governance.actions.change import Change, changing
 from governance.actions.write import landing, pipeline, suspecting
 from governance.actions.write.citing import Library
 from governance.actions.write.docket import Docket
+from governance.actions.write.line import Line
+from governance.actions.write.preparing import prepare
 from governance.actions.write.proposal import Given, Proposal, propose
 from governance.actions.write.request import Seed
 from governance.actions.write.result import Result
 from governance.errors import Forbidden, Invalid, NotFound, Throttled, TooLarge
 from governance.models import Document, Refusal
 from governance.queries.actors import ADMINS, WRITERS, Actor
-from governance.storage import keyring, sql
+from governance.storage import sql
 
-_NOT_JUDGED = (Invalid, Forbidden, NotFound, Throttled)
+_NOT_JUDGED = (Invalid, Forbidden, NotFound, Throttled)  # these concern one write, and spoil no other
 
-
-@dataclass
-class _Job:
-    proposals: list[Proposal]
-    results: Future[list[Result | None]] = field(default_factory=Future)
-
-
-@dataclass
-class _Line:
-    """This process's writes for one tenant. Whoever has the turn commits all that wait, with one sync."""
-
-    turn: threading.Lock = field(default_factory=threading.Lock)
-    waiting: deque[_Job] = field(default_factory=deque)
-
-
-_lines: defaultdict[int, _Line] = defaultdict(_Line)
+# This process's writes, by tenant. Those that wait together share one commit and its sync.
+_lines: defaultdict[int, Line[Proposal, list[Result | None]]] = defaultdict(partial(Line, limits.BATCH))
 
 
 def write(writes: Sequence[Given], *, actor: Actor, rehearse: bool = False) -> list[Result]:
@@ -51,24 +38,23 @@ def write(writes: Sequence[Given], *, actor: Actor, rehearse: bool = False) -> l
     if actor.source is None and not all(isinstance(each, Seed) for each in writes):
         actor = replace(actor, source=sources.ensure(actor.name, actor=actor))
     library = Library(actor)
-    prepared = [_prepare(each, actor, library) for each in writes]
-    proposals = [each for each in prepared if isinstance(each, Proposal)]
-    if models := semantic.models():
+    parsed = [_propose(each, actor, library) for each in writes]
+    proposals = [each for each in parsed if isinstance(each, Proposal)]
+    models = semantic.models()
+    if models or rehearse or len(proposals) > 1:  # a lone write is quicker prepared with others, in the line
+        prepare(proposals)
+    if models:
         suspecting.consult(models, proposals, library)
-    stored = [each for each in proposals if not each.write.dry_run]
-    keyring.stock(len(stored))
-    for proposal in stored:
-        proposal.seal()
     judged = _rehearse(proposals, actor) if rehearse else _commit(proposals, actor)
     if None in judged:  # an erasure redacted a cited document meanwhile, and nothing was judged
         return write(writes, actor=actor, rehearse=rehearse)
-    for proposal in stored:
+    for proposal in proposals:
         proposal.release_key()
     results = (each for each in judged if each)
-    return [each if isinstance(each, Result) else next(results) for each in prepared]
+    return [each if isinstance(each, Result) else next(results) for each in parsed]
 
 
-def _prepare(given: Given, actor: Actor, library: Library) -> Proposal | Result:
+def _propose(given: Given, actor: Actor, library: Library) -> Proposal | Result:
     try:
         return propose(given, actor, library)
     except _NOT_JUDGED as problem:
@@ -76,30 +62,13 @@ def _prepare(given: Given, actor: Actor, library: Library) -> Proposal | Result:
 
 
 def _commit(proposals: list[Proposal], actor: Actor) -> list[Result | None]:
-    if not proposals:
-        return []
-    job, line = _Job(proposals), _lines[actor.tenant.id]
-    line.waiting.append(job)
-    with line.turn:
-        while not job.results.done():
-            _serve(line, actor)
-    return job.results.result()
+    return _lines[actor.tenant.id].wait(proposals, partial(_commit_together, actor)) if proposals else []
 
 
-def _serve(line: _Line, actor: Actor) -> None:
-    jobs = [line.waiting.popleft()]
-    try:
-        with changing(actor=actor) as change:
-            # Taken only now, so that writes which came while waiting for the lock share the commit.
-            while line.waiting and sum(len(job.proposals) for job in jobs) < limits.BATCH:
-                jobs.append(line.waiting.popleft())
-            results = _judge(change, [job.proposals for job in jobs])
-    except BaseException as error:
-        for job in jobs:
-            job.results.set_exception(error)
-    else:
-        for job, own in zip(jobs, results, strict=True):
-            job.results.set_result(own)
+def _commit_together(actor: Actor, batches: list[list[Proposal]]) -> list[list[Result | None]]:
+    prepare([each for batch in batches for each in batch if not each.is_prepared])
+    with changing(actor=actor) as change:
+        return _judge(change, batches)
 
 
 def _rehearse(proposals: list[Proposal], actor: Actor) -> list[Result | None]:

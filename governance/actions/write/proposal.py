@@ -1,4 +1,4 @@
-"""A write made ready for judgement: parsed, screened, hashed and sealed, all without the lock."""
+"""A write on its way to judgement: parsed, and its evidence checked, without the lock."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,13 +9,13 @@ from governance.actions.write import screening
 from governance.actions.write.citing import Library
 from governance.actions.write.request import Seed, Write
 from governance.errors import Forbidden
-from governance.models import Memory, MemoryContent, Provenance, Shelf, Subject
+from governance.models import Memory, MemoryContent, Provenance
+from governance.models.base import new_row
 from governance.queries import access
 from governance.queries.actors import Actor
 from governance.queries.neighbours import Bearings
-from governance.rules import names, subjects
 from governance.rules.policy import Settings
-from governance.storage import index, keyring, records, tenants, terms
+from governance.storage import keyring, records, tenants
 from governance.storage.index import Probe
 
 Given = Write | Seed | Any  # anything else is parsed as a `Write`
@@ -30,21 +30,13 @@ class Proposal:
     memory: Memory  # not stored yet
     ungrounded: list[Reason] = field(default_factory=list)
     suspicions: list[Reason] = field(default_factory=list)  # a model's, which can only hold a write
-
-    def __post_init__(self) -> None:
-        memory = self.memory
-        self.tripped = screening.text_tripwires(memory.content, self.settings)
-        self.bearings = Bearings(memory)
-        self.terms = terms.of(memory, self.bearings.same_text)
-        self.claim = terms.Terms(memory.tenant_id).claim(memory)
-        subject, place = (
-            terms.Terms(memory.tenant_id, Subject).subject,
-            index.audience_number(memory.audience),
-        )
-        self.subjects: dict[Probe, str] = {
-            (subject(name), int(Shelf.ACTIVE), memory.scope, place): name for name in memory.content.subjects
-        }
-        self._key: bytes | None = None
+    is_prepared: bool = False  # `preparing` fills in what follows
+    tripped: list[Reason] = field(init=False)
+    bearings: Bearings = field(init=False)
+    terms: set[int] = field(init=False)
+    claim: int = field(init=False)
+    subjects: dict[Probe, str] = field(init=False)
+    _key: bytes | None = None
 
     @property
     def paraphrased(self) -> bool:
@@ -52,7 +44,8 @@ class Proposal:
         return any(not each.other for each in self.suspicions)
 
     def seal(self) -> None:
-        self._key = records.seal(self.memory)
+        if not self.write.dry_run:
+            self._key = records.seal(self.memory)
 
     def release_key(self) -> None:
         """After the commit: a write that stored nothing has not used its key."""
@@ -71,9 +64,9 @@ def propose(given: Given, actor: Actor, library: Library) -> Proposal:
         raise Forbidden(
             "arbitration: this tenant does not let writes ask for it.", code="arbitration_forbidden"
         )
-    memory = Memory(
+    memory = new_row(
+        Memory,
         tenant_id=actor.tenant.id,
-        source=source,
         scope=tenants.scope_digest(actor.tenant, write.scope),
         audience=access.audience_to_write(actor, write.audience, source.name),
         by_person=actor.is_person and not seed,
@@ -81,20 +74,15 @@ def propose(given: Given, actor: Actor, library: Library) -> Proposal:
         importance=write.importance,
         pinned=bool(seed and seed.pinned),
     )
-    memory.content = _content(write, seed)
+    memory.source, memory.content = source, _content(write, seed)
     ungrounded = screening.missing_evidence(write, settings) + screening.ground(memory, write, library)
     return Proposal(actor, write, seed, settings, memory, ungrounded)
 
 
 def _content(write: Write, seed: Seed | None) -> MemoryContent:
-    about = write.subjects or subjects.read_subjects(write.text, write.speaker)
-    distinct: dict[str, str] = {}
-    for name in about:
-        distinct.setdefault(names.key(name), name.strip())
     return MemoryContent(
         text=write.text,
         key=write.key,
-        subjects=list(distinct.values()),
         tags=write.tags or [],
         category=write.category,
         metadata=write.metadata or {},
