@@ -17,8 +17,9 @@ _SQLITE = {
     "transaction_mode": "IMMEDIATE",
     "timeout": 30,
     "init_command": (
+        "PRAGMA page_size=2048;"  # a write changes a little of some forty pages, and syncs each one whole
         "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY;"
-        "PRAGMA cache_size=-8000; PRAGMA wal_autocheckpoint=8000; PRAGMA journal_size_limit=67108864"
+        "PRAGMA cache_size=-8000; PRAGMA wal_autocheckpoint=16000; PRAGMA journal_size_limit=67108864"
     ),
 }
 _POSTGRESQL = {"connect_timeout": 5, "options": "-c synchronous_commit=on -c jit=off"}

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
-from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from granian import Granian
 from granian.constants import Interfaces
@@ -15,6 +14,7 @@ from granian.log import LogLevels
 from governance import home, semantic
 from governance.management import base, worker
 from review.management import welcome
+from review.project import serving
 
 _THREADS = 8
 _SECONDS_TO_FINISH = 30
@@ -43,7 +43,7 @@ class Command(base.Command):
             settings.ALLOWED_HOSTS.append(name)
         self.stdout.write(welcome.prepare(demo))
         self.stdout.flush()
-        application = get_wsgi_application()
+        application = serving.Application()
         connections.close_all()  # a connection must not cross a fork
         gc.freeze()  # what is loaded by now stays, so the collector need not visit it
         gc.set_threshold(50_000, 20, 100)  # a batch makes many objects, and nearly all live until its end
