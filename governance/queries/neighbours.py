@@ -18,10 +18,10 @@ _ACTIVE, _HELD = int(Shelf.ACTIVE), int(Shelf.HELD)
 class Bearings:
     """Where in the index a memory's neighbours are."""
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, *, subjects_were_read: bool = False) -> None:
         terms, content = Terms(memory.tenant_id), memory.content
         place = memory.scope, index.audience_number(memory.audience)
-        identical, self.same_text = terms.same_text(content)
+        identical, self.same_text = terms.same_text(content, subjects_were_read)
         self.memory = memory
         self.holders = [(terms.key(content.key), _ACTIVE, *place)] if content.key else []
         self.duplicates = [(term, _ACTIVE, *place) for term in identical]

@@ -53,7 +53,9 @@ class Terms:
             "claim", f"{memory.audience}\0{memory.scope}\0{text.canonical(memory.content.text)}"
         )
 
-    def same_text(self, content: MemoryContent) -> tuple[list[int], list[int]]:
+    def same_text(
+        self, content: MemoryContent, subjects_were_read: bool = False
+    ) -> tuple[list[int], list[int]]:
         """The terms that a duplicate shares, and those that the same text under any key does."""
         canonical, about = text.canonical(content.text), []
         keys = sorted(map(names.key, content.subjects))
@@ -63,7 +65,9 @@ class Terms:
             keyed = [self._term("keyed text", f"{text.normalise(content.key)}\0{canonical}")]
             return keyed, keyed + about
         # Who a text is about is read from its capitals, which a duplicate need not share.
-        if keys == sorted(map(names.key, subjects.read_subjects(content.text, content.speaker))):
+        if subjects_were_read or keys == sorted(
+            map(names.key, subjects.read_subjects(content.text, content.speaker))
+        ):
             about.append(self._term("plain text", f"{names.key(content.speaker or '')}\0{canonical}"))
         return about, about
 

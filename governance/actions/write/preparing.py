@@ -38,7 +38,7 @@ def _screen(proposal: Proposal) -> None:
 
 def _locate(proposal: Proposal) -> None:
     memory = proposal.memory
-    proposal.bearings = Bearings(memory)
+    proposal.bearings = Bearings(memory, subjects_were_read=not proposal.write.subjects)
     proposal.terms = terms.of(memory, proposal.bearings.same_text)
     proposal.claim = terms.Terms(memory.tenant_id).claim(memory)
     subject = terms.Terms(memory.tenant_id, Subject).subject
