@@ -2,14 +2,14 @@
 
 import argparse
 import contextlib
-import statistics
 import subprocess
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks.speed import corpus, measure, peer
+from tests.benchmarks.speed import corpus, measure
+from tests.benchmarks.speed.peer import Peer
 from tests.benchmarks.speed.store import Store
 from tests.support.installation import Installation
 from tests.support.ports import free_port
@@ -32,9 +32,12 @@ def serving(home, *options, **environment):
         site.kill()
 
 
-def bare_rate(folder):
+@contextlib.contextmanager
+def bare_view(folder):
+    """Gives a function that measures its rate with eight clients."""
     port = free_port()
     command = [sys.executable, "-m", "tests.benchmarks.speed.bare", folder / "bare.db", str(port)]
+    connections = [measure.Connection(port, {}) for _ in range(8)]
 
     def send(connection, write):
         return connection.call("/", write, 201)
@@ -46,37 +49,22 @@ def bare_rate(folder):
     with subprocess.Popen(command) as server:
         try:
             wait_until(is_up)
-            connections = [measure.Connection(port, {}) for _ in range(8)]
-            return measure.per_second(send, connections, list(map(corpus.memory, range(4000))))
+            yield partial(measure.per_second, send, connections, list(map(corpus.memory, range(2000))))
         finally:
             server.terminate()
 
 
-def against_the_peer(store, folder, size):
-    store.grow_to(size)
-    their_rate, their_query = peer.figures(folder, size)
-    rate, query = store.write_rate([store.agent]), store.recall_seconds()
-    row(
-        f"single writes, one client, {size:,} memories",
-        f"{rate:.0f}/s",
-        f"memgovern {their_rate:.0f}/s",
-        rate / their_rate,
-    )
-    row(
-        f"recall, {size:,}",
-        f"{query * 1000:.1f} ms",
-        f"memgovern {their_query * 1000:.0f} ms",
-        their_query / query,
-    )
-    return their_rate
+def rates(what, ours, name, theirs):
+    rate, their_rate = measure.in_turns(ours, theirs)
+    row(what, f"{rate:.0f}/s", f"{name} {their_rate:.0f}/s", rate / their_rate)
 
 
-def small(store, folder):
-    their_rate = against_the_peer(store, folder, 10_000)
-    rate = store.batch_rate()
-    row("batch writes, 10,000", f"{rate:.0f}/s", f"memgovern {their_rate:.0f}/s", rate / their_rate)
-    rate, bare = store.write_rate([store.agent.another() for _ in range(8)], 3000), bare_rate(folder)
-    row("single writes, eight clients", f"{rate:.0f}/s", f"bare view {bare:.0f}/s", rate / bare)
+def against_the_peer(store, peer):
+    store.grow_to(peer.size)
+    one_client = partial(store.write_rate, [store.agent], 300)
+    rates(f"single writes, one client, {peer.size:,}", one_client, "memgovern", peer.write_rate)
+    ours, theirs = measure.in_turns(store.recall_seconds, peer.query_seconds)
+    row(f"recall, {peer.size:,}", f"{ours * 1000:.1f} ms", f"memgovern {theirs * 1000:.0f} ms", theirs / ours)
 
 
 def command_memory(store, folder):
@@ -91,19 +79,23 @@ def command_memory(store, folder):
 
 def speed(folder):
     with serving(folder / "speed") as store:
-        small(store, folder)
-        against_the_peer(store, folder, 100_000)
+        with contextlib.closing(Peer(folder, 10_000)) as peer:
+            against_the_peer(store, peer)
+            rates("batch writes, 10,000", store.batch_rate, "memgovern", peer.write_rate)
+        with bare_view(folder) as bare_rate:
+            eight_clients = partial(store.write_rate, [store.agent.another() for _ in range(8)])
+            rates("single writes, eight clients", eight_clients, "bare view", bare_rate)
+        with contextlib.closing(Peer(folder, 100_000)) as peer:
+            against_the_peer(store, peer)
 
 
 def scale(folder, largest):
-    """Two stores, measured in turns, so that a change in the machine's mood meets both."""
     with serving(folder / "speed") as lesser, serving(folder / "large") as greater:
         for store, size in ((lesser, 100_000), (greater, largest)):
             store.grow_to(size)
             store.open_reviews(OPEN_REVIEWS)
         for (what, before), after in zip(lesser.timings().items(), greater.timings().values(), strict=True):
-            rounds = [(before(), after()) for _ in range(5)]
-            then, now = (1000 * statistics.median(each) for each in zip(*rounds, strict=True))
+            then, now = (1000 * seconds for seconds in measure.in_turns(before, after))
             row(f"{what}, {largest:,}", f"{now:.1f} ms", f"{then:.1f} ms at 100,000", now / then)
         peak = measure.peak_megabytes_of_children(greater.site.process.pid)
         row("peak RAM of a worker", f"{peak:.0f} MB", "limit 250 MB", peak / 250)
@@ -131,10 +123,11 @@ def tenants(folder):
         for number in range(8):
             store.site.run("tenant", "create", f"t{number}")
         agents = [store.connect("crm", "--tenant", f"t{number}") for number in range(8)]
-        rates = {n: store.write_rate([agents[c % n].another() for c in range(8)], 2000) for n in (1, 2, 8)}
-        for count in (2, 8):
+        spreads = [[agents[client % count].another() for client in range(8)] for count in (1, 2, 8)]
+        in_one, *others = measure.in_turns(*(partial(store.write_rate, each, 500) for each in spreads))
+        for count, rate in zip((2, 8), others, strict=True):
             what = f"PostgreSQL, two workers, eight clients in {count} tenants"
-            row(what, f"{rates[count]:.0f}/s", f"{rates[1]:.0f}/s in one", rates[count] / rates[1])
+            row(what, f"{rate:.0f}/s", f"{in_one:.0f}/s in one", rate / in_one)
 
 
 def main():

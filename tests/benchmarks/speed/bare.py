@@ -1,4 +1,4 @@
-"""A bare Django view that inserts one row durably, served as Memdocket is. Takes a file and a port."""
+"""A bare Django view that inserts one row durably, on the same server. Takes a file and a port."""
 
 import json
 import sys

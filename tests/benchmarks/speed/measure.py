@@ -30,6 +30,12 @@ class Connection:
         return content
 
 
+def in_turns(*measurements):
+    """The median of five rounds of each, so that a change in the machine's mood meets all alike."""
+    rounds = [[measure() for measure in measurements] for _ in range(5)]
+    return [statistics.median(each) for each in zip(*rounds, strict=True)]
+
+
 def median_seconds(do, items):
     times = []
     for item in items:

@@ -66,17 +66,17 @@ class Store:
         def send(connection, write):
             connection.call(f"{_API}/memories", write, 201)
 
-        measure.per_second(send, connections, self._next(100))  # warms the threads up
+        measure.per_second(send, connections, self._next(16))  # warms the threads up
         return measure.per_second(send, connections, self._next(count))
 
     def batch_rate(self):
-        batches = [self._next(_BATCH) for _ in range(5)]
+        batches = [self._next(_BATCH) for _ in range(2)]
         return _BATCH * measure.per_second(self._send, [self.agent], batches)
 
     def _samples(self, count):
         return [self._chance.randrange(self.size // 2, self.size) for _ in range(count)]
 
-    def recall_seconds(self, count=200):
+    def recall_seconds(self, count=40):
         def ask(number):
             reply = self.agent.call(f"{_API}/recall", {"query": corpus.question(number)})
             assert corpus.memory(number)["text"].encode() in reply
@@ -98,7 +98,7 @@ class Store:
         found = {
             "write": lambda: measure.median_seconds(write, self._next(100)),
             "read by key": lambda: measure.median_seconds(read, self._samples(60)),
-            "recall": lambda: self.recall_seconds(40),
+            "recall": self.recall_seconds,
             "erase a subject": lambda: measure.median_seconds(erase, range(2)),
         }
         browser = self._signed_in()
