@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from governance.models import SEALED_MODELS, Installation, LedgerHead, Tenant
 from governance.queries import paging
-from governance.storage import index, records, terms, transactions
+from governance.storage import index, records, spans, terms, transactions
 
 
 def rebuild_index(progress: Callable[[int], object] = lambda count: None) -> None:
@@ -21,5 +21,6 @@ def rebuild_index(progress: Callable[[int], object] = lambda count: None) -> Non
                     index.remove(ids)
                     index.add((row, terms.of(row)) for row in rows if not row.is_erased)
                 progress(len(ids))
+        spans.mend(tenant.id)
     with transactions.writing():
         Installation.objects.update(index_version=terms.VERSION)

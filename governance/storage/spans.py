@@ -5,6 +5,7 @@ Bisection by time would miss events: a loaded export keeps its earlier times, an
 
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from operator import attrgetter
 
 from django.db.models import Max, Min
 
@@ -37,6 +38,25 @@ def extend(tenant_id: int, most_blocks: int) -> None:
     for block in range(done, min(complete, done + most_blocks)):
         rows = of_block(tenant_id, block)
         with transactions.writing():
+            EventSpan.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def wrong_blocks(tenant_id: int) -> Iterator[int]:
+    """Those whose spans are not what their events sum up to."""
+    columns = ("source", "type", "first", "last", "earliest", "latest")
+    stored = EventSpan.objects.filter(tenant_id=tenant_id)
+    sources = list(stored.values_list("source", flat=True).distinct())  # lets the key find a block's rows
+    for block in range(summed_up(tenant_id) // BLOCK):
+        due = set(map(attrgetter(*columns), of_block(tenant_id, block)))
+        if due != set(stored.filter(source__in=sources, block=block).values_list(*columns)):
+            yield block
+
+
+def mend(tenant_id: int) -> None:
+    for block in wrong_blocks(tenant_id):
+        rows = of_block(tenant_id, block)
+        with transactions.writing():
+            EventSpan.objects.filter(tenant_id=tenant_id, block=block).delete()
             EventSpan.objects.bulk_create(rows, ignore_conflicts=True)
 
 

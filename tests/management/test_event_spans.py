@@ -3,14 +3,16 @@
 from datetime import UTC, datetime, timedelta
 from random import Random
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from governance import clock
 from governance.actions.change import changing
+from governance.errors import Damaged
 from governance.management import worker
-from governance.models import Event, EventType, Finding, FindingContent, Memory
-from governance.queries import events, tripwires
+from governance.models import Event, EventSpan, EventType, Finding, FindingContent, Memory
+from governance.queries import events, tripwires, verify
 from governance.queries.events import EventFilter
 from governance.storage import spans, sql
 
@@ -135,3 +137,15 @@ def test_one_sources_tripwire_hits_are_found_without_reading_the_others(world, c
     actor = world.operator
     assert len(tripwires.feed(actor=actor, source="chat").items) == 1
     assert rows_read(lambda: tripwires.feed(actor=actor, source="chat"), Finding._meta.db_table) < 500
+
+
+@pytest.mark.parametrize("tamper", [lambda rows: rows.delete(), lambda rows: rows.update(latest=START)])
+def test_verify_names_a_span_that_would_hide_events(world, crm, tamper):
+    record(world, day(3), spans.BLOCK, crm)
+    sum_up(world)
+    verify.verify_tenant(world.tenant)
+    tamper(EventSpan.objects.filter(tenant=world.tenant, source="crm"))
+    with pytest.raises(Damaged, match=r"events from 1.*memdocket reindex"):
+        verify.verify_tenant(world.tenant)
+    spans.mend(world.tenant.id)
+    verify.verify_tenant(world.tenant)

@@ -9,6 +9,7 @@ from governance.models import Marker, Source, Status, Tally, TrustEntry, TrustLe
 from governance.queries import paging
 from governance.queries.verify.audit import Audit
 from governance.rules.trust import Standing
+from governance.storage import spans
 
 
 def check(audit: Audit) -> None:
@@ -27,6 +28,7 @@ def check(audit: Audit) -> None:
         _check_trust(audit, ledgers[name])
     _check_totals(audit)
     _check_markers(audit)
+    _check_spans(audit)
 
 
 def _check_trust(audit: Audit, kept: TrustLedger) -> None:
@@ -61,3 +63,9 @@ def _check_markers(audit: Audit) -> None:
         audit.fail(
             "erasure markers", "the log's head no longer lists them all, so writes would not be checked"
         )
+
+
+def _check_spans(audit: Audit) -> None:
+    for block in spans.wrong_blocks(audit.tenant.id):
+        cause = "the audit log's filters could miss some of them. Run `memdocket reindex`"
+        audit.fail(f"events from {block * spans.BLOCK + 1}", cause)
