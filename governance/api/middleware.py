@@ -27,6 +27,8 @@ def serve_api(console: View) -> View:
         response = _answer(request)
         response["Cache-Control"] = "no-store"
         response["X-Content-Type-Options"] = "nosniff"
+        if request.META.get("CONTENT_LENGTH", "0") not in ("", "0") and not request._read_started:  # type: ignore[attr-defined]
+            response["Connection"] = "close"  # the server may drop it, and the client must not reuse it
         if not response.streaming:
             response["Content-Length"] = len(response.content)
         return response

@@ -22,7 +22,15 @@ _SQLITE = {
         "PRAGMA cache_size=-8000; PRAGMA wal_autocheckpoint=16000; PRAGMA journal_size_limit=67108864"
     ),
 }
-_POSTGRESQL = {"connect_timeout": 5, "options": "-c synchronous_commit=on -c jit=off"}
+_POSTGRESQL = {
+    "options": "-c synchronous_commit=on -c jit=off",
+    "connect_timeout": 5,
+    # A database that falls silent must end in an error, not hold a request for TCP's usual two hours.
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
 
 
 def _database(variable: str, file: str) -> dict[str, Any]:

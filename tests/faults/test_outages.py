@@ -120,7 +120,6 @@ def test_a_long_read_delays_a_certificate_but_no_write(new_installation):
 def test_postgresql_crashes_and_returns(new_installation, postgres, variable, code):
     installation = new_installation(**{variable: postgres.new_database()})
     admin = serving(installation)
-    admin.http.headers["Connection"] = "close"  # the server drops one whose request it refused unread
     postgres.stop()
     try:
         assert_unavailable(write_many(admin), code)
@@ -131,6 +130,9 @@ def test_postgresql_crashes_and_returns(new_installation, postgres, variable, co
         for path in ("api/v1/sources/quarrie", "password/MQ/quarrie/", "memories/?q=quarrie"):
             admin.http.get(f"{installation.url}/{path}")
         admin.http.get(installation.url, headers={"Host": "quarrie"})
+        if variable == "DATABASE_URL":
+            page = admin.http.get(installation.url, headers={"Cookie": f"sessionid={'a' * 32}"})
+            assert (page.status_code, "Storage is unavailable" in page.text) == (503, True)
     finally:
         postgres.start()
     assert_recovered(installation, admin)
