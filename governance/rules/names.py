@@ -6,6 +6,7 @@ from governance.rules import subjects, text, wordlists
 
 Words = tuple[str, ...]
 REDACTED = "[redacted]"
+_LONG_WORD = 8  # letters
 _GENERATIONS = frozenset({"jr", "sr"})
 _INSIDE_A_NAME = frozenset("-‐‑'’._,")
 
@@ -59,7 +60,12 @@ def possible_forms(passage: str, lengths: Collection[int]) -> Iterator[Words]:
     """The runs of words in which a `Matcher` would find a name, for when only the name's hash is left."""
     written, *decoded = text.readings(passage)
     yield from (run for _, run in runs(text.words(written), lengths))
-    yield from (run for each in decoded for _, run in runs(text.words(each), lengths) if len(run) > 1)
+    yield from (run for each in decoded for _, run in runs(text.words(each), lengths) if _is_full(run))
+
+
+def _is_full(form: Words) -> bool:
+    """A marker cannot tell a name that was run together from a single one, except by its length."""
+    return len(form) > 1 or (len(form) == 1 and len(form[0]) >= _LONG_WORD)
 
 
 def is_another_party(longer: str, name: str) -> bool:
@@ -116,7 +122,9 @@ class Matcher:
     def __init__(self, names: Iterable[str], others: Iterable[str] = ()) -> None:
         names = list(names)
         self.forms = {form for name in names for form in forms(name)}
-        self._full = {form for form in self.forms if len(form) > 1}
+        self._full = {
+            form for name in names for form in forms(name) if _is_full(form) or len(text.words(name)) > 1
+        }
         self.parts = {part for name in names if len(text.words(name)) > 1 for part in parts(name)}
         self._others = {tuple(text.words(name)) for name in others} - self.forms - {()}
 

@@ -16,7 +16,7 @@ from anyascii import anyascii
 from governance.rules import wordlists
 
 # An index built under another value is rebuilt at the next start.
-TERMS_VERSION = f"2/simplemma-{simplemma.__version__}"
+TERMS_VERSION = f"3/simplemma-{simplemma.__version__}"
 
 # Korean has spaces, but glues particles to names, so it is read by character too.
 _SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
@@ -34,11 +34,12 @@ _IGNORED_IN_WORDS = regex.compile(
 _ODD_LATIN = regex.compile(r"[\p{Latin}--\p{ASCII}]", regex.V1)
 _ALL_BUT_POWERS = regex.compile(r"\P{No}+")  # NFKC would turn 2² into 22
 _LINE = regex.compile(r"\s*+[^\r\n\v\f\x85\u2028\u2029]*+\s*+")
-_MAY_BE_ENCODED = re.compile(r"[%&<\\]|[a-z][A-Z]")
+_MAY_BE_ENCODED = re.compile(r"[%&<\\]|[a-z][A-Z]|[A-Za-z][0-9]")
 _ESCAPE_OR_TAG = re.compile(r"\\[nrt]|</?[A-Za-z]+ ?/?>|\x00")
 _ENDLESS_REFERENCE = re.compile("&#[0-9]{12,}")  # `html.unescape` raises on a number too long for `int`
 _HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _IDENTIFIER = re.compile("(?<![A-Za-z])(?:[a-z]++|(?:[A-Z][a-z]++){2})[A-Z][A-Za-z]*+")  # not "MaryAnn"
+_BEFORE_NUMBER = re.compile("(?<=[A-Za-z]{3})(?=[0-9]{1,4}(?![0-9A-Za-z]))")  # as in a numbered handle
 _FINAL_PUNCTUATION = " .!?,;:。、।؟"
 _LONGEST_WORD = 40
 _CORRECTED = {form: base for base, *forms in map(str.split, wordlists.lines("lemmas")) for form in forms}
@@ -75,11 +76,12 @@ def fold(text: str) -> str:
 
 
 def readings(text: str) -> list[str]:
-    """The text and, if that differs, the same with URL, HTML and string escapes and camelCase undone."""
+    """The text and, if that differs, the same with escapes, camelCase and a handle's number undone."""
     if not _MAY_BE_ENCODED.search(text):
         return [text]
     plain = _ESCAPE_OR_TAG.sub(" ", html.unescape(_ENDLESS_REFERENCE.sub(" ", unquote(text))))
     plain = _IDENTIFIER.sub(lambda word: _HUMP.sub(" ", word[0]), plain)
+    plain = _BEFORE_NUMBER.sub(" ", plain)
     return [text] if plain == text else [text, plain]
 
 

@@ -103,3 +103,13 @@ def test_a_surname_with_two_titles_fits_two(crm, admin):
     assert preview(admin, "Voss", aliases=["Mr Voss", "Mrs Voss"])["counts"]["memories"] == 2
     erase(admin, "Mr Voss")
     assert (admin.status(his), admin.status(hers)) == ("erased", "active")
+
+
+def test_a_numbered_handle_is_found_by_the_whole_name(world, crm, admin):
+    handles = ["ysoldequarrie77", "ysolde.quarrie1984@example.org", "@YsoldeQuarrie2", "YSOLDE_QUARRIE77"]
+    writes = [{"text": f"ask {each} about it"} for each in handles]
+    crm.write_all(writes)
+    others = [crm.admit(f"ask {each} about it") for each in ("ysolde77", "ann84")]
+    assert erase(admin, HER, aliases=["Ann"])["counts"]["memories"] == len(handles)
+    assert ("quarrie" in all_text(world), {admin.status(each) for each in others}) == (False, {"active"})
+    assert [codes(each) for each in crm.write_all(writes)] == [["previously_erased"]] * len(writes)
