@@ -56,7 +56,7 @@ def _verdict(result: Result, actor: Actor) -> Verdict:
         "memory": shapes.memory(result.memory, actor) if result.memory else None,
         "review": result.review.uid if result.review else None,
         "reasons": [shapes.reason(each) for each in result.reasons],
-        "current": [shapes.memory(each, actor) for each in result.current],
+        "current": shapes.memories(result.current, actor),
         "dry_run": result.dry_run,
     }
 
@@ -95,5 +95,5 @@ def propose_many(request: Request, body: Batch) -> HttpResponse:
 def reserve_key(request: Request, body: reserve.Reserve) -> HttpResponse:
     """A token with which a later write succeeds only if the key has not changed."""
     made = reserve.reserve(body, actor=request.auth)
-    current = [shapes.memory(each, request.auth) for each in made.current]
+    current = shapes.memories(made.current, request.auth)
     return reply({"token": made.token, "expires_at": clock.rfc3339(made.expires_at), "current": current}, 201)

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from governance.errors import Invalid
 from governance.models import Document
 from governance.proofs import documents as proofs
 from governance.proofs import merkle
@@ -77,5 +78,8 @@ class Library:
         if (uid, scope) not in self._open:
             if len(self._open) == self._KEPT:
                 del self._open[next(iter(self._open))]
-            self._open[uid, scope] = OpenDocument(documents.find(uid, actor=self._actor, scope=scope))
+            document = documents.find(uid, actor=self._actor, scope=scope)
+            if document.content.scope not in (None, scope):  # staff who name no scope read them all
+                raise Invalid("document: belongs to a scope. Name that scope in the write.")
+            self._open[uid, scope] = OpenDocument(document)
         return self._open[uid, scope]

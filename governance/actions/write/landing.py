@@ -25,6 +25,12 @@ from governance.models import (
 from governance.models.base import new_row
 from governance.rules import decay
 
+_NOTHING_SUPERSEDED = Reason(
+    "nothing_superseded",
+    "The text is active already, so what `supersedes` names was left as it is.",
+    hint="Delete those memories instead.",
+)
+
 
 def refuse(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> Result:
     if not proposal.write.dry_run:
@@ -61,13 +67,15 @@ def repeat(proposal: Proposal, docket: Docket, existing: Memory, objections: lis
     change, actor, changes = docket.change, proposal.actor.name, not (proposal.write.dry_run or proposal.seed)
     if existing.status == Status.PENDING and not proposal.seed:
         review = docket.reviews[existing.uid]
+        held_for = docket.reasons_held(review)
+        known = holding.codes(held_for)
         if changes:
             review.count += 1
             change.save(review)
             change.record(EventType.REPEATED, actor=actor, memory=existing, review=review, count=review.count)
         return Result(
             Outcome.QUARANTINED,
-            docket.reasons_held(review),
+            held_for + [each for each in objections if each.code not in known],
             existing,
             review,
             docket.neighbours.holders(proposal.bearings),
@@ -80,7 +88,8 @@ def repeat(proposal: Proposal, docket: Docket, existing: Memory, objections: lis
         change.touch(
             existing, EventType.EXTENDED, actor=actor, old=old, new=clock.rfc3339(ends) if ends else "never"
         )
-    return Result(Outcome.DUPLICATE, memory=existing)
+    ignored = set(proposal.write.supersedes or ()) - {existing.uid, *existing.supersedes}
+    return Result(Outcome.DUPLICATE, [_NOTHING_SUPERSEDED] if ignored else [], existing)
 
 
 def still_held(proposal: Proposal) -> list[Reason]:
