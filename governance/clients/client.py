@@ -145,8 +145,8 @@ class Client:
         path = f"/reviews/{segment(review)}/decision"
         return Review(**self._post(path, choice=choice, version=version, reason=reason, text=text))
 
-    def undo(self, review: str, reason: str = "") -> Review:
-        return Review(**self._post(f"/reviews/{segment(review)}/undo", reason=reason))
+    def undo(self, review: str, reason: str = "", *, version: str | None = None) -> Review:
+        return Review(**self._post(f"/reviews/{segment(review)}/undo", reason=reason, version=version))
 
     def sources(self, *, limit: int | None = None) -> Iterator[values.Source]:
         return (values.Source(**each) for each in self._api.items("/sources", limit))

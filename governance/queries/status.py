@@ -45,9 +45,10 @@ def require_storage() -> None:
 def visible_counts(*, actor: Actor, scope: str | None) -> dict[str, Any]:
     memories = access.memories(actor, scope)
     by_status = dict.fromkeys(Status.values, 0) | dict(memories.values_list("status").annotate(Count("id")))
-    lapsed = memories.filter(status=Status.ACTIVE, expires_at__lte=clock.now()).count()
-    by_status[Status.ACTIVE] -= lapsed
-    by_status[Status.EXPIRED] += lapsed
+    for living in (Status.ACTIVE, Status.PENDING):
+        lapsed = memories.filter(status=living, expires_at__lte=clock.now()).count()
+        by_status[living] -= lapsed
+        by_status[Status.EXPIRED] += lapsed
     return {
         "memories": by_status,
         "open_reviews": access.reviews(actor, scope).filter(status=ReviewStatus.OPEN).count(),

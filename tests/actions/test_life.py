@@ -206,3 +206,11 @@ def test_a_rollback_returns_two_memories_to_a_key_only_if_they_shared_it(world, 
     chat.admit("hemlock", key="drink")
     done = roll_back(admin, "chat")
     assert (set(done["restored"]), done["held"], crm.live("drink")) == ({*seats, milk}, [tea], ["milk"])
+
+
+def test_counts_take_a_lapsed_held_write_as_expired(crm, chat, admin):
+    crm.admit("tea", key="drink")
+    chat.write("cocoa", key="drink", ttl_seconds=60)
+    with later(minutes=2):
+        counts = admin.get("/stats").json()["memories"]
+    assert (counts["active"], counts["pending"], counts["expired"]) == (1, 0, 1)

@@ -87,7 +87,10 @@ def test_it_waits_for_a_decision(site, bot, held):
     later.join()
     assert (decided.decision.choice, decided.memory.status) == ("new", "active")
     assert {each.name: each.wins for each in reviewer.sources()}["bot"] == 1
-    assert reviewer.undo(review.id, "Too hasty").status == "open"
+    with pytest.raises(ApiError) as stale:
+        reviewer.undo(review.id, version=review.version)
+    assert stale.value.status == 409
+    assert reviewer.undo(review.id, "Too hasty", version=decided.version).status == "open"
 
 
 def test_a_memorys_life(site, bot):
