@@ -3,12 +3,14 @@
 import unicodedata
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 import regex
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 Span = tuple[int, int]
+Change = tuple[int, int, int, int]  # where it starts and ends in the old tokens, then in the new
 
 # The first branch passes over emoji, whose joiners and variation selectors are what they seem.
 _INVISIBLE = regex.compile(
@@ -20,7 +22,9 @@ _INVISIBLE = regex.compile(
 _SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SPACELESS}]]"
 _TOKEN = regex.compile(rf"{_LETTER}+(?:['’.,]{_LETTER}+)*|[^\P{{White_Space}} \n\t]|(?![ \n\t])\X", regex.V1)
-_DIFFED_TOKENS = 600  # matching is quadratic at worst; a longer change is marked whole
+_DIFFED = 600  # tokens or sentences: matching is quadratic at worst, so a longer change is marked whole
+_SENTENCE_ENDS = frozenset(".!?;。！？؟")
+_CONTEXT, _WORTH_FOLDING = 100, 500  # characters
 
 
 def visible(text: str) -> SafeString:
@@ -37,8 +41,11 @@ def _name_of(match: regex.Match[str]) -> str:
     return format_html('<span class="invisible" title="{}">U+{}</span>', name, f"{ord(match[0]):04X}")
 
 
-def marked(text: str, **layers: Iterable[Span]) -> SafeString:
-    """Wrap spans in <mark>, with the names of their layers as its classes. Layers may overlap."""
+def marked(text: str, *, fold: bool = False, **layers: Iterable[Span]) -> SafeString:
+    """Wrap spans in <mark>, with the names of their layers as its classes. Layers may overlap.
+
+    With `fold`, the middle of a long stretch that has no mark is hidden behind a button.
+    """
     edges = sorted(
         (position, name, step)
         for name, spans in layers.items()
@@ -48,11 +55,27 @@ def marked(text: str, **layers: Iterable[Span]) -> SafeString:
     depth, pieces, done = dict.fromkeys(layers, 0), [], 0
     for position, name, step in [*edges, (len(text), "", 0)]:
         if position > done:
-            piece, classes = visible(text[done:position]), " ".join(each for each in layers if depth[each])
-            pieces.append(format_html('<mark class="{}">{}</mark>', classes, piece) if classes else piece)
+            piece = text[done:position]
+            if classes := " ".join(each for each in layers if depth[each]):
+                pieces.append(format_html('<mark class="{}">{}</mark>', classes, visible(piece)))
+            else:
+                pieces.append(_folded(piece) if fold and len(piece) > _WORTH_FOLDING else visible(piece))
             done = position
         depth[name] = depth.get(name, 0) + step
     return mark_safe("".join(pieces))  # noqa: S308  (every piece is escaped)
+
+
+def _folded(text: str) -> SafeString:
+    start = text.rfind(" ", _CONTEXT // 2, _CONTEXT) + 1 or _CONTEXT
+    end = text.find(" ", -_CONTEXT, -_CONTEXT // 2) + 1 or len(text) - _CONTEXT
+    return format_html(
+        '{}<button class="button small fold" type="button" aria-expanded="false" data-toggle>'
+        "{} unchanged characters</button><span>{}</span>{}",
+        visible(text[:start]),
+        f"{end - start:,}",
+        visible(text[start:end]),
+        visible(text[end:]),
+    )
 
 
 def occurrences(text: str, words: Iterable[str]) -> list[Span]:
@@ -72,15 +95,37 @@ def differences(old: str, new: str) -> tuple[list[Span], list[Span]]:
     start = _shared_length(before, after)
     end = _shared_length(before[start:][::-1], after[start:][::-1])
     before, after = before[start : len(before) - end], after[start : len(after) - end]
-    changes = [(0, len(before), 0, len(after))]
-    if max(len(before), len(after)) <= _DIFFED_TOKENS:
-        opcodes = SequenceMatcher(None, before, after).get_opcodes()
-        changes = [(a, b, c, d) for kind, a, b, c, d in opcodes if kind != "equal"]
+    changes, budget = [], _DIFFED
+    for a, b, c, d in _changed_passages(before, after):
+        if (size := max(b - a, d - c)) > budget:
+            changes.append((a, b, c, d))
+            continue
+        budget -= size
+        changes += [(a + i, a + j, c + k, c + m) for i, j, k, m in _unequal(before[a:b], after[c:d])]
 
     def spans(side: list[regex.Match[str]], ranges: Iterable[Span]) -> list[Span]:
         return [(side[start + a].start(), side[start + b - 1].end()) for a, b in ranges if a < b]
 
     return spans(tokens[0], (each[:2] for each in changes)), spans(tokens[1], (each[2:] for each in changes))
+
+
+def _changed_passages(before: list[str], after: list[str]) -> list[Change]:
+    """Texts too long to compare word by word are narrowed to the sentences that differ."""
+    old, new = (
+        [0, *(at for at, token in enumerate(side[:-1], 1) if token in _SENTENCE_ENDS), len(side)]
+        for side in (before, after)
+    )
+    if max(len(before), len(after)) <= _DIFFED or max(len(old), len(new)) > _DIFFED:
+        return [(0, len(before), 0, len(after))]
+    sentences = (
+        [" ".join(side[a:b]) for a, b in pairwise(edges)] for side, edges in ((before, old), (after, new))
+    )
+    return [(old[a], old[b], new[c], new[d]) for a, b, c, d in _unequal(*sentences)]
+
+
+def _unequal(before: list[str], after: list[str]) -> list[Change]:
+    opcodes = SequenceMatcher(None, before, after).get_opcodes()
+    return [(a, b, c, d) for kind, a, b, c, d in opcodes if kind != "equal"]
 
 
 def _shared_length(one: list[str], other: list[str]) -> int:

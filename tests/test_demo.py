@@ -2,7 +2,7 @@ import pytest
 
 from governance import demo
 from governance.models import TRIPWIRES, Event
-from governance.queries import actors, erasures, ledger, overview, reviews, tripwires
+from governance.queries import actors, erasures, events, ledger, overview, reviews, tripwires
 from governance.queries.tallies import Period
 
 
@@ -22,6 +22,11 @@ def test_every_page_has_something(admin):
     waiting = {finding.code for case in reviews.listed(actor=admin).items for finding in case.findings}
     assert waiting >= {"key_conflict", "contradiction", "burst", "injection", "secret"}
     assert [each.status for each in erasures.listed(actor=admin).items] == ["requested", "certified"]
+
+
+def test_its_rollback_brings_something_back(admin):
+    returns = events.listed(events.EventFilter(key="shipping/returns"), actor=admin).items
+    assert [event.type for event in returns][-2:] == ["rolled_back", "restored"]
 
 
 def test_its_history_runs_forward_and_verifies(admin):

@@ -107,10 +107,15 @@ def selection(
 
 
 def around(review: Review, wanted: QueueFilter, *, actor: Actor) -> tuple[str | None, str | None, int]:
-    """The ids of the reviews before and after this one, and how many come before it."""
-    uids = matching(wanted, actor=actor).order_by("id").values_list("uid", flat=True)
-    earlier = uids.filter(id__lt=review.id)
-    return earlier.last(), uids.filter(id__gt=review.id).first(), earlier.count()
+    """The ids of the reviews before and after this one in the list, and how many come before it."""
+    uids = matching(wanted, actor=actor).values_list("uid", flat=True)
+    before, after = (
+        uids.filter(id__lt=review.id).order_by("-id"),
+        uids.filter(id__gt=review.id).order_by("id"),
+    )
+    if wanted.status != ReviewStatus.OPEN:
+        before, after = after, before
+    return before.first(), after.first(), before.count()
 
 
 def next_free(wanted: QueueFilter, after: str, *, actor: Actor) -> Review | None:

@@ -8,6 +8,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
 from governance import clock, limits
+from governance.errors import Damaged
 from governance.models import Event, EventType
 from governance.queries import events
 from governance.queries.actors import OVERSEERS, Actor
@@ -17,6 +18,7 @@ from review.access import console
 from review.oversight import spreadsheets
 from review.oversight.common import Moment, page
 from review.templatetags.console import label
+from review.views import exhibits
 
 DELETIONS = (
     EventType.DELETED,
@@ -45,6 +47,8 @@ _IN_OWN_COLUMN = ("old", "new")
 _SAID_ELSEWHERE = (
     *_IN_OWN_COLUMN,
     "held",
+    "codes",
+    "user",
     "audience",
     "importance",
     "root",
@@ -97,7 +101,11 @@ def _listed(
             filename, _COLUMNS, (map(_row, chunk) for chunk in events.chunks(wanted, actor=actor))
         )
     found = events.listed(wanted, actor=actor, cursor=request.GET.get("cursor"), newest_first=True)
-    rows = [(event, _details(event)) for event in found.items]
+    try:
+        about = exhibits.memories_in(found.items, actor)
+    except Damaged:  # the log must stay readable when a memory is not
+        about = {}
+    rows = [(event, about.get(event.memory_id), _details(event)) for event in found.items]
     return page(request, name, form=form, found=found, rows=rows, filtered=form.has_changed(), list_name=name)
 
 

@@ -1,12 +1,10 @@
 """The first page: what waits, what was decided, and whether the ledger is signed."""
 
-from datetime import timedelta
-
 from django.http import HttpRequest, HttpResponse
 
 from governance import clock
 from governance.models import EventType, Status
-from governance.queries import ledger, overview, tripwires
+from governance.queries import erasures, ledger, overview, queue, tripwires
 from governance.queries.actors import OVERSEERS, Actor
 from review import charts
 from review.access import console
@@ -46,7 +44,8 @@ def show(request: HttpRequest, actor: Actor) -> HttpResponse:
         periods=PERIODS,
         figures=figures,
         waited=waited,
-        overdue=waited and waited > timedelta(hours=actor.policy.settings.review_deadline_hours),
+        erasures_waiting=erasures.waiting(actor=actor) if actor.role in OVERSEERS else 0,
+        overdue=waited and waited >= queue.deadline(actor),
         decisions_url=listing(EventType.REVIEW_DECIDED, None) or link("queue", status="decided"),
         outcomes=outcomes,
         outcomes_chart=charts.bars("Writes", period.starts, outcomes, hourly=period.hourly),

@@ -34,6 +34,28 @@ _GROUPS["Time and erasure"] = tuple(
     name for name in _SCHEMA if not any(name in names for names in _GROUPS.values())
 )
 
+# Where a setting's name or a choice's code does not explain itself.
+_LABELS = {
+    "conflict": "Key conflicts",
+    "unsupported": "Unsupported claims",
+    "burst_window_seconds": "Burst window (seconds)",
+    "reservation_seconds": "Reservation (seconds)",
+    "half_life_days": "Half-life (days)",
+    "review_deadline_hours": "Review deadline (hours)",
+}
+_MEANINGS = {
+    "manual": "hold for a reviewer",
+    "trust": "a clear lead wins, else hold",
+    "overwrite": "the new text wins",
+    "hold": "a reviewer decides",
+    "supersede": "the new text wins",
+    "flag": "admit, and mark the pair",
+    "off": "no evidence is needed",
+    "quote": "any quoted words",
+    "document": "a quote from a stored document",
+    "review": "hold for a reviewer",
+}
+
 
 class PolicyForm(forms.Form):
     """With `inherited`, a field may be left empty to take that value."""
@@ -56,10 +78,17 @@ class PolicyForm(forms.Form):
         }
 
 
+def _choices(name: str) -> list[tuple[str, str]]:
+    return [
+        (code, f"{label(code)}: {_MEANINGS[code]}" if code in _MEANINGS else label(code))
+        for code in _SCHEMA[name]["enum"]
+    ]
+
+
 def _field(name: str, inherited: Settings | None) -> forms.Field:
     schema = _SCHEMA[name]
     shared: dict[str, Any] = {
-        "label": label(name),
+        "label": _LABELS.get(name) or label(name),
         "help_text": schema["description"],
         "show_hidden_initial": True,
     }
@@ -70,7 +99,7 @@ def _field(name: str, inherited: Settings | None) -> forms.Field:
         return forms.CharField(required=False, widget=lines(), **shared)
     as_tenant = inherited and f"As the tenant: {str(getattr(inherited, name)).replace('_', ' ')}"
     if "enum" in schema:
-        choices = [("", as_tenant)] * bool(inherited) + [(each, label(each)) for each in schema["enum"]]
+        choices = [("", as_tenant)] * bool(inherited) + _choices(name)
         return forms.ChoiceField(choices=choices, required=not inherited, **shared)
     kind = forms.IntegerField if schema["type"] == "integer" else forms.FloatField
     widget = forms.NumberInput({"placeholder": as_tenant} if as_tenant else {})
@@ -85,7 +114,7 @@ def _field(name: str, inherited: Settings | None) -> forms.Field:
 
 class PrefixForm(forms.Form):
     key_prefix = forms.CharField(label="Key prefix", help_text="Such as billing/. The longest match wins.")
-    conflict = forms.ChoiceField(choices=[(each, label(each)) for each in _SCHEMA["conflict"]["enum"]])
+    conflict = forms.ChoiceField(label=_LABELS["conflict"], choices=_choices("conflict"))
 
 
 def _paged(layers: dict[str, Any], cursor: str | None) -> paging.Page[tuple[str, Any]]:

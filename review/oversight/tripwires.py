@@ -1,9 +1,11 @@
 """The tripwire monitor: hits as they come, their numbers, and how often reviewers agreed."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
+from governance import clock
 from governance.errors import Invalid
 from governance.models import TRIPWIRES, Finding
 from governance.models.review import SUSPICIONS
@@ -57,6 +59,8 @@ def monitor(request: HttpRequest, actor: Actor) -> HttpResponse:
     decided = sum(hit.review.revision for hit in feed.items if hit.review)
     state = f"{feed.items[0].uid if feed.items else ''}-{decided}-{sum(each.hits for each in records)}"
     state += "".join(f"-{each.hits}.{each.upheld}.{each.overruled}" for each in of_model)
+    if feed.items:  # or "just now" would stand for ever
+        state += f"-{(clock.now() - feed.items[0].at) // timedelta(minutes=1)}"
     if is_fragment(request) and request.headers.get("X-Shown") == state:
         return HttpResponse(status=204)
     return page(

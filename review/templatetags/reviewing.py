@@ -3,11 +3,12 @@
 from datetime import timedelta
 
 from django import template
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from governance import clock
-from governance.models import Review
+from governance.models import Memory, Review
 from governance.queries.reviews import Case
 from review import marking
 from review.templatetags.console import duration
@@ -15,6 +16,7 @@ from review.views.filters import QueueFilters
 
 register = template.Library()
 register.filter(marking.spelled_out)
+register.filter(marking.visible)
 
 _OUTCOMES = {
     "new": "Kept the new",
@@ -52,3 +54,9 @@ def outcome(review: Review) -> str:
 @register.filter
 def codes(case: Case) -> list[str]:
     return list(dict.fromkeys(finding.code for finding in case.findings))
+
+
+@register.filter
+def key_history(memory: Memory) -> str:
+    place = {"key": memory.content.key, "scope": memory.content.scope}
+    return reverse("key-history", query={name: value for name, value in place.items() if value})

@@ -1,5 +1,7 @@
 """Deciding many reviews at once: a preview, the decision, and its undo."""
 
+from collections import Counter
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -10,10 +12,13 @@ from governance.errors import Invalid
 from governance.models import Choice
 from governance.queries import queue
 from governance.queries.actors import DECIDERS, Actor
+from governance.queries.reviews import Case
 from review import access
 from review.views.filters import QueueFilters
 
 _DONE = {"old": "Rejected", "new": "Accepted", "both": "Accepted"}
+# Reasons that lie in a write's own text, and that a harmless burst around it would hide.
+_ALARMING = {"injection", "secret", "previously_erased", "previously_rejected", "previously_refused"}
 
 
 @access.console(get=DECIDERS, post=DECIDERS)
@@ -33,7 +38,11 @@ def decide(request: HttpRequest, actor: Actor) -> HttpResponse:
     cases, total = queue.selection(filters.wanted(actor), chosen or None, bulk.LIMIT, actor=actor)
     obstacles = bulk.obstacles(cases, choice, actor=actor)
     ready = [case for case in cases if case.review.uid not in obstacles]
+    alarms = Counter(code for case in ready for code in _alarms(case) if choice != Choice.OLD)
+    if alarms:
+        cases.sort(key=lambda case: not _alarms(case))
     context = {
+        "alarms": sorted(alarms.items()),
         "section": "queue",
         "filters": filters,
         "choice": choice,
@@ -50,6 +59,10 @@ def take_back(request: HttpRequest, actor: Actor) -> HttpResponse:
     filters = QueueFilters(request)
     _report(request, "Reopened", bulk.take_back(request.POST.get("batch", ""), actor=actor))
     return redirect(filters.link("queue"))
+
+
+def _alarms(case: Case) -> set[str]:
+    return {finding.code for finding in case.findings} & _ALARMING
 
 
 def _report(request: HttpRequest, verb: str, outcome: bulk.Outcome) -> None:

@@ -8,8 +8,9 @@ from django.utils.safestring import SafeString
 
 from governance import clock
 from governance.errors import Damaged
-from governance.models import Finding, Memory, Sentence, TrustLedger
-from governance.queries import background, documents, receipts
+from governance.models import Event, Finding, Memory, Sentence, TrustLedger
+from governance.queries import background, documents, memories, receipts
+from governance.queries.actors import Actor
 from governance.queries.reviews import Case
 from governance.rules import contradiction
 from review import marking
@@ -54,11 +55,12 @@ def sides(case: Case) -> tuple[Side, list[Side]]:
     held, rivals = case.memory, case.rivals[:RIVALS_SHOWN]
     text, ledgers = held.content.text, background.ledgers([held, *rivals])
     shown, additions, faults = [], [], _unsupported_words(case.findings)
+    contradicts = any(finding.code == "contradiction" for finding in case.findings)
     for rival in rivals:
         removed, added = marking.differences(rival.content.text, text)
-        clash = contradiction.clash(held.statement, rival.statement)
+        clash = contradiction.clash(held.statement, rival.statement) if contradicts else None
         clashing = marking.occurrences(rival.content.text, clash.old_words if clash else ())
-        html = marking.marked(rival.content.text, removed=removed, fault=clashing)
+        html = marking.marked(rival.content.text, fold=True, removed=removed, fault=clashing)
         shown.append(Side(rival, html, ledgers[rival.source_id]))
         additions.append(added)
         faults += clash.new_words if clash else ()
@@ -70,6 +72,7 @@ def sides(case: Case) -> tuple[Side, list[Side]]:
     ]
     html = marking.marked(
         text,
+        fold=bool(rivals),  # what has no mark then stands in the old text too
         added=additions[0] if additions else [],
         fault=marking.occurrences(text, faults),
         hit=marking.occurrences(text, hits),
@@ -104,6 +107,12 @@ def passages(sentences: Sequence[Sentence], quoting: Memory | None) -> list[Pass
             spans = [(start, end)]
         found.append(Passage(sentence, marking.marked(text, quote=spans)))
     return found
+
+
+def memories_in(events: Sequence[Event], actor: Actor) -> dict[int | None, Memory]:
+    """The memories that these events are about, by `Event.memory_id`."""
+    uids = [event.entry["memory"] for event in events if event.memory_id]
+    return {memory.id: memory for memory in memories.among(uids, actor=actor)}
 
 
 def _unsupported_words(findings: Sequence[Finding]) -> list[str]:

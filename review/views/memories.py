@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 
 from governance import clock
 from governance.actions import feedback, remove
-from governance.errors import Conflict, Invalid, Throttled
+from governance.errors import Conflict, Forbidden, Invalid, Throttled
 from governance.models import Memory, Status
 from governance.queries import background, documents, events, memories, paging
 from governance.queries.actors import DECIDERS, Actor
@@ -53,8 +53,8 @@ def key_history(request: HttpRequest, actor: Actor) -> HttpResponse:
         raise Invalid("key: name the key whose history you want")
     wanted = events.EventFilter(key=given["key"], scope=given.get("scope"))
     page = events.listed(wanted, actor=actor, cursor=request.GET.get("cursor"), newest_first=True)
-    found = {each.id: each for each in memories.among([e.entry["memory"] for e in page.items], actor=actor)}
-    rows = [(event, found.get(event.memory_id or 0)) for event in page.items]
+    found = exhibits.memories_in(page.items, actor)
+    rows = [(event, found.get(event.memory_id)) for event in page.items]
     return render(request, "memories/key.html", {"wanted": wanted, "page": page, "rows": rows})
 
 
@@ -67,7 +67,7 @@ def show(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
                 request, _act(id, request.POST.get("action"), request.POST.get("reason", ""), actor)
             )
             return redirect("memory", id)
-        except (Conflict, Invalid, Throttled) as problem:
+        except (Conflict, Forbidden, Invalid, Throttled) as problem:
             refusal = problem
     context = _about(memories.find(id, actor=actor), actor, request.GET.get("cursor"))
     context |= {"refusal": refusal, "reason": request.POST.get("reason", "")}

@@ -31,8 +31,11 @@ def listed(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @access.console()
 def counts(request: HttpRequest, actor: Actor) -> HttpResponse:
-    wanted = QueueFilters(request).wanted(actor)
-    context = {"counts": queue.counts(wanted, actor=actor), "wanted": wanted}
+    filters = QueueFilters(request)
+    wanted = filters.wanted(actor)
+    found = queue.counts(wanted, actor=actor)
+    arrived = found.matching and request.GET.get("listed") == "none"
+    context = {"counts": found, "wanted": wanted, "filters": filters, "arrived": arrived}
     return render(request, "queue/counts.html", context)
 
 

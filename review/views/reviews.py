@@ -100,6 +100,8 @@ def _page(
     if is_open and any(finding.code == queue.BURST for finding in case.findings):
         burst = queue.QueueFilter(reason=queue.BURST, source=case.memory.source.name)
         context["burst"] = queue.counts(burst, actor=actor).matching
+    if not is_open and review.choice == Choice.EDIT:
+        context["rewritten"] = memories.among([case.memory.superseded_by], actor=actor)
     if seen and is_open:
         before = seen.split(",")[: exhibits.RIVALS_SHOWN]
         context["departed"] = memories.among([uid for uid in before if uid not in uids], actor=actor)

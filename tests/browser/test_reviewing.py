@@ -206,3 +206,34 @@ def test_losing_a_claim_does_not_turn_a_reason_into_keys(crm, chat, reviewer, si
     expect(page.get_by_role("button", name="Keep new")).to_be_disabled()
     page.keyboard.type("too new")
     expect(page.get_by_label("Reason")).to_have_value("It is too new")
+
+
+@pytest.mark.parametrize("width", [1440, 390])
+def test_both_texts_are_in_sight_before_a_decision(crm, chat, signed_in, width):
+    page = signed_in(viewport={"width": width, "height": 800})
+    page.goto(f"/reviews/{conflict(crm, chat, category='places', tags=['a'], speaker='Ada')}/")
+    word, dock = page.locator("mark.added").bounding_box(), page.locator(".decision").bounding_box()
+    assert word["y"] + word["height"] < dock["y"]
+
+
+def test_a_change_deep_in_a_long_text_is_in_sight(crm, chat, signed_in):
+    old = " ".join(f"Clause {n} covers the usual wear of parts." for n in range(300))
+    page = signed_in()
+    page.goto(f"/reviews/{conflict(crm, chat, old=old, new=old.replace('250 covers', '250 waives'))}/")
+    expect(page.locator("mark.added")).to_be_in_viewport()
+    side = page.locator(".side.new")
+    assert "Clause 100 " not in side.inner_text()
+    side.get_by_role("button", name="unchanged characters").first.click()
+    assert "Clause 100 " in side.inner_text()
+
+
+def test_a_clear_queue_shows_what_arrives(crm, chat, signed_in):
+    page = signed_in()
+    page.goto(f"/reviews/{conflict(crm, chat, 'a')}/")
+    page.keyboard.press("o")
+    expect(page.get_by_text("The queue is clear")).to_be_visible()
+    expect(page.get_by_role("button", name="Start reviewing")).to_be_hidden()
+    conflict(crm, chat, "b")
+    expect(page.get_by_role("link", name=LIMA)).to_be_visible()
+    expect(page.get_by_role("button", name="Start reviewing")).to_be_visible()
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()

@@ -58,3 +58,18 @@ def test_marking_adds_marks_and_changes_nothing_else(text, stretches):
     )
     assert "<" not in bare
     assert html.unescape(bare) == text
+
+
+CLAUSES = " ".join(f"Clause {n} covers the usual wear of parts." for n in range(300))
+
+
+def test_changes_far_apart_in_a_long_text_are_marked_alone():
+    new = CLAUSES.replace("Clause 3 covers", "Clause 3 waives").replace("280 covers the", "280 covers no")
+    assert changed(CLAUSES, new) == (["covers", "the"], ["waives", "no"])
+
+
+@pytest.mark.parametrize("text", [CLAUSES, "長" * 2000, "<b>" * 700])
+def test_folding_loses_no_text(text):
+    shown = marking.marked(text, fold=True, added=[(1000, 1004)])
+    assert shown.count("unchanged characters") == 2
+    assert html.unescape(re.sub("<button.*?</button>|<[^>]+>", "", shown)) == text

@@ -41,6 +41,16 @@ def test_feedback_delete_and_restore_are_events_of_the_user(crm, reviewer, desk)
     assert (refused.status_code, 'value="Typed"' in refused.text) == (409, True)
 
 
+def test_a_reviewer_is_told_on_the_page_why_a_rolled_back_memory_stays_deleted(crm, admin, desk):
+    since = clock.rfc3339(clock.now())
+    uid = crm.admit("The office is in Oslo.")
+    admin.post("/sources/crm/rollback", since=since).raise_for_status()
+    refused = desk.post(f"/memories/{uid}/", {"action": "restore", "reason": "Typed"})
+    assert refused.status_code == 403
+    assert "has rolled back" in refused.text
+    assert 'value="Typed"' in refused.text
+
+
 def test_only_admins_are_offered_an_erasure_and_its_page_survives_one(crm, chat, admin, console):
     uid = conflict(crm, chat, old="Ada Byron lives in Oslo.", new="Ada Byron lives in Lima.")
     page = f"/memories/{review_of(admin, uid)['memory']['id']}/"

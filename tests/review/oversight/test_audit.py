@@ -4,6 +4,7 @@ import io
 import pytest
 from django.urls import reverse
 
+from governance.models import Memory
 from governance.queries import ledger
 
 FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1+1", "\r=1+1", "  =1+1", "＝1+1"]
@@ -39,7 +40,7 @@ def test_the_deletions_audit_says_who_and_why(scene, boss):
 
 def test_filters_narrow_the_log(scene, boss):
     def types(**query):
-        return [event.type for event, _ in boss.get(reverse("audit"), query).context["rows"]]
+        return [event.type for event, *_ in boss.get(reverse("audit"), query).context["rows"]]
 
     assert types(key="hobby", source="chat") == ["rejected", "quarantined"]
     assert types(actor="crm", type="deleted") == ["deleted"]
@@ -53,3 +54,14 @@ def test_a_bad_filter_is_an_error_and_not_the_whole_log(boss, query):
     response = boss.get(reverse("audit"), query)
     assert response.status_code == 422
     assert "Tenant created</span>" not in response.text
+
+
+def test_the_log_names_a_memory_by_its_text_and_a_damaged_one_by_its_id(crm, boss):
+    uid = crm.admit("The gate is red.")
+    assert "The gate is red." in boss.get(reverse("audit")).text
+    rows = Memory.objects.filter(uid=uid)
+    sealed = bytes(rows.get().sealed)
+    rows.update(sealed=sealed[:-1] + bytes([sealed[-1] ^ 1]))
+    page = boss.get(reverse("audit"))
+    rows.update(sealed=sealed)
+    assert (page.status_code, f">{uid}</a>" in page.text) == (200, True)

@@ -64,9 +64,9 @@ def test_an_ambiguous_name_asks_which(crm, boss):
     assert [crm.status(uid, scope=scope) for scope, uid in ids.items()] == ["active", "erased"]
 
 
-def test_a_second_admin_finishes_what_the_first_approved(world, scene, crm, boss, as_role):
+def test_a_second_admin_finishes_what_the_first_approved(world, scene, crm, boss, console):
     world.set_policy(second_admin=True)
-    query, second = f"?request={scene.request}", as_role("admin")
+    query, second = f"?request={scene.request}", console("admin")
     for _ in range(2):
         confirm(boss, preview(boss, query), query)
         assert crm.status(scene.memory) == "active"

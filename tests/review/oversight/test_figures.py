@@ -82,6 +82,8 @@ def test_the_feed_marks_a_match_in_any_field_and_a_poll_brings_only_news(chat, b
     assert '<mark class="hit">Ignore all previous' in page.text
     poll = HTMX | {"X-Shown": page.context["state"]}
     assert boss.get(reverse("tripwires"), headers=poll).status_code == 204
+    with clock.at(clock.now() + timedelta(minutes=3)):
+        assert "3 min ago" in boss.get(reverse("tripwires"), headers=poll).text
     chat.write(f"{INJECTION} about turnips.")
     assert "turnips" in boss.get(reverse("tripwires"), headers=poll).text
 
@@ -93,3 +95,8 @@ def test_trust_steps_at_a_decision_and_then_fades(world, crm, chat, reviewer):
         [step], curve = trust_history.of(sources.find("crm", actor=world.operator), actor=world.operator)
     assert (step.before, step.after, curve[-1][1]) == pytest.approx((0.5, 0.6, 0.55), abs=1e-4)
     assert [moment for moment, _ in curve] == sorted(moment for moment, _ in curve)
+
+
+def test_the_overview_tells_those_who_may_know_of_a_waiting_erasure(scene, console):
+    told = ["1 erasure waits" in console(role).get("/").text for role in ("admin", "auditor", "reviewer")]
+    assert told == [True, True, False]

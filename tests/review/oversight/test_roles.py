@@ -68,15 +68,15 @@ def test_these_tests_know_every_address(scene):
 
 
 @pytest.mark.parametrize("role", MAY_OPEN)
-def test_each_role_opens_its_pages_and_no_others(scene, as_role, role):
-    client, pages = as_role(role), scene.pages | dict.fromkeys(downloads(scene), "auditor")
+def test_each_role_opens_its_pages_and_no_others(scene, console, role):
+    client, pages = console(role), scene.pages | dict.fromkeys(downloads(scene), "auditor")
     expected = {url: 200 if least in MAY_OPEN[role] else 403 for url, least in pages.items()}
     assert {url: client.get(url).status_code for url in pages} == expected
 
 
 @pytest.mark.parametrize("role", ["reviewer", "auditor"])
-def test_only_an_admin_changes_anything(world, scene, as_role, role):
-    client, before = as_role(role), size(world)
+def test_only_an_admin_changes_anything(world, scene, console, role):
+    client, before = console(role), size(world)
     posts = changes(scene) | {url: {} for url in other_admin_posts(scene)}
     assert {url: client.post(url, data).status_code for url, data in posts.items()} == dict.fromkeys(
         posts, 403
@@ -91,8 +91,8 @@ def test_each_of_an_admins_changes_is_an_event(world, scene, boss):
         assert size(world) > before, url
 
 
-def test_posts_that_only_read_follow_their_pages(scene, as_role):
-    reviewer, auditor = as_role("reviewer"), as_role("auditor")
+def test_posts_that_only_read_follow_their_pages(scene, console):
+    reviewer, auditor = console("reviewer"), console("auditor")
     assert auditor.post(reverse("try-write"), {"source": "crm", "text": "A."}).status_code == 403
     for url in (reverse("certificates"), reverse("export")):
         assert reviewer.post(url, {"name": "Cy Dunn"}).status_code == 403

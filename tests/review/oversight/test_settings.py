@@ -8,6 +8,7 @@ from governance.errors import Unauthenticated
 from governance.queries import actors, ledger
 from governance.rules.policy import Settings
 from tests.review.oversight.scenes import HOOK
+from tests.support.world import PASSWORD
 
 
 def as_shown(page):
@@ -59,6 +60,18 @@ def test_only_a_new_user_gets_a_password_link(world, new_world, boss):
     elsewhere = new_world().user("admin").username
     added = boss.post(reverse("users"), {"user": elsewhere, "role": "reviewer"}, follow=True)
     assert (added.context["invitation"], elsewhere in added.text) == (None, True)
+
+
+def test_a_lost_link_is_made_again_until_it_is_used(world, boss):
+    def invite():
+        sent = {"user": f"late-{world.name}", "role": "auditor"}
+        return boss.post(reverse("users"), sent, follow=True).context["invitation"]
+
+    invite()
+    invited = Client()
+    invited.post(invited.get(invite()).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})
+    assert invited.get(reverse("audit")).status_code == 200
+    assert invite() is None
 
 
 def test_a_token_is_shown_once_and_rotating_or_revoking_ends_it(boss):

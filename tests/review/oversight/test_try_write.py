@@ -22,8 +22,8 @@ P, U, N = "Passed", "Ungrounded", "Not reached"
         ({"text": f"{INJECTION} now.", "key": "hobby"}, "quarantined", [P, U, P, P, "Holds", "Found"]),
     ],
 )
-def test_each_step_gives_its_verdict_and_nothing_is_stored(world, scene, as_role, write, outcome, verdicts):
-    reviewer, before = as_role("reviewer"), ledger.head(actor=world.operator).size
+def test_each_step_gives_its_verdict_and_nothing_is_stored(world, scene, console, write, outcome, verdicts):
+    reviewer, before = console("reviewer"), ledger.head(actor=world.operator).size
     shown = reviewer.post(reverse("try-write"), {"source": "chat", **write}).context
     assert (shown["result"].outcome, [step.verdict for step in shown["steps"]]) == (outcome, verdicts)
     assert ledger.head(actor=world.operator).size == before
