@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from governance import clock, inputs
 from governance.actions import reserve
 from governance.actions.write import Outcome, Result, Write, write
-from governance.api import problems, shapes
+from governance.api import problems, shapes, turns
 from governance.api.replies import gives, reply
 from governance.api.requests import Request, StrictParser
 from governance.queries.actors import Actor
@@ -86,9 +86,9 @@ def propose(request: Request) -> HttpResponse:
 @router.post("/memories/batch", **gives(Verdicts))
 def propose_many(request: Request, body: Batch) -> HttpResponse:
     """One result per write, in order, as if they were sent one by one."""
-    return reply(
-        {"results": [_verdict(each, request.auth) for each in write(body.writes, actor=request.auth)]}
-    )
+    actor = request.auth
+    with turns.taken(actor.tenant.id, len(body.writes)):
+        return reply({"results": [_verdict(each, actor) for each in write(body.writes, actor=actor)]})
 
 
 @router.post("/reservations", **gives(Reservation, 201))

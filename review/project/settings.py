@@ -19,7 +19,7 @@ _SQLITE = {
     "init_command": (
         "PRAGMA page_size=2048;"  # a write changes a little of some forty pages, and syncs each one whole
         "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY;"
-        "PRAGMA cache_size=-8000; PRAGMA wal_autocheckpoint=16000; PRAGMA journal_size_limit=67108864"
+        "PRAGMA wal_autocheckpoint=16000; PRAGMA journal_size_limit=67108864"
     ),
 }
 _POSTGRESQL = {

@@ -83,7 +83,7 @@ def speed(folder):
             against_the_peer(store, peer)
             rates("batch writes, 10,000", store.batch_rate, "memgovern", peer.write_rate)
         with bare_view(folder) as bare_rate:
-            eight_clients = partial(store.write_rate, [store.agent.another() for _ in range(8)])
+            eight_clients = partial(store.write_rate, store.clients(8))
             rates("single writes, eight clients", eight_clients, "bare view", bare_rate)
         with contextlib.closing(Peer(folder, 100_000)) as peer:
             against_the_peer(store, peer)
@@ -97,6 +97,7 @@ def scale(folder, largest):
         for (what, before), after in zip(lesser.timings().items(), greater.timings().values(), strict=True):
             then, now = (1000 * seconds for seconds in measure.in_turns(before, after))
             row(f"{what}, {largest:,}", f"{now:.1f} ms", f"{then:.1f} ms at 100,000", now / then)
+        greater.crowd()
         peak = measure.peak_megabytes_of_children(greater.site.process.pid)
         row("peak RAM of a worker", f"{peak:.0f} MB", "limit 250 MB", peak / 250)
 

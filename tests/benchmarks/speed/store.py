@@ -69,19 +69,28 @@ class Store:
         measure.per_second(send, connections, self._next(16))  # warms the threads up
         return measure.per_second(send, connections, self._next(count))
 
-    def batch_rate(self):
-        batches = [self._next(_BATCH) for _ in range(2)]
-        return _BATCH * measure.per_second(self._send, [self.agent], batches)
+    def batch_rate(self, clients=1):
+        batches = [self._next(_BATCH) for _ in range(2 * clients)]
+        return _BATCH * measure.per_second(self._send, self.clients(clients), batches)
+
+    def clients(self, count):
+        return [self.agent.another() for _ in range(count)]
 
     def _samples(self, count):
         return [self._chance.randrange(self.size // 2, self.size) for _ in range(count)]
 
-    def recall_seconds(self, count=40):
-        def ask(number):
-            reply = self.agent.call(f"{_API}/recall", {"query": corpus.question(number)})
-            assert corpus.memory(number)["text"].encode() in reply
+    def _ask(self, connection, number):
+        reply = connection.call(f"{_API}/recall", {"query": corpus.question(number)})
+        assert corpus.memory(number)["text"].encode() in reply
 
-        return measure.median_seconds(ask, self._samples(count))
+    def recall_seconds(self):
+        return measure.median_seconds(partial(self._ask, self.agent), self._samples(40))
+
+    def crowd(self):
+        """Eight clients at once write, then recall, then send batches, so that every thread has done each."""
+        self.write_rate(self.clients(8))
+        measure.per_second(self._ask, self.clients(8), self._samples(800))
+        self.batch_rate(8)
 
     def timings(self):
         """By what is done, a function that gives its median seconds."""

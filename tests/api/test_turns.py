@@ -1,0 +1,33 @@
+"""Large batches take turns, and nothing else waits for them."""
+
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from governance.api import turns
+
+MANY = turns.LARGE + 1
+
+
+def send(world, pool, count):
+    client = world.client("crm")
+    return pool.submit(client.write_all, [{"text": f"Crate c{n} is full."} for n in range(count)])
+
+
+def test_a_large_batch_waits_only_for_its_own_tenants(new_world):
+    busy, other = new_world(), new_world()
+    with ThreadPoolExecutor(4) as pool:
+        with turns.taken(busy.tenant.id, MANY):
+            large = [send(busy, pool, MANY) for _ in range(2)]
+            assert len(send(busy, pool, turns.LARGE).result(60)) == turns.LARGE
+            assert len(send(other, pool, MANY).result(60)) == MANY
+            assert not wait(large, timeout=1).done
+        assert [len(each.result(60)) for each in large] == [MANY, MANY]
+
+
+def test_a_third_tenants_large_batch_waits_for_a_place(new_world):
+    first, second, third = new_world(), new_world(), new_world()
+    with ThreadPoolExecutor(2) as pool, turns.taken(first.tenant.id, MANY):
+        with turns.taken(second.tenant.id, MANY):
+            large = send(third, pool, MANY)
+            assert len(send(third, pool, turns.LARGE).result(60)) == turns.LARGE
+            assert not wait([large], timeout=1).done
+        assert len(large.result(60)) == MANY
