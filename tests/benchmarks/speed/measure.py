@@ -2,12 +2,18 @@
 
 import http.client
 import json
-import os
 import statistics
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+_PRINT_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Connection:
@@ -65,8 +71,6 @@ def peak_megabytes_of_children(pid):
 
 
 def peak_megabytes_of(installation, *arguments):
-    command = [installation.command, *arguments]
-    process = subprocess.Popen(command, env=installation.environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return usage.ru_maxrss / 1024
+    """Through a small process, because a child's peak starts at its parent's size."""
+    command = [sys.executable, "-c", _PRINT_PEAK, installation.command, *arguments]
+    return int(subprocess.check_output(command, env=installation.environment)) / 1024
