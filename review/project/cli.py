@@ -56,6 +56,7 @@ def _run(command: str, arguments: list[str]) -> None:
     from governance.errors import Problem
     from review.project import environment
 
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # a locale may lack a letter
     os.environ["DJANGO_SETTINGS_MODULE"] = "review.project.settings"
     try:
         environment.check()

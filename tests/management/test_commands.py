@@ -81,6 +81,13 @@ def test_a_mistake_in_the_environment_gets_one_line_that_names_the_variable(tmp_
     assert not site.home.exists()
 
 
+def test_a_letter_that_the_terminal_lacks_is_printed_as_an_escape(new_installation, tmp_path):
+    file = tmp_path / "notes.md"
+    file.write_text("- Zoë rows.", encoding="utf-8")
+    printed = new_installation(PYTHONIOENCODING="ascii").run("import", file, "--dry-run").stdout
+    assert r"Zo\xeb rows." in printed
+
+
 def test_the_usage_lists_every_command_and_help_takes_their_names(tmp_path):
     ours = {name.replace("_", "-") for name, app in get_commands().items() if app in ("governance", "review")}
     assert set(cli.COMMANDS) == {*ours, "mcp"}
