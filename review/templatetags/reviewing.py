@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 from django import template
-from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -11,6 +10,7 @@ from governance import clock
 from governance.models import Memory, Review
 from governance.queries.reviews import Case
 from review import marking
+from review.oversight.common import link
 from review.templatetags.console import duration
 from review.views.filters import QueueFilters
 
@@ -58,5 +58,4 @@ def codes(case: Case) -> list[str]:
 
 @register.filter
 def key_history(memory: Memory) -> str:
-    place = {"key": memory.content.key, "scope": memory.content.scope}
-    return reverse("key-history", query={name: value for name, value in place.items() if value})
+    return link("key-history", key=memory.content.key, scope=memory.content.scope)
