@@ -151,15 +151,27 @@ def test_search_stays_in_the_url_and_counts_are_live(crm, chat, signed_in):
 
 
 def test_a_lost_connection_and_an_expired_sign_in_are_shown(crm, chat, reviewer, signed_in):
-    uid, page = conflict(crm, chat), signed_in()
-    page.goto(f"/reviews/{uid}/")
+    def is_decision(request):
+        return request.method == "POST" and request.url.endswith(address)
+
+    uid, page, online = conflict(crm, chat), signed_in(), True
+    address = f"/reviews/{uid}/"
+    # Before the page opens: a route added to an open page can miss the next request.
+    page.route("**/*", lambda route: route.continue_() if online else route.abort())
+    page.goto(address)
     page.keyboard.type("rKept\n")
-    page.route("**/*", lambda route: route.abort())
-    page.keyboard.press("n")
+
+    online = False
+    with page.expect_event("requestfailed", is_decision):
+        page.keyboard.press("n")
+    expect(page.locator("#decision.htmx-request")).to_have_count(0)
     expect(page.get_by_text("The connection is lost")).to_be_visible()
+
     page.context.clear_cookies(name="sessionid")
-    page.unroute("**/*")
-    page.keyboard.press("n")
+    online = True
+    with page.expect_response(lambda response: is_decision(response.request)) as answer:
+        page.keyboard.press("n")
+    assert answer.value.status == 401
     expect(page.get_by_text("Your sign-in has expired")).to_be_visible()
     expect(page.get_by_text("The connection is lost")).to_be_hidden()
     expect(page.get_by_label("Reason")).to_have_value("Kept")
