@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from governance.models import UNSCOPED, Marker, Memory, SealedRow, Shelf, Subject, Tenant
 from governance.queries import opening
-from governance.rules import names, text
+from governance.rules import frozen, names, text
 from governance.storage import index, sql, tenants
 from governance.storage.terms import Terms
 
@@ -49,8 +49,8 @@ def erased_in(rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int
         {
             run
             for _, piece in row.content.texts()
-            for reading in text.readings(piece)
-            for _, run in names.runs(text.words(reading), lengths)
+            for reading in frozen.readings(piece)
+            for _, run in frozen.runs(frozen.words(reading), lengths)
         }
         | ({WHOLE_SCOPE} if row.scope != UNSCOPED else set())
         for row in rows

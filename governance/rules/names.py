@@ -1,8 +1,11 @@
-"""Finding a person's name in text: by whole words, whatever the case, accents or separators."""
+"""Finding a person's name in text: by whole words, whatever the case, accents or separators.
+
+Words are those of `frozen`, since the forms of an erased name become its markers.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from governance.rules import subjects, text, wordlists
+from governance.rules import frozen, subjects, text, wordlists
 
 Words = tuple[str, ...]
 REDACTED = "[redacted]"
@@ -11,20 +14,18 @@ _GENERATIONS = frozenset({"jr", "sr"})
 _INSIDE_A_NAME = frozenset("-‐‑'’._,")
 
 
-def key(name: str) -> str:
-    """Equal for two spellings of one name."""
-    return " ".join(text.words(name)) or text.normalise(name)
+key = frozen.name_key
 
 
 def forms(name: str) -> set[Words]:
     """A name as given, without its title, surname first, and run together as in a user name."""
-    given = tuple(text.words(name))
-    if not given or any(map(text.is_spaceless, given)):
+    given = tuple(frozen.words(name))
+    if not given or any(map(frozen.is_spaceless, given)):
         return {given} - {()}
     untitled = given[1:] if len(given) > 2 and given[0] in wordlists.words("titles") else given
     found = {given, untitled}
     # "O'Neill" and "Anne-Marie" are one name each, which people also write as one word.
-    closed = tuple(filter(None, ("".join(text.words(each)) for each in name.split())))
+    closed = tuple(filter(None, ("".join(frozen.words(each)) for each in name.split())))
     if len(closed) > 1 and len(untitled) < len(given):
         closed = closed[1:]
     if _all_distinctive(closed):
@@ -47,20 +48,16 @@ def _orders(words: Words) -> list[Words]:
 def parts(name: str) -> set[str]:
     """The words of a name that could stand for the person on their own."""
     common = wordlists.words("stopwords") | wordlists.words("titles")
-    return {word for word in text.words(name) if len(word) > 1 and word.isalpha() and word not in common}
-
-
-def runs(words: Sequence[str], lengths: Iterable[int]) -> Iterator[tuple[int, Words]]:
-    """Every run of consecutive words of the given lengths, with its position."""
-    for length in lengths:
-        yield from enumerate(zip(*(words[skip:] for skip in range(length)), strict=False))
+    return {word for word in frozen.words(name) if len(word) > 1 and word.isalpha() and word not in common}
 
 
 def possible_forms(passage: str, lengths: Collection[int]) -> Iterator[Words]:
     """The runs of words in which a `Matcher` would find a name, for when only the name's hash is left."""
-    written, *decoded = text.readings(passage)
-    yield from (run for _, run in runs(text.words(written), lengths))
-    yield from (run for each in decoded for _, run in runs(text.words(each), lengths) if _is_full(run))
+    written, *decoded = frozen.readings(passage)
+    yield from (run for _, run in frozen.runs(frozen.words(written), lengths))
+    yield from (
+        run for each in decoded for _, run in frozen.runs(frozen.words(each), lengths) if _is_full(run)
+    )
 
 
 def _is_full(form: Words) -> bool:
@@ -73,12 +70,12 @@ def is_another_party(longer: str, name: str) -> bool:
 
     A full name stands whole beside any ordinary word. One word needs more, as "Ann Castle" shows.
     """
-    return _is_extended(longer, name, by_any_word=len(text.words(name)) == 1)
+    return _is_extended(longer, name, by_any_word=len(frozen.words(name)) == 1)
 
 
 def longer_names(passages: Iterable[str], known: Sequence[str]) -> set[str]:
     """Other people whom a one-word name would match, though they are no subject: "We met Ann Lee"."""
-    if any(len(text.words(name)) > 1 for name in known):
+    if any(len(frozen.words(name)) > 1 for name in known):
         return set()
     matcher = Matcher(known)
     return {
@@ -92,7 +89,7 @@ def longer_names(passages: Iterable[str], known: Sequence[str]) -> set[str]:
 
 def _is_extended(longer: str, name: str, *, by_any_word: bool) -> bool:
     """Whether, wherever `name` stands in `longer`, a word beside it belongs to the same name."""
-    tokens = text.tokens(longer)
+    tokens = frozen.tokens(longer)
     common = wordlists.words("stopwords") | wordlists.words("titles")
     days = {word for line in wordlists.lines("calendar") for word in line.split()[:1]} - wordlists.words(
         "word-names"
@@ -123,32 +120,32 @@ class Matcher:
         names = list(names)
         self.forms = {form for name in names for form in forms(name)}
         self._full = {
-            form for name in names for form in forms(name) if _is_full(form) or len(text.words(name)) > 1
+            form for name in names for form in forms(name) if _is_full(form) or len(frozen.words(name)) > 1
         }
-        self.parts = {part for name in names if len(text.words(name)) > 1 for part in parts(name)}
-        self._others = {tuple(text.words(name)) for name in others} - self.forms - {()}
+        self.parts = {part for name in names if len(frozen.words(name)) > 1 for part in parts(name)}
+        self._others = {tuple(frozen.words(name)) for name in others} - self.forms - {()}
 
     def names(self, passage: str) -> bool:
         # Only a full name is looked for in the decoded reading, where "joAnn" would hold "Ann".
         return any(
-            self._find(text.words(reading), wanted)
-            for reading, wanted in zip(text.readings(passage), (self.forms, self._full), strict=False)
+            self._find(frozen.words(reading), wanted)
+            for reading, wanted in zip(frozen.readings(passage), (self.forms, self._full), strict=False)
         )
 
     def names_in_part(self, passage: str) -> bool:
-        return bool(self._find(text.words(passage), {(part,) for part in self.parts}))
+        return bool(self._find(frozen.words(passage), {(part,) for part in self.parts}))
 
     def without_names(self, passage: str) -> str:
-        written, *decoded = text.readings(passage)
+        written, *decoded = frozen.readings(passage)
         for reading in decoded:
-            if len(self._find(text.words(reading), self._full)) > len(
-                self._find(text.words(written), self._full)
+            if len(self._find(frozen.words(reading), self._full)) > len(
+                self._find(frozen.words(written), self._full)
             ):
                 return self._cut(reading)
         return self._cut(written)
 
     def _cut(self, passage: str) -> str:
-        tokens = text.tokens(passage)
+        tokens = frozen.tokens(passage)
         kept, position = [], 0
         for start, end in self._find([t.word for t in tokens], self.forms | {(p,) for p in self.parts}):
             if tokens[start].start >= position:
@@ -183,7 +180,7 @@ class Matcher:
             elif _introduces_someone(sentence):
                 topic = False
                 continue
-            elif not (topic and wordlists.words("pronouns") & set(text.words(sentence))):
+            elif not (topic and wordlists.words("pronouns") & set(frozen.words(sentence))):
                 continue
             found.add(position)
         return found
@@ -191,12 +188,12 @@ class Matcher:
 
 def _spans(words: Sequence[str], wanted: set[Words]) -> list[tuple[int, int]]:
     lengths = {len(form) for form in wanted}
-    return sorted((start, start + len(run)) for start, run in runs(words, lengths) if run in wanted)
+    return sorted((start, start + len(run)) for start, run in frozen.runs(words, lengths) if run in wanted)
 
 
 def _introduces_someone(sentence: str) -> bool:
     """Opens with another full name or a speaker's label, so later pronouns mean somebody else."""
-    opening = text.tokens(sentence)[:2]
+    opening = frozen.tokens(sentence)[:2]
     ordinary = wordlists.words("stopwords") | wordlists.words("pronouns")
     if len(opening) < 2 or opening[0].word in ordinary or not sentence[opening[0].start].isupper():
         return False

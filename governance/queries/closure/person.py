@@ -21,7 +21,7 @@ from governance.models import (
 from governance.queries import markers, opening
 from governance.queries.closure import mentions
 from governance.queries.closure.target import Target
-from governance.rules import names, text, wordlists
+from governance.rules import frozen, names, wordlists
 from governance.rules.names import Matcher
 from governance.storage import tenants
 
@@ -43,8 +43,10 @@ class Person:
     @cached_property
     def loose(self) -> Matcher:
         """Also finds a part of the name, and the whole of it within a longer one, as with a middle name."""
-        wholes = [set(text.words(name)) for name in self.names]
-        distinct = [other for other in self.others if not any(map(set(text.words(other)).issuperset, wholes))]
+        wholes = [set(frozen.words(name)) for name in self.names]
+        distinct = [
+            other for other in self.others if not any(map(set(frozen.words(other)).issuperset, wholes))
+        ]
         return Matcher([*self.names, *self.matcher.parts], distinct)
 
     @cached_property
@@ -131,7 +133,7 @@ def _told_apart_by_title(found: list[SealedRow], given: list[str]) -> set[tuple[
         (names.key(row.content.name), row.scope)
         for row in found
         if isinstance(row, Subject)
-        and (words := text.words(row.content.name))[1:] == [names.key(given[0])]
+        and (words := frozen.words(row.content.name))[1:] == [names.key(given[0])]
         and words[0] in wordlists.words("titles")
         and names.key(row.content.name) not in map(names.key, given)
     }

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from governance.models import Content, Document, MemoryContent, Sentence
 from governance.queries.closure.person import Person
-from governance.rules import names, text, wordlists
+from governance.rules import frozen, names, text, wordlists
 from governance.rules.names import REDACTED, Matcher
 
 ContentT = TypeVar("ContentT", bound=Content)
@@ -64,6 +64,6 @@ def is_theirs(content: MemoryContent, evidence_left: str | None, person: Person)
     own_words = {part for name in person.names for part in names.parts(name)}
     if content.subjects:
         return any(parts and parts <= own_words for parts in map(names.parts, content.subjects))
-    nothing_left = not text.words((evidence_left or "").replace(REDACTED, ""))
-    pronouns = wordlists.words("pronouns") & set(text.words(content.text))
+    nothing_left = not frozen.words((evidence_left or "").replace(REDACTED, ""))
+    pronouns = wordlists.words("pronouns") & set(frozen.words(content.text))
     return person.loose.names(content.text) or (nothing_left and bool(pronouns))

@@ -6,14 +6,14 @@ from pydantic import AfterValidator, Field, StrictBool, model_validator
 
 from governance import inputs
 from governance.models import ErasureContent, ErasureKind
-from governance.rules import text
+from governance.rules import frozen
 
 _INCLUDED = 10_000
 _IDS_AND_FLAGS = {"subject_id", "whole_scope", "memory", "document", "include"}
 
 
 def _has_words(name: str) -> str:
-    if not text.words(name):
+    if not frozen.words(name):
         raise ValueError("has no letter or digit to look for")
     return name
 

@@ -17,6 +17,7 @@ _STEPS_PER_CHARACTER = 10
 class Verdict(NamedTuple):
     grounding: Literal["grounded_verbatim", "grounded_resolved"] | None
     faults: tuple[Fault, ...] = ()
+    refuted: bool = False  # the evidence provably says otherwise, so no model may admit the claim
 
 
 def judge(claim: str, evidence: str, speaker: str | None = None) -> Verdict:

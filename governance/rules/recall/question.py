@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby, pairwise
 
-from governance.rules import names, text, wordlists
+from governance.rules import frozen, names, text, wordlists
 
 Span = tuple[int, int]  # of tokens
 
@@ -30,7 +30,7 @@ class Query:
         common = wordlists.words("stopwords")
         return {
             (start, start + len(run)): " ".join(run)
-            for start, run in names.runs(self.words, range(1, _NAME_TOKENS + 1))
+            for start, run in frozen.runs(self.words, range(1, _NAME_TOKENS + 1))
             if not common.issuperset(run)
         }
 
