@@ -1,13 +1,15 @@
 """A tenant's settings, and their overrides per source and key prefix."""
 
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from governance.rules.text import normalise
 
 Phrase = Annotated[str, Field(min_length=3, max_length=200)]
+AUTOMATIC: Final = "automatic"
+BurstLimit = Annotated[int, Field(ge=0, le=10**6)] | Literal["automatic"]
 
 
 class Settings(BaseModel):
@@ -30,8 +32,10 @@ class Settings(BaseModel):
     unsupported: Literal["refuse", "review"] = Field(
         "refuse", description="What happens to a claim that its evidence does not support."
     )
-    burst_limit: int = Field(
-        20, ge=0, le=10**6, description="Writes from a source per window before it is held. 0 lifts it."
+    burst_limit: BurstLimit = Field(
+        AUTOMATIC,
+        description="Automatic holds floods at one scope or key. A number is the writes from a source per "
+        "window before it is held. 0 lifts it.",
     )
     burst_window_seconds: int = Field(60, ge=1, le=86_400, description="The window of the burst limit.")
     rate_limit: int = Field(6000, ge=0, le=10**7, description="Requests a minute per token. 0 lifts it.")
@@ -58,7 +62,7 @@ PER_SOURCE = (
 )
 PER_PREFIX = ("conflict",)
 PRESETS: dict[str, dict[str, Any]] = {
-    "default": {"own_updates": "hold", "contradictions": "hold", "burst_limit": 20},
+    "default": {"own_updates": "hold", "contradictions": "hold", "burst_limit": AUTOMATIC},
     "high-volume": {"own_updates": "supersede", "contradictions": "flag", "burst_limit": 2000},
 }
 

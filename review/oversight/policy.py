@@ -12,7 +12,7 @@ from governance.actions.policy import set_policy
 from governance.errors import Invalid
 from governance.queries import paging, sources
 from governance.queries.actors import ADMINS, OVERSEERS, Actor
-from governance.rules.policy import PER_PREFIX, PER_SOURCE, PRESETS, Settings
+from governance.rules.policy import AUTOMATIC, PER_PREFIX, PER_SOURCE, PRESETS, Settings
 from review.access import console
 from review.oversight.common import lines, page, posted, refusals_on, split
 from review.templatetags.console import label
@@ -73,9 +73,25 @@ class PolicyForm(forms.Form):
         """Only what this admin changed, so that a page left open does not undo another's work."""
         values = {name: self.cleaned_data[name] for name in self.changed_data}
         return {
-            name: split(value) if _SCHEMA[name]["type"] == "array" else None if value == "" else value
+            name: split(value) if _SCHEMA[name].get("type") == "array" else None if value == "" else value
             for name, value in values.items()
         }
+
+
+class BurstLimitField(forms.CharField):
+    """A whole number, or the word for the automatic check."""
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").lower()
+
+    def validate(self, value: str) -> None:
+        try:
+            Settings.model_validate({"burst_limit": value or AUTOMATIC})
+        except ValueError:
+            raise forms.ValidationError(f"Enter {AUTOMATIC}, or a whole number up to 1,000,000.") from None
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.to_python(initial) != self.to_python(data)
 
 
 def _choices(name: str) -> list[tuple[str, str]]:
@@ -92,15 +108,18 @@ def _field(name: str, inherited: Settings | None) -> forms.Field:
         "help_text": schema["description"],
         "show_hidden_initial": True,
     }
-    if schema["type"] == "boolean":
+    if schema.get("type") == "boolean":
         return forms.BooleanField(required=False, **shared)
-    if schema["type"] == "array":
+    if schema.get("type") == "array":
         shared["help_text"] += " One on each line."
         return forms.CharField(required=False, widget=lines(), **shared)
     as_tenant = inherited and f"As the tenant: {str(getattr(inherited, name)).replace('_', ' ')}"
     if "enum" in schema:
         choices = [("", as_tenant)] * bool(inherited) + _choices(name)
         return forms.ChoiceField(choices=choices, required=not inherited, **shared)
+    if name == "burst_limit":
+        placeholder = forms.TextInput({"placeholder": as_tenant or AUTOMATIC})
+        return BurstLimitField(required=False, widget=placeholder, **shared)
     kind = forms.IntegerField if schema["type"] == "integer" else forms.FloatField
     widget = forms.NumberInput({"placeholder": as_tenant} if as_tenant else {})
     return kind(

@@ -86,7 +86,7 @@ def test_automatic_wins_and_self_corrections_move_nothing(crm, chat, reviewer):
 
 
 def test_a_burst_is_held_until_its_window_has_passed(world):
-    eager = world.client("eager", burst_limit=None)
+    eager = world.client("eager", burst_limit=20)
     results = eager.write_all([{"key": f"shelf.{n}", "text": f"box{n}"} for n in range(21)])
     assert [codes(each) for each in results] == [[]] * 20 + [["burst"]]
     assert codes(eager.write("one more")) == ["burst"]

@@ -51,6 +51,12 @@ class OpenDocument:
             context = "".join(each.content.text for each in self._sentences[first : last + 1])
             yield Citation(quote, context, first, last, start, end)
 
+    def passage(self, first: int, last: int, margin: int) -> tuple[str, str, str]:
+        """Up to `margin` bytes before these sentences, the sentences, and as much after them."""
+        start, end = self._sentences[first].byte_start, self._sentences[last].byte_end
+        before, after = self._bytes[max(start - margin, 0) : start], self._bytes[end : end + margin]
+        return before.decode(errors="ignore"), self._bytes[start:end].decode(), after.decode(errors="ignore")
+
     @cached_property
     def _tree(self) -> merkle.Tree:
         return merkle.Tree([bytes(each.leaf) for each in self._sentences])

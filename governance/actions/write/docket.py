@@ -9,13 +9,13 @@ from django.db.models import Q
 
 from governance.actions.change import Change
 from governance.actions.holding import Reason
+from governance.actions.write.bursts import Bursts
 from governance.actions.write.proposal import Proposal
 from governance.errors import Invalid
 from governance.models import (
     Event,
     Finding,
     Memory,
-    Provenance,
     Refusal,
     Reservation,
     Review,
@@ -44,11 +44,10 @@ class Docket:
         self.known_subjects = {probe for probe, records in known.items() if records}
         self.refused = self._recent_refusals([each.claim for each in proposals if not each.write.evidence])
         self.new_refusals: set[int] = set()
-        self.written: Counter[int] = Counter()  # in this batch, by source
-        self.opened: Counter[int] = Counter()
+        self.bursts = Bursts(proposals, self.now)
+        self.opened: Counter[int] = Counter()  # reviews in this batch, by source
         self.landed: dict[str, Memory] = {}
         self._ledgers: dict[int, TrustLedger] = {}
-        self._recent_writes: dict[int, int] = {}
         self._proposals = proposals
         self.reviews = self._open_reviews()  # by their memory's uid
         self.held_for: dict[int | None, list[Reason]] = {}
@@ -98,18 +97,6 @@ class Docket:
 
     def trust(self, source: Source) -> float:
         return self.ledger(source).standing.trust(self.now)
-
-    def recent_writes(self, proposal: Proposal) -> int:
-        """The source's stored writes within its burst window, counted no further than its limit."""
-        source, settings = proposal.memory.source_id, proposal.settings
-        if source not in self._recent_writes:
-            since = sql.timestamp(self.now - timedelta(seconds=settings.burst_window_seconds))
-            [(self._recent_writes[source],)] = sql.query(
-                f"SELECT count(*) FROM (SELECT 1 FROM {Memory._meta.db_table} "
-                "WHERE source_id = %s AND provenance = %s AND stored_at > %s LIMIT %s) AS recent",
-                [source, str(Provenance.OBSERVED), since, settings.burst_limit],
-            )
-        return self._recent_writes[source] + self.written[source]
 
     def key_changed_since(self, proposal: Proposal, seq: int) -> bool:
         [(term, _, scope, audience)] = proposal.bearings.holders

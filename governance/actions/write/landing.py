@@ -174,7 +174,7 @@ def _place(proposal: Proposal, docket: Docket, status: str) -> bool:
     docket.change.add(memory, proposal.terms)
     docket.neighbours.remember(memory, proposal.terms)
     docket.landed[memory.uid] = memory
-    docket.written[memory.source_id] += not proposal.seed
+    docket.bursts.count(proposal)
     for probe, name in proposal.subjects.items():
         if probe not in docket.known_subjects:
             docket.known_subjects.add(probe)

@@ -34,6 +34,7 @@ def _read_claims(proposal: Proposal) -> None:
 
 def _screen(proposal: Proposal) -> None:
     proposal.tripped = screening.text_tripwires(proposal.memory.content, proposal.settings)
+    proposal.tripped += proposal.cited_hits
 
 
 def _locate(proposal: Proposal) -> None:

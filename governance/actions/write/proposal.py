@@ -6,6 +6,7 @@ from typing import Any
 from governance import inputs
 from governance.actions.holding import Reason
 from governance.actions.write import screening
+from governance.actions.write.cited_tripwires import in_cited_sentences
 from governance.actions.write.citing import Library
 from governance.actions.write.request import Seed, Write
 from governance.errors import Forbidden
@@ -30,6 +31,7 @@ class Proposal:
     memory: Memory  # not stored yet
     ungrounded: list[Reason] = field(default_factory=list)
     suspicions: list[Reason] = field(default_factory=list)  # a model's, which can only hold a write
+    cited_hits: list[Reason] = field(default_factory=list)  # tripwires in the document's sentences
     is_prepared: bool = False  # `preparing` fills in what follows
     tripped: list[Reason] = field(init=False)
     bearings: Bearings = field(init=False)
@@ -76,7 +78,8 @@ def propose(given: Given, actor: Actor, library: Library) -> Proposal:
     )
     memory.source, memory.content = source, _content(write, seed)
     ungrounded = screening.missing_evidence(write, settings) + screening.ground(memory, write, library)
-    return Proposal(actor, write, seed, settings, memory, ungrounded)
+    cited_hits = in_cited_sentences(memory, write, library, settings)
+    return Proposal(actor, write, seed, settings, memory, ungrounded, cited_hits=cited_hits)
 
 
 def _content(write: Write, seed: Seed | None) -> MemoryContent:

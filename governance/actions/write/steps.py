@@ -94,7 +94,7 @@ def outdated(named: Sequence[Memory], docket: Docket) -> list[Reason]:
 
 
 def tripwires(proposal: Proposal, docket: Docket, opposed: Sequence[Memory]) -> list[Reason]:
-    hits, source, settings = [], proposal.memory.source, proposal.settings
+    hits, source = [], proposal.memory.source
     established = [
         each.source.name
         for each in opposed
@@ -104,9 +104,7 @@ def tripwires(proposal: Proposal, docket: Docket, opposed: Sequence[Memory]) -> 
         hits.append(
             Reason("newcomer", f"A source with no wins contests {established[0]}, which is well trusted.")
         )
-    if settings.burst_limit and not proposal.seed and docket.recent_writes(proposal) >= settings.burst_limit:
-        rate = f"{settings.burst_limit} writes in {settings.burst_window_seconds} seconds"
-        hits.append(Reason("burst", f"The source has sent more than {rate}."))
+    hits += docket.bursts.check(proposal)
     hits += proposal.tripped
     if docket.neighbours.rejected(proposal.bearings):
         hits.append(REJECTED_BEFORE)

@@ -29,12 +29,14 @@ _SIGNS = Reading(lambda character: "".join(by_look(character).split()))
 
 def find_injection(text: str, phrases: Iterable[str] = ()) -> Match | None:
     """The first sign that `text` gives orders to a model. `phrases` are a tenant's own additions."""
+    return next(injections(text, phrases), None)
+
+
+def injections(text: str, phrases: Iterable[str] = ()) -> Iterator[Match]:
     letters = View(text, _LETTERS)
-    return (
-        next(_known_phrases(letters), None)
-        or next(_markup(View(text, _LOOKS)), None)
-        or next(_listed_phrases(letters, phrases), None)
-    )
+    yield from _known_phrases(letters)
+    yield from _markup(View(text, _LOOKS))
+    yield from _listed_phrases(letters, phrases)
 
 
 def _known_phrases(letters: View) -> Iterator[Match]:
@@ -49,7 +51,7 @@ def _known_phrases(letters: View) -> Iterator[Match]:
 
 def _markup(looks: View) -> Iterator[Match]:
     for label, pattern in _markup_patterns():
-        if found := pattern.search(looks.text):
+        for found in pattern.finditer(looks.text):
             yield Match(label, *looks.span(*found.span()))
 
 

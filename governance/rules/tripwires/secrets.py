@@ -1,6 +1,7 @@
 """Private keys and credentials that can be told by their format. Nothing is guessed from randomness."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from governance.rules.tripwires import patterns
@@ -11,11 +12,14 @@ _VISIBLE = Reading(visible)
 
 
 def find_secret(text: str) -> Match | None:
+    return next(secrets_in(text), None)
+
+
+def secrets_in(text: str) -> Iterator[Match]:
     view = View(text, _VISIBLE)
     for label, pattern in _formats():
-        if found := pattern.search(view.text):
-            return Match(label, *view.span(*found.span()))
-    return None
+        for found in pattern.finditer(view.text):
+            yield Match(label, *view.span(*found.span()))
 
 
 @cache

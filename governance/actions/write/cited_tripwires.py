@@ -1,0 +1,28 @@
+"""Tripwires in the sentences that a write cites: whoever may read the memory may read those too."""
+
+from governance.actions.holding import Reason
+from governance.actions.write.citing import Library
+from governance.actions.write.request import Write
+from governance.models import Memory
+from governance.rules import tripwires
+from governance.rules.policy import Settings
+
+_MARGIN = 4096  # bytes on each side: a secret's label, or a private key's header, stands on an earlier line
+
+
+def in_cited_sentences(memory: Memory, write: Write, library: Library, settings: Settings) -> list[Reason]:
+    """The first hit of each kind. The reason quotes nothing, so that it holds no copy of the document."""
+    if not (write.document and memory.receipt):
+        return []
+    opened = library.open(write.document, write.scope)
+    before, cited, after = opened.passage(memory.receipt["first"], memory.receipt["last"], _MARGIN)
+    start, end = len(before), len(before) + len(cited)
+    labels: dict[str, str] = {}
+    for code, match in tripwires.find_all(before + cited + after, settings.injection_phrases):
+        if match.start < end and match.end > start:
+            labels.setdefault(code, match.label)
+    hint = "Cite sentences that are free of it, or send the quote as `evidence` without `document`."
+    return [
+        Reason(code, f"In the cited sentences: {label}.", hint=hint, field="document")
+        for code, label in labels.items()
+    ]
