@@ -1,6 +1,8 @@
 """Real Chromium against the live server. A page fails its test if it breaks the CSP or throws."""
 
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 from django.conf import settings
@@ -9,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=20_000)
 
+_FONTS = Path(__file__).parent.parent / "support/fonts.conf"
 _REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation",
     (event) => reportFault(`CSP ${event.violatedDirective}: ${event.blockedURI}`))"""
 
@@ -17,7 +20,8 @@ _REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation",
 def browser():
     with sync_playwright() as playwright:
         found = shutil.which("chromium") or shutil.which("chromium-browser")
-        chromium = playwright.chromium.launch(executable_path=found)
+        environment = os.environ | {"FONTCONFIG_FILE": str(_FONTS)}
+        chromium = playwright.chromium.launch(executable_path=found, env=environment)
         yield chromium
         chromium.close()
 
