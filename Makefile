@@ -9,8 +9,8 @@ run: .venv/.installed
 
 test: .venv/.installed-dev
 	tests/support/system-packages
-	$(BIN)/pytest -n 2
-	TEST_DATABASE=postgres $(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
+	TEST_DATABASE=postgres $(BIN)/pytest -n 2 --dist worksteal
 
 faults: .venv/.installed-dev
 	tests/support/system-packages

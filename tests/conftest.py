@@ -1,6 +1,7 @@
 """Each test process has one real installation in a temporary home, and each test a tenant of its own.
 
-Actions commit for real, so there is no test transaction. TEST_DATABASE=postgres runs on PostgreSQL.
+Actions commit for real, so there is no test transaction. TEST_DATABASE=postgres runs the tests that
+depend on the database, on PostgreSQL.
 """
 
 import atexit
@@ -12,17 +13,20 @@ from pathlib import Path
 
 import django
 import pytest
+from django.conf import settings
 
 from tests.support.api import Api
 from tests.support.installation import Installation
 from tests.support.postgres import Postgres
+from tests.support.selection import depends_on_the_database
 
 # As Ctrl-C, so that fixtures are torn down and no server or PostgreSQL is left behind.
 signal.signal(signal.SIGTERM, signal.default_int_handler)
 _cleanup = contextlib.ExitStack()
 atexit.register(_cleanup.close)
 HOME = Path(_cleanup.enter_context(tempfile.TemporaryDirectory(prefix="memdocket-tests-"))) / "home"
-POSTGRES = _cleanup.enter_context(Postgres()) if os.environ.get("TEST_DATABASE") == "postgres" else None
+_ON_POSTGRES = os.environ.get("TEST_DATABASE") == "postgres"
+POSTGRES = _cleanup.enter_context(Postgres(durable=False)) if _ON_POSTGRES else None
 
 
 def _new_storage():
@@ -38,10 +42,18 @@ os.environ.update(
     DJANGO_SETTINGS_MODULE="review.project.settings",
     DJANGO_ALLOW_ASYNC_UNSAFE="1",  # Playwright keeps an event loop in the test's thread
 )
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of hundreds of commands compiles the project anew
 django.setup()
+settings.PASSWORD_HASHERS = ["tests.support.passwords.CheapHasher"]
 del os.environ[
     "DJANGO_SETTINGS_MODULE"
 ]  # or a parallel test process would load settings before it has a home
+
+
+def pytest_collection_modifyitems(config, items):
+    if POSTGRES:
+        config.hook.pytest_deselected(items=[each for each in items if not depends_on_the_database(each)])
+        items[:] = filter(depends_on_the_database, items)
 
 
 @pytest.fixture(scope="session")

@@ -25,7 +25,9 @@ def _programs():
 
 
 class Postgres:
-    def __init__(self, within=None):
+    def __init__(self, within=None, durable=True):
+        """Without `durable` it never waits for the disk, which only a power cut would show."""
+        self._settings = "" if durable else "-c fsync=off -c full_page_writes=off"
         self.folder = Path(tempfile.mkdtemp(prefix="memdocket-postgres-", dir=within))
         atexit.register(self.__exit__)  # also if the start is interrupted
         self.port = free_port()
@@ -41,7 +43,7 @@ class Postgres:
         subprocess.run(command, user=self._user, cwd=self.folder, check=check, stdout=subprocess.DEVNULL)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k '' -N 200"
+        options = f"-p {self.port} -h 127.0.0.1 -k '' -N 200 {self._settings}"
         self._run("pg_ctl", "-w", "-l", self.folder / "log", "-o", options, "start")
 
     def stop(self, check=True):
