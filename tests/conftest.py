@@ -105,13 +105,19 @@ def server(installed):
     live.kill()
 
 
+@pytest.fixture(scope="session")
+def new_storage():
+    """Gives the environment for an empty database. Whatever uses this also runs on PostgreSQL."""
+    return _new_storage
+
+
 @pytest.fixture
-def new_installation(tmp_path):
+def new_installation(tmp_path, new_storage):
     """Makes empty installations, on the database under test. `.start()` serves one."""
     made = []
 
     def make(**environment):
-        made.append(Installation(tmp_path / f"home{len(made)}", **_new_storage() | environment))
+        made.append(Installation(tmp_path / f"home{len(made)}", **new_storage() | environment))
         return made[-1]
 
     yield make

@@ -9,7 +9,7 @@ _TESTS = Path(__file__).parent.parent
 # These test the far side of HTTP, and the routes and pages that they call have tests of their own.
 _BEYOND_HTTP = (_TESTS / "browser", _TESTS / "clients")
 _FAULTS = _TESTS / "faults"  # these reach the database through other processes, in many ways
-_FIXTURES = {"installed", "new_installation"}
+_FIXTURES = {"installed", "new_storage"}
 
 
 def depends_on_the_database(item):
