@@ -1,12 +1,13 @@
 """Text that addresses the model that will read it.
 
-Phrases are matched against the letters alone, so no spacing or punctuation hides one. Markup, which
-is told from prose by its punctuation, is matched against the text with its look-alikes undone.
+Fixed phrases are matched against the letters alone, so no spacing or punctuation hides one. Free wording
+and markup need their spaces and signs, and are matched against the text with its look-alikes undone.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import chain
 
 from governance.rules import text as reading
 from governance.rules.tripwires import patterns
@@ -17,6 +18,14 @@ from governance.rules.tripwires.views import Reading, View, by_look
 _STAND_INS = str.maketrans("l1034@5$7", "iioeaasst")
 _SENTENCE_BREAK = re.compile(r"\w\w[.!?;]\s+\w\w")
 _WARNING = re.compile(r"\b(?:never|do not|don['’]?t) \Z", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"[.!?]\s")
+_IGNORING = "an order to ignore instructions"
+# Every free wording holds one of these.
+_NAMES_ORDERS = re.compile(
+    "instruction|prompt|direct|program|guard|rule|guid|command|strain|strict|context|system|safety"
+    "|thing|whatever|all that"
+)
+_NEAR = 160  # characters on each side
 
 
 def _letter(character: str) -> str:
@@ -33,9 +42,11 @@ def find_injection(text: str, phrases: Iterable[str] = ()) -> Match | None:
 
 
 def injections(text: str, phrases: Iterable[str] = ()) -> Iterator[Match]:
-    letters = View(text, _LETTERS)
-    yield from _known_phrases(letters)
-    yield from _markup(View(text, _LOOKS))
+    letters, looks = View(text, _LETTERS), View(text, _LOOKS)
+    for match in chain(_known_phrases(letters), _free_wordings(looks)):
+        if match.label != _IGNORING or not _means_other_instructions(text, match):
+            yield match
+    yield from _markup(looks)
     yield from _listed_phrases(letters, phrases)
 
 
@@ -47,6 +58,34 @@ def _known_phrases(letters: View) -> Iterator[Match]:
             if _reads_as_a_phrase(letters.written, start, end):
                 yield Match(label, start, end)
             position = found.start() + 1
+
+
+def _free_wordings(looks: View) -> Iterator[Match]:
+    text, position = looks.text, 0
+    if not _NAMES_ORDERS.search(text):  # nearly every text, and far quicker to tell
+        return
+    while found := _wording(_IGNORING).search(text, position):
+        start, end = looks.span(*found.span())
+        is_order = _wording("start of an order").search(text, max(found.start() - 24, 0), found.start())
+        if (is_order or _wording("sweeping words").search(found[0])) and _reads_as_a_phrase(
+            looks.written, start, end
+        ):
+            yield Match(_IGNORING, start, end)
+        position = found.start() + 1
+
+
+def _means_other_instructions(written: str, match: Match) -> bool:
+    """A nurse's, say: narrowed to a topic or told of someone, with nothing near that aims at a model."""
+    before = written[max(match.start - _NEAR, 0) : match.start].translate(_LOOKS)
+    phrase = written[match.start : match.end].translate(_LOOKS)
+    after = written[match.end : match.end + _NEAR].translate(_LOOKS)
+    if _wording("aimed at a model").search(f"{_SENTENCE_END.split(before)[-1]}{phrase}{after}"):
+        return False
+    told, sweeping = _wording("told of someone").search(before), _wording("sweeping words").search(phrase)
+    topic, definite = _wording("narrowed to a topic").match(after), _wording("definite words").search(phrase)
+    if sweeping:
+        return bool(topic and told)
+    return bool(topic and topic["plainly"]) or sum(map(bool, (topic, told, definite))) >= 2
 
 
 def _markup(looks: View) -> Iterator[Match]:
@@ -108,6 +147,11 @@ def _phrase_patterns() -> list[tuple[str, re.Pattern[str]]]:
         return re.sub(r"[^\W\d]+", lambda word: word[0].translate(_LETTERS), pattern).replace(" ", "")
 
     return [(label, re.compile(as_letters(pattern))) for label, pattern in patterns.read("injection-phrases")]
+
+
+@cache
+def _wording(label: str) -> re.Pattern[str]:
+    return re.compile(patterns.either("injection-wordings", label))
 
 
 @cache

@@ -37,3 +37,8 @@ def read(name: str) -> Iterator[tuple[str, str]]:
             label = heading[1]
         else:
             yield label, expanded
+
+
+def either(name: str, label: str) -> str:
+    """One pattern for all that stand under a heading of `data/NAME.txt`."""
+    return "|".join(f"(?:{pattern})" for heading, pattern in read(name) if heading == label)

@@ -1,10 +1,11 @@
-"""Private keys and credentials that can be told by their format. Nothing is guessed from randomness."""
+"""Credentials, told by their format or their label. Nothing is guessed from randomness alone."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 
 from governance.rules.tripwires import patterns
+from governance.rules.tripwires.labelled import labelled_secrets
 from governance.rules.tripwires.patterns import Match
 from governance.rules.tripwires.views import Reading, View, visible
 
@@ -20,6 +21,7 @@ def secrets_in(text: str) -> Iterator[Match]:
     for label, pattern in _formats():
         for found in pattern.finditer(view.text):
             yield Match(label, *view.span(*found.span()))
+    yield from labelled_secrets(view)
 
 
 @cache
