@@ -3,7 +3,7 @@
 # ruff: noqa: S608  (only table names and constants are put into SQL text)
 
 from collections.abc import Collection, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from governance.models import Finding, Memory, Provenance, Source, Status
@@ -11,9 +11,11 @@ from governance.queries import opening
 from governance.storage import sql
 
 _MEMORIES = Memory._meta.db_table
-_SINCE = f"source_id = %s AND provenance = '{Provenance.OBSERVED}' AND stored_at > %s"
+_WITHIN = f"source_id = %s AND provenance = '{Provenance.OBSERVED}' AND stored_at > %s AND stored_at < %s"
 _OPENED = 2000  # a batch, however many busy scopes it names
 _HOLDS_READ = 2000
+# Another host's clock may run this far ahead. Later writes are from before the clock was set back.
+_CLOCK_SKEW = timedelta(seconds=30)
 
 
 class Counts(NamedTuple):
@@ -29,39 +31,45 @@ class Hold(NamedTuple):
     status: str
 
 
-def count_since(source: Source, since: datetime, at_most: int) -> int:
+def _within(source: Source, now: datetime, span: timedelta) -> list[object]:
+    return [source.id, sql.timestamp(now - span), sql.timestamp(now + _CLOCK_SKEW)]
+
+
+def count_within(source: Source, now: datetime, span: timedelta, at_most: int) -> int:
     [(count,)] = sql.query(
-        f"SELECT count(*) FROM (SELECT 1 FROM {_MEMORIES} WHERE {_SINCE} LIMIT %s) AS recent",
-        [source.id, sql.timestamp(since), at_most],
+        f"SELECT count(*) FROM (SELECT 1 FROM {_MEMORIES} WHERE {_WITHIN} LIMIT %s) AS recent",
+        [*_within(source, now, span), at_most],
     )
     return int(count)
 
 
 def counts_by_scope(
-    source: Source, scopes: Collection[int], window_start: datetime, period_start: datetime
+    source: Source, scopes: Collection[int], now: datetime, window: timedelta, period: timedelta
 ) -> dict[int, Counts]:
     among, parameters = sql.among("scope", scopes)
     rows = sql.query(
         "SELECT scope, count(*) FILTER (WHERE stored_at > %s), count(*), min(id) "
-        f"FROM {_MEMORIES} WHERE {_SINCE} AND {among} GROUP BY scope",
-        [sql.timestamp(window_start), source.id, sql.timestamp(period_start), *parameters],
+        f"FROM {_MEMORIES} WHERE {_WITHIN} AND {among} GROUP BY scope",
+        [sql.timestamp(now - window), *_within(source, now, period), *parameters],
     )
     return {scope: Counts(*counts) for scope, *counts in rows}
 
 
-def latest(source: Source, scopes: Collection[int], since: datetime, each: int) -> list[Memory]:
+def latest(
+    source: Source, scopes: Collection[int], now: datetime, span: timedelta, each: int
+) -> list[Memory]:
     """The source's last writes at each scope, opened, oldest first."""
     if not scopes:
         return []
     among, parameters = sql.among("scope", scopes)
     numbered = (
         "SELECT id, row_number() OVER (PARTITION BY scope ORDER BY id DESC) AS age "
-        f"FROM {_MEMORIES} WHERE {_SINCE} AND {among}"
+        f"FROM {_MEMORIES} WHERE {_WITHIN} AND {among}"
     )
     rows = sql.select(
         Memory,
         f"id IN (SELECT id FROM ({numbered}) AS numbered WHERE age <= %s ORDER BY age LIMIT %s) ORDER BY id",
-        [source.id, sql.timestamp(since), *parameters, each, _OPENED],
+        [*_within(source, now, span), *parameters, each, _OPENED],
     )
     return opening.sealed(rows)
 

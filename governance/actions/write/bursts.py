@@ -51,7 +51,7 @@ class _FixedLimit:
 
     def __init__(self, first: Proposal, limit: int, now: datetime) -> None:
         self._limit, self._window = limit, first.settings.burst_window_seconds
-        self._stored = bursts.count_since(first.memory.source, now - timedelta(seconds=self._window), limit)
+        self._stored = bursts.count_within(first.memory.source, now, timedelta(seconds=self._window), limit)
 
     def check(self, proposal: Proposal) -> str | None:
         if self._stored < self._limit:
@@ -69,9 +69,9 @@ class _Automatic:
         self._source: Source = proposals[0].memory.source
         self._now, self._window = now, proposals[0].settings.burst_window_seconds
         window = timedelta(seconds=self._window)
-        self._period_start = now - window * burst.WINDOWS_A_PERIOD
+        self._period = window * burst.WINDOWS_A_PERIOD
         coming = Counter(each.memory.scope for each in proposals)
-        self._counts = bursts.counts_by_scope(self._source, coming, now - window, self._period_start)
+        self._counts = bursts.counts_by_scope(self._source, coming, now, window, self._period)
         self._traffic = {scope: burst.Traffic() for scope in coming}
         for scope, counts in self._counts.items():
             self._traffic[scope] = burst.Traffic(counts.in_window, counts.in_period)
@@ -79,7 +79,7 @@ class _Automatic:
         self._busy = {
             scope for scope in coming if self._traffic[scope].in_window + coming[scope] > burst.AT_ONE_KEY
         }
-        for memory in bursts.latest(self._source, self._busy & {*self._counts}, now - window, burst.COMPARED):
+        for memory in bursts.latest(self._source, self._busy & {*self._counts}, now, window, burst.COMPARED):
             if not memory.is_erased:
                 self._traffic[memory.scope].latest.append(_sent(memory))
         self._admitted_now: Counter[int] = Counter()  # by scope
@@ -135,7 +135,7 @@ class _Automatic:
 
     @cached_property
     def _settled(self) -> list[tuple[int, datetime]]:
-        return self._record(min(self._now - burst.SETTLED, self._period_start), _HISTORY_READ)
+        return self._record(self._now - max(burst.SETTLED, self._period), _HISTORY_READ)
 
     def _record(self, until: datetime, at_most: int) -> list[tuple[int, datetime]]:
         """Without the scopes that it flooded: the part of a flood that got in must teach nothing."""

@@ -42,6 +42,29 @@ def test_a_bad_value_is_named_and_nothing_typed_is_lost(world, boss):
     assert world.operator.policy.tenant == {}
 
 
+@pytest.mark.parametrize(("typed", "limit"), [("Automatic", "automatic"), ("", "automatic"), ("50", 50)])
+def test_the_burst_limit_is_a_number_or_automatic(world, boss, typed, limit):
+    world.set_policy(burst_limit=20)
+    url = reverse("settings")
+    assert boss.post(url, as_shown(boss.get(url)) | {"burst_limit": typed}).status_code == 302
+    assert world.operator.policy.settings.burst_limit == limit
+
+
+@pytest.mark.parametrize("typed", ["often", "-1", "2.5"])
+def test_any_other_burst_limit_is_named(boss, typed):
+    page = boss.post(reverse("settings"), as_shown(boss.get(reverse("settings"))) | {"burst_limit": typed})
+    assert list(page.context["form"].errors) == ["burst_limit"]
+
+
+def test_the_default_preset_makes_the_burst_limit_automatic(world, boss):
+    world.set_policy(preset="high-volume")
+    boss.post(reverse("preset"), {"preset": "default"})
+    assert world.operator.policy.settings.burst_limit == "automatic"
+    assert [name for name, _, in_force in boss.get(reverse("settings")).context["presets"] if in_force] == [
+        "default"
+    ]
+
+
 def test_an_emptied_override_follows_the_tenant_again(world, crm, boss):
     url = reverse("source-policy", args=["crm"])
     boss.post(url, as_shown(boss.get(url)) | {"burst_limit": "", "require_evidence": "quote"})
