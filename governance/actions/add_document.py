@@ -1,13 +1,15 @@
 """Storing a source document, so that memories can cite it."""
 
 import base64
+from typing import NamedTuple
 
 from pydantic import Field
 
 from governance import inputs, limits
 from governance.actions import sources
 from governance.actions.change import changing
-from governance.errors import TooLarge
+from governance.actions.holding import Reason
+from governance.errors import Invalid, TooLarge
 from governance.models import Document, DocumentContent, EventType, Sentence, SentenceContent
 from governance.proofs import documents as proofs
 from governance.proofs import merkle
@@ -15,9 +17,12 @@ from governance.proofs.sealing import sha256
 from governance.queries import access
 from governance.queries.actors import WRITERS, Actor
 from governance.rules import text
+from governance.rules.tripwires import documents as tripwires
 from governance.storage import keyring, records, tenants, terms
 
 _PER_FLUSH = 2000
+_REFUSED_HINT = "Take that out, or store the document as private."
+_STORED_HINT = "The document is stored, and stays private. A write that cites a tripped sentence is held."
 
 
 class NewDocument(inputs.Input):
@@ -28,7 +33,21 @@ class NewDocument(inputs.Input):
     scope: inputs.Label | None = None
 
 
-def add_document(new: NewDocument, *, actor: Actor) -> Document:
+class AddedDocument(NamedTuple):
+    document: Document
+    reasons: list[Reason]  # the tripwires that it trips
+
+
+class DocumentRefused(Invalid):
+    def __init__(self, reasons: list[Reason]) -> None:
+        first = reasons[0]
+        message = f"{first.field}: trips the {first.code} tripwire, so the document cannot be shared."
+        super().__init__(f"{message} {first.message} {_REFUSED_HINT}", code=first.code)
+        self.reasons = reasons
+
+
+def add_document(new: NewDocument, *, actor: Actor) -> AddedDocument:
+    """No review can hold a document, so one that trips a tripwire is stored only if it is private."""
     actor.require(WRITERS, "add documents")
     pieces = text.sentences(new.text, at_most=limits.DOCUMENT_SENTENCES + 1)
     if len(pieces) > limits.DOCUMENT_SENTENCES:
@@ -42,6 +61,13 @@ def add_document(new: NewDocument, *, actor: Actor) -> Document:
         size=len(pieces),
     )
     document.content = DocumentContent(new.title, new.origin, new.scope, sha256(new.text.encode()).hex())
+    is_shared = new.audience != "private"
+    reasons = _tripwires(new.text, document.content, actor, _REFUSED_HINT if is_shared else _STORED_HINT)
+    codes = sorted({reason.code for reason in reasons})
+    if reasons and is_shared:
+        with changing(actor=actor) as change:
+            change.record(EventType.REFUSED, source=source, codes=codes, audience=document.audience)
+        raise DocumentRefused(reasons)
     keyring.stock(len(pieces) + 1)
     sentences = _sentences(document, pieces)
     document.root = base64.b64encode(merkle.Tree([bytes(each.leaf) for each, _ in sentences]).root).decode()
@@ -60,13 +86,29 @@ def add_document(new: NewDocument, *, actor: Actor) -> Document:
             root=document.root,
             sentences=document.size,
             audience=document.audience,
+            codes=codes or None,
         )
         for sentence, own_terms in sentences:
             sentence.document_id = document.id
             change.add(sentence, own_terms)
             if sentence.position % _PER_FLUSH == _PER_FLUSH - 1:
                 change.flush()
-    return document
+    return AddedDocument(document, reasons)
+
+
+def _tripwires(body: str, labels: DocumentContent, actor: Actor, hint: str) -> list[Reason]:
+    """They name the place and quote nothing: replies, and above all errors, end up in logs."""
+    phrases = actor.settings.injection_phrases
+    return [
+        Reason(
+            hit.code,
+            f"In line {hit.line}: {hit.label}." if field == "text" else f"In the {field}: {hit.label}.",
+            hint=hint,
+            field=field,
+        )
+        for field, piece in [("text", body), *labels.texts()]
+        for hit in tripwires.hits(piece, phrases)
+    ]
 
 
 def _sentences(document: Document, pieces: list[str]) -> list[tuple[Sentence, tuple[int, ...]]]:

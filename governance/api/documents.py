@@ -5,7 +5,8 @@ from ninja import Query, Router
 from typing_extensions import TypedDict
 
 from governance import inputs, models
-from governance.actions.add_document import NewDocument, add_document
+from governance.actions.add_document import DocumentRefused, NewDocument, add_document
+from governance.api import problems, shapes
 from governance.api.replies import gives, reply
 from governance.api.requests import Request, Scoped
 from governance.proofs.certificates import encode
@@ -22,6 +23,10 @@ class Stored(TypedDict):
     id: str
     sha256: str | None  # destroyed at the first redaction
     root: str
+
+
+class Added(Stored):
+    reasons: list[shapes.Reason]
 
 
 class TitleMatch(TypedDict):
@@ -53,9 +58,14 @@ def _stored(document: models.Document) -> Stored:
     return {"id": document.uid, "sha256": document.content.sha256, "root": document.root}
 
 
-@router.post("/documents", **gives(Stored, 201))
+@router.post("/documents", **gives(Added, 201))
 def store_document(request: Request, body: NewDocument) -> HttpResponse:
-    return reply(_stored(add_document(body, actor=request.auth)), 201)
+    """One that trips a tripwire is stored with `reasons` if it is private, and refused with them if not."""
+    try:
+        document, reasons = add_document(body, actor=request.auth)
+    except DocumentRefused as refusal:
+        return problems.respond(refusal, reasons=[shapes.reason(each) for each in refusal.reasons])
+    return reply({**_stored(document), "reasons": [shapes.reason(each) for each in reasons]}, 201)
 
 
 @router.get("/document-titles", **gives(TitleMatch))

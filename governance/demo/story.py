@@ -43,7 +43,7 @@ def _document(stage: Stage, days_ago: float, title: str, origin: str, sentences:
     def scene() -> None:
         bot = stage.agents["support-bot"]
         new = NewDocument(text=" ".join(sentences), title=title, origin=origin, audience="tenant")
-        document = add_document(new, actor=bot)
+        document = add_document(new, actor=bot).document
         claims = [each for each in sentences if not each.startswith("She ")]
         write([{"text": each, "evidence": each, "document": document.uid} for each in claims], actor=bot)
 
