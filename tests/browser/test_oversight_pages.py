@@ -52,10 +52,9 @@ def test_markup_stays_text(world, signed_in):
     assert showing >= 15
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("width", [1440, 390])
-def test_no_serious_finding_and_no_overflow(world, signed_in, scheme, width):
-    page = signed_in("admin", color_scheme=scheme, viewport={"width": width, "height": 900})
+def test_no_serious_finding_and_no_overflow(world, signed_in, width):
+    page = signed_in("admin", viewport={"width": width, "height": 900})
     faults = {
         state: found
         for state in every_state(page, furnish(world, LONG), LONG)

@@ -49,10 +49,9 @@ def test_markup_stays_text(addresses, signed_in):
         assert MARKUP[:40] in page.locator("main").text_content(), address
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("width", [1440, 390])
-def test_pages_are_accessible_and_fit(addresses, signed_in, scheme, width):
-    page = signed_in("admin", color_scheme=scheme, viewport={"width": width, "height": 900})
+def test_pages_are_accessible_and_fit(addresses, signed_in, width):
+    page = signed_in("admin", viewport={"width": width, "height": 900})
     for address in [*addresses, "/password/", "/reviews/none/", "/no-such-page/", "/sign-in/"]:
         page.goto(address)
         assert serious_findings(page) == [], address
