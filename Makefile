@@ -1,11 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+TORCH := $(shell grep '^torch==' constraints.txt)
 
-.PHONY: run test test-semantic faults lint bench
+# `make run MODELS=0` installs and downloads nothing for the models, and judges by rules alone.
+MODELS ?= 1
+
+.PHONY: run test test-models heads faults lint bench
 
 run: .venv/.installed
+ifeq ($(MODELS),0)
+	MEMDOCKET_SEMANTIC=0 $(BIN)/memdocket serve --demo
+else
+	@$(MAKE) --no-print-directory .venv/.installed-models || echo "PyTorch could not be installed."
 	$(BIN)/memdocket serve --demo
+endif
 
 test: .venv/.installed-dev
 	tests/support/system-packages
@@ -38,16 +47,21 @@ $(BIN)/python:
 	$(INSTALL) --editable '.[dev]'
 	touch $@ .venv/.installed
 
-# In an environment of its own, so that .venv stays free of PyTorch. The tests download two small models.
-test-semantic: .venv-semantic/.installed
-	.venv-semantic/bin/pytest tests/semantic
-
-.venv-semantic/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv-semantic
-	.venv-semantic/bin/python -m pip install --quiet torch==2.13.0
-	.venv-semantic/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[semantic,dev]'
+# On Linux pip's usual PyTorch brings several GB of GPU libraries. uv knows where the CPU build is.
+.venv/.installed-models: pyproject.toml constraints.txt | .venv/.installed
+	@echo "Installing PyTorch's CPU build and transformers (about 230 MB to download, 1 GB on disk)."
+	@echo "Two models (470 MB) follow at the first start. 'make run MODELS=0' does without all this."
+	$(INSTALL) '$(TORCH)+cpu' 2>/dev/null || { $(INSTALL) uv && \
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --torch-backend cpu --constraint constraints.txt $(TORCH); }
+	$(INSTALL) --editable '.[semantic]'
 	touch $@
 
-bench: .venv/.installed-dev
+test-models: .venv/.installed-dev .venv/.installed-models
+	$(BIN)/pytest tests/models
+
+heads: .venv/.installed-models
+	$(BIN)/python -m training.fit
+
+bench: .venv/.installed-dev .venv/.installed-models
 	$(INSTALL) --upgrade --target .venv/peer memgovern==0.5.0
 	PYTHONPATH=.venv/peer $(BIN)/python -m tests.benchmarks.speed $(OPTIONS)

@@ -17,4 +17,6 @@ DOCUMENT = 5 * MIB
 DOCUMENT_SENTENCES = 100_000
 REQUEST = 16 * MIB
 PAGE = 500
+JUDGING_SECONDS = 20  # after which a request starts no further work for the models
+BATCH_SECONDS = 480  # the same for a batch, unless its caller prefers less
 TTL_SECONDS = 100 * 365 * 86_400

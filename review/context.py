@@ -6,6 +6,7 @@ from typing import Any
 
 from django.http import HttpRequest
 
+from governance import judges
 from governance.models import Role
 from governance.queries import queue
 from governance.queries.actors import ADMINS, DECIDERS, OVERSEERS, STAFF
@@ -42,6 +43,7 @@ def console(request: HttpRequest) -> dict[str, Any]:
         "places": access.places(request),
         "sections": [section for section in SECTIONS if actor.role in section.roles],
         "open_count": cache(partial(queue.open_count, actor=actor)),  # asked only where it is shown
+        "rules_notice": judges.notice,
         "can_decide": actor.role in DECIDERS,
         "can_oversee": actor.role in OVERSEERS,
         "is_admin": actor.role in ADMINS,

@@ -39,6 +39,7 @@ for _name in [name for name in os.environ if name.startswith(("MEMDOCKET_", "DAT
 os.environ.update(
     STORAGE,
     MEMDOCKET_HOME=str(HOME),
+    MEMDOCKET_SEMANTIC="0",  # for the servers and commands that tests start
     DJANGO_SETTINGS_MODULE="review.project.settings",
     DJANGO_ALLOW_ASYNC_UNSAFE="1",  # Playwright keeps an event loop in the test's thread
 )
@@ -54,6 +55,24 @@ def pytest_collection_modifyitems(config, items):
     if POSTGRES:
         config.hook.pytest_deselected(items=[each for each in items if not depends_on_the_database(each)])
         items[:] = filter(depends_on_the_database, items)
+
+
+@pytest.fixture(autouse=True)
+def judge(monkeypatch):
+    """In this process writes take the models' path, past a fake that finds only what a test tells it to."""
+    from governance import judges
+    from tests.support.judge import FakeJudge
+
+    fake = FakeJudge()
+    monkeypatch.setattr(judges, "_start", lambda: judges.Setup(lambda urgent: fake))
+    return fake
+
+
+@pytest.fixture
+def rules_alone(judge, monkeypatch):
+    from governance import judges
+
+    monkeypatch.setattr(judges, "_start", lambda: judges.Setup(None, "This test has no models."))
 
 
 @pytest.fixture(scope="session")

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from governance import clock, inputs
+from governance import clock, inputs, judges
 from governance.actions import decide, undo
-from governance.actions.change import changing
+from governance.actions.change import Change
+from governance.actions.judging.comparison import Comparison
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.models import Choice, EventType, Status
-from governance.queries import access, events, paging, reviews
+from governance.queries import access, events, opening, paging, reviews
 from governance.queries.actors import DECIDERS, Actor
 from governance.queries.reviews import Case
 from governance.rules.text import normalise
@@ -56,25 +57,29 @@ def decide_all(versions: Mapping[str, str], choice: str, reason: str = "", *, ac
         uid: inputs.parse(decide.Decision, {"choice": choice, "version": version, "reason": reason})
         for uid, version in versions.items()
     }
-    outcome = Outcome()
-    with changing(actor=actor) as change:
-        start = change.head.size
+    comparison = Comparison(judges.models(urgent=False) if choice in decide.LETTING_IN else None, actor)
+
+    def work(change: Change) -> Outcome:
+        outcome, start = Outcome(), change.head.size
         found = reviews.cases(
             access.reviews(actor).filter(uid__in=list(versions)).order_by("id"), actor=actor
         )
         if len(found) < len(versions):
             raise NotFound("There is no such review.")
+        comparison.confirm(change, [case.memory for case in found if case.memory.status == Status.PENDING])
         for case in found:
             uid = case.review.uid
             # A rejection changes nobody's rivals. After an acceptance they must be read again.
             current = case if choice == Choice.OLD else reviews.find(uid, actor=actor)
             try:
-                decide.carry_out(change, current, decisions[uid])
+                decide.carry_out(change, current, decisions[uid], comparison)
                 outcome.done += 1
             except (Conflict, Forbidden) as problem:
                 outcome.left[problem.message] += 1
         outcome.batch = paging.cursor_of(start, change.head.size)
-    return outcome
+        return outcome
+
+    return comparison.run(work)
 
 
 def take_back(batch: str, *, actor: Actor) -> Outcome:
@@ -82,16 +87,27 @@ def take_back(batch: str, *, actor: Actor) -> Outcome:
     actor.require(DECIDERS, "undo decisions")
     start, end = paging.numbers_in(batch, 2)
     wanted = events.EventFilter(types=(EventType.REVIEW_DECIDED,), actor=actor.name)
-    outcome = Outcome()
-    with changing(actor=actor) as change:
-        made = events.matching(wanted, actor=actor).filter(seq__gt=start, seq__lte=end)
-        for event in made.order_by("-id")[:LIMIT]:
+    comparison = Comparison(judges.models(urgent=False), actor)
+
+    def work(change: Change) -> Outcome:
+        outcome = Outcome()
+        made = (
+            events.matching(wanted, actor=actor).filter(seq__gt=start, seq__lte=end).order_by("-id")[:LIMIT]
+        )
+        before = (
+            access.reviews(actor).filter(id__in=[event.review_id for event in made]).values_list("before")
+        )
+        returning = [uid for (each,) in before for uid in each if each[uid]["status"] == Status.ACTIVE]
+        comparison.confirm(change, opening.memories(access.memories(actor).filter(uid__in=returning)))
+        for event in made:
             case = reviews.find(event.entry["review"], actor=actor)
             try:
                 if case.review.decided_at != event.at:
                     raise Conflict("The decision was already undone.")
-                undo.take_back(change, case, "")
+                undo.take_back(change, case, "", comparison)
                 outcome.done += 1
             except Conflict as problem:
                 outcome.left[problem.message] += 1
-    return outcome
+        return outcome
+
+    return comparison.run(work)

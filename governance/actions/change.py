@@ -31,7 +31,7 @@ from governance.models.base import ROW_BITS
 from governance.models.event import LEAF_VERSION
 from governance.queries import markers
 from governance.queries.actors import Actor
-from governance.storage import index, ledger, records, sql, terms, transactions
+from governance.storage import index, ledger, records, sql, terms, transactions, vectors
 
 RowT = TypeVar("RowT", bound=TenantRow)
 
@@ -69,6 +69,7 @@ class Change:
         self._new: defaultdict[type[Model], list[Model]] = defaultdict(list)
         self._changed: defaultdict[type[Model], dict[Any, Model]] = defaultdict(dict)
         self._unindexed: list[tuple[SealedRow, Collection[int]]] = []
+        self._vectors: list[tuple[Memory, str, bytes]] = []
         self._moved: dict[int, Memory] = {}
         self._counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._tallies: Counter[tuple[datetime, str, str]] = Counter()
@@ -84,6 +85,9 @@ class Change:
                 self._unindexed.append((row, terms.of(row) if row_terms is None else row_terms))
         self._new[type(row)].append(row)
         return row
+
+    def add_vectors(self, memory: Memory, embedder: str, packed: bytes) -> None:
+        self._vectors.append((memory, embedder, packed))
 
     def save(self, row: Model) -> None:
         """Stage the changes to a row that was read under this lock."""
@@ -186,6 +190,7 @@ class Change:
             sql.insert(new)
         index.reshelve(self._moved.values())
         index.add(self._unindexed)
+        vectors.add(self._vectors)
         counts = [
             [*(each[name] for name in TrustLedger.COUNTS), source] for source, each in self._counts.items()
         ]

@@ -1,19 +1,23 @@
 """A person's decision on a held write."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from pydantic import model_validator
 
-from governance import clock, inputs
+from governance import clock, inputs, judges
 from governance.actions import holding, sources, trust
-from governance.actions.change import Change, changing
+from governance.actions.activation import Activation
+from governance.actions.change import Change
+from governance.actions.holding import Reason
+from governance.actions.judging.comparison import Comparison
 from governance.actions.write import landing, screening
-from governance.errors import Conflict, Forbidden, Invalid
+from governance.errors import Conflict, Forbidden, Invalid, Unavailable
 from governance.models import Choice, Claim, EventType, Memory, Note, ReviewStatus, Status
+from governance.models.base import new_uid
 from governance.queries import markers, reviews
 from governance.queries.actors import DECIDERS, Actor
-from governance.queries.neighbours import Bearings, Neighbours
+from governance.queries.neighbours import Bearings
 from governance.queries.reviews import Case
 from governance.rules import decay, subjects
 from governance.rules import trust as trust_rules
@@ -21,6 +25,11 @@ from governance.rules.text import canonical
 
 # What a decision may change on a memory, and an undo puts back.
 UNDONE_FIELDS = ("status", "admitted", "supersedes", "superseded_by", "removed_by", "revision")
+LETTING_IN = (Choice.NEW, Choice.BOTH, Choice.EDIT)
+
+
+class NewRivals(Conflict):
+    code = "stale_version"
 
 
 class Decision(inputs.Input):
@@ -38,8 +47,21 @@ class Decision(inputs.Input):
 
 
 def decide(uid: str, decision: Decision, *, actor: Actor) -> Case:
-    with changing(actor=actor) as change:
-        return carry_out(change, reviews.find(uid, actor=actor, scope=decision.scope), decision)
+    comparison, edit_uid = (
+        Comparison(judges.models() if decision.choice in LETTING_IN else None, actor),
+        new_uid(),
+    )
+
+    def work(change: Change) -> Case | NewRivals:
+        try:
+            case = reviews.find(uid, actor=actor, scope=decision.scope)
+            return carry_out(change, case, decision, comparison, edit_uid)
+        except NewRivals as problem:
+            return problem  # what was found must be committed
+
+    if isinstance(done := comparison.run(work), NewRivals):
+        raise done
+    return done
 
 
 def require_decider(case: Case, actor: Actor) -> None:
@@ -54,8 +76,10 @@ def held_for(case: Case) -> dict[str, Any]:
     return {"codes": sorted({finding.code for finding in case.findings}), "hour": clock.rfc3339(hour)}
 
 
-def carry_out(change: Change, case: Case, decision: Decision) -> Case:
-    """`case` must have been read under this change's lock. Raises before it changes anything."""
+def carry_out(
+    change: Change, case: Case, decision: Decision, comparison: Comparison, edit_uid: str = ""
+) -> Case:
+    """`case` must have been read under this change's lock. Only `NewRivals` is raised after a change."""
     review, held, choice = case.review, case.memory, decision.choice
     require_decider(case, change.actor)
     if review.status != ReviewStatus.OPEN:
@@ -64,7 +88,10 @@ def carry_out(change: Change, case: Case, decision: Decision) -> Case:
         raise Conflict("The held write has expired.", code="expired")
     if decision.version != case.version:
         raise Conflict("What holds this write's place has changed. Look at it again.", code="stale_version")
-    edited = _edited(change, case, decision.text) if decision.text else None
+    edited = _edited(change, case, decision.text, edit_uid) if decision.text else None
+    unseen = _unseen_contradictions(change, case, edited or held, comparison) if choice in LETTING_IN else []
+    if unseen and not edited:
+        _contest(change, case, unseen)
     review.note = note = change.note(decision.reason or "", held)
     touched = [held, *(case.rivals if choice in (Choice.NEW, Choice.NEITHER, Choice.EDIT) else ())]
     review.before = {each.uid: {name: getattr(each, name) for name in UNDONE_FIELDS} for each in touched}
@@ -75,6 +102,9 @@ def carry_out(change: Change, case: Case, decision: Decision) -> Case:
     change.save(review)
     Claim.objects.filter(review=review).delete()
     _move_memories(change, case, edited, note)
+    if edited:  # a reviewer's text is not held again, but what else it contradicts is marked
+        comparison.keep_vectors(change, edited)
+        holding.add_findings(change, edited, unseen)
     change.record(
         EventType.REVIEW_DECIDED,
         source=held.source,
@@ -88,6 +118,33 @@ def carry_out(change: Change, case: Case, decision: Decision) -> Case:
         trust.credit(change, parties[source], int(won), int(not won), review)
     change.flush()
     return case
+
+
+def _unseen_contradictions(
+    change: Change, case: Case, memory: Memory, comparison: Comparison
+) -> list[Reason]:
+    """Memories have come since the write was held, and a reviewer's text is new to the judges."""
+    bearings = Bearings(memory)
+    found = Activation.of(change, comparison, [bearings]).contradictions(
+        bearings, but={rival.uid for rival in case.rivals}
+    )
+    if holding.NOT_JUDGED in found:
+        raise Unavailable(f"{holding.NOT_JUDGED.message} Decide again.", code="not_judged")
+    return found
+
+
+def _contest(change: Change, case: Case, found: list[Reason]) -> NoReturn:
+    holding.add_findings(change, case.memory, found, case.review)
+    score = max(each.model_score or 0 for each in found)
+    change.record(
+        EventType.REVIEW_CONTESTED,
+        memory=case.memory,
+        review=case.review,
+        judge=found[0].model,
+        outdates=score,
+    )
+    change.flush()
+    raise NewRivals("This write also contradicts another memory, which is now shown. Look at it again.")
 
 
 def _outcomes(case: Case) -> dict[int, bool]:
@@ -110,7 +167,6 @@ def _move_memories(change: Change, case: Case, edited: Memory | None, note: Note
         landing.record_birth(change, change.add(edited), EventType.ADMITTED, **details)
         if markers.erased_in([edited], change.tenant, change.head.marker_lengths):
             change.record(EventType.ERASURE_OVERRIDDEN, memory=edited)
-        _flag_contradictions(change, edited)
         # An undo has nothing to return the reviewer's text to, so it withdraws it.
         case.review.before[edited.uid] = {"status": Status.DELETED, "admitted": False, "revision": -1}
         for old in [held, *case.rivals]:
@@ -130,20 +186,11 @@ def _move_memories(change: Change, case: Case, edited: Memory | None, note: Note
             change.move(old, Status.ARCHIVED, EventType.ARCHIVED, **details)
 
 
-def _flag_contradictions(change: Change, edited: Memory) -> None:
-    """A reviewer's text is not held again, but what else it contradicts is marked for people to see."""
-    bearings = Bearings(edited)
-    found = Neighbours([bearings], change.now).contradicted(bearings)
-    others = [
-        holding.contradiction(other, clash) for other, clash in found if other.uid not in edited.supersedes
-    ]
-    holding.add_findings(change, edited, others)
-
-
-def _edited(change: Change, case: Case, text: str) -> Memory:
+def _edited(change: Change, case: Case, text: str, uid: str) -> Memory:
     """The reviewer's text in the held write's place, screened as any write is."""
     held, settings = case.memory, change.actor.settings
     memory = Memory(
+        uid=uid,
         tenant=change.tenant,
         scope=held.scope,
         audience=held.audience,

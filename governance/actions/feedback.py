@@ -33,6 +33,6 @@ def give(uid: str, action: Action, reason: str = "", *, actor: Actor, scope: str
             memory.importance = decay.voted(old, up=action == "important")
             change.touch(memory, EventType(action), note=note, old=old, new=memory.importance)
         memory.rank = decay.rank(
-            memory.importance, memory.created_at, actor.settings.half_life_days, memory.pinned
+            memory.weight, memory.created_at, actor.settings.half_life_days, memory.pinned
         )
     return memory

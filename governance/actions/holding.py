@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from governance.actions.change import Change
 from governance.errors import Throttled
+from governance.judges.base import Update
 from governance.models import Claim, EventType, Finding, FindingContent, Memory, Review, ReviewStatus, Status
-from governance.rules.contradiction import Clash
+from governance.models.review import MODEL_CONTRADICTION
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Reason:
     other_words: Sequence[str] = ()
     model: str = ""
     model_score: float | None = None
+    clear: bool = False  # a contradiction that leaves no doubt
 
     @classmethod
     def of(cls, finding: Finding) -> "Reason":
@@ -39,14 +41,24 @@ class Reason:
 
 
 REJECTED_BEFORE = Reason("previously_rejected", "A person has rejected this text before.")
+NOT_JUDGED = Reason("not_judged", "Its scope kept changing, and the models could not keep up.")
 
 
 def key_conflict(holder: Memory) -> Reason:
     return Reason("key_conflict", f"Another text, from {holder.source.name}, holds this place.", other=holder)
 
 
-def contradiction(other: Memory, clash: Clash) -> Reason:
-    return Reason("contradiction", clash.message, clash.new_words, other=other, other_words=clash.old_words)
+def contradiction(other: Memory, update: Update) -> Reason:
+    return Reason(
+        MODEL_CONTRADICTION if update.model else "contradiction",
+        update.message,
+        update.new_words,
+        other=other,
+        other_words=update.old_words,
+        model=update.model,
+        model_score=update.score,
+        clear=update.clear,
+    )
 
 
 def codes(reasons: Iterable[Reason]) -> list[str]:

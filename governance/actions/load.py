@@ -151,7 +151,7 @@ class Load:
         for name, model in holdings.reference_fields(type(row)).items():
             setattr(row, f"{name}_id", self._id_of(model, parcel.references[name]))
         if isinstance(row, Memory):
-            row.rank = decay.rank(row.importance, row.created_at, self._half_life, row.pinned)
+            row.rank = decay.rank(row.weight, row.created_at, self._half_life, row.pinned)
         elif isinstance(row, Document):
             row.added_seq += self._offset
         elif isinstance(row, Marker):

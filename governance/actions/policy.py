@@ -103,9 +103,9 @@ def _record(
 
 
 def _rank_again(tenant: Tenant, half_life: float) -> None:
-    rows = Memory.objects.filter(tenant=tenant).only("importance", "created_at", "pinned")
+    rows = Memory.objects.filter(tenant=tenant).only("importance", "grounding", "created_at", "pinned")
     for chunk in paging.chunks(rows, 5000):
         ranks = [
-            (decay.rank(each.importance, each.created_at, half_life, each.pinned), each.id) for each in chunk
+            (decay.rank(each.weight, each.created_at, half_life, each.pinned), each.id) for each in chunk
         ]
         sql.execute_many(f"UPDATE {Memory._meta.db_table} SET rank = %s WHERE id = %s", ranks)

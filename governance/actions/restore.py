@@ -1,47 +1,49 @@
 """Bringing a removed memory back. If its place is taken, a person decides."""
 
+from governance import judges
 from governance.actions import holding
-from governance.actions.change import Change, changing
+from governance.actions.activation import Activation, hold_or_flag
+from governance.actions.change import Change
 from governance.actions.holding import Reason
+from governance.actions.judging.comparison import Comparison
 from governance.actions.keeping import require_keeper, require_status, screened_note
 from governance.errors import Conflict, Forbidden
 from governance.models import EventType, Memory, Note, Role, Status, TrustLedger
 from governance.queries import memories, rollbacks
 from governance.queries.actors import Actor
-from governance.queries.neighbours import Bearings, Neighbours
+from governance.queries.neighbours import Bearings
 
 
 def restore(uid: str, reason: str = "", *, actor: Actor, scope: str | None = None) -> Memory:
-    with changing(actor=actor) as change:
+    comparison = Comparison(judges.models(), actor)
+
+    def work(change: Change) -> Memory:
         memory = memories.find(uid, actor=actor, scope=scope)
-        require_keeper(memory, actor, "restore")
-        require_status(memory, memory.status, (Status.DELETED, Status.ARCHIVED), "restored")
-        if not memory.admitted:
-            raise Conflict(
-                "This write was withdrawn while held. Send it again instead.", code="never_admitted"
-            )
-        if actor.role != Role.ADMIN:
-            _require_no_overruling(memory, actor)
-        if memory.expires_at and memory.expires_at <= change.now:
-            raise Conflict("The memory's time to live is over.", code="expired")
+        _require_restorable(change, memory)
         bearings = Bearings(memory)
-        neighbours = Neighbours([bearings], change.now)
-        if twins := neighbours.duplicates(bearings):
+        activation = Activation.of(change, comparison, [bearings])
+        if twins := activation.neighbours.duplicates(bearings):
             raise Conflict(f"The same text is active as memory {twins[0].uid}.", code="duplicate")
-        reasons = [holding.key_conflict(holder) for holder in neighbours.holders(bearings)]
-        reasons += [holding.REJECTED_BEFORE] if neighbours.rejected(bearings) else []
-        contradictions = [holding.contradiction(*each) for each in neighbours.contradicted(bearings)]
-        settings = actor.policy.for_source(memory.source.name)
-        if reasons or settings.contradictions == "hold":
-            reasons += contradictions
-        else:
-            holding.add_findings(change, memory, contradictions)
-        if reasons:
-            holding.require_room(
-                TrustLedger.objects.get(source=memory.source).open_reviews, settings.open_review_limit
-            )
+        reasons = [holding.key_conflict(holder) for holder in activation.neighbours.holders(bearings)]
+        reasons += [holding.REJECTED_BEFORE] if activation.neighbours.rejected(bearings) else []
+        if reasons := hold_or_flag(change, memory, reasons, activation.contradictions(bearings)):
+            limit = actor.policy.for_source(memory.source.name).open_review_limit
+            holding.require_room(TrustLedger.objects.get(source=memory.source).open_reviews, limit)
         reinstate(change, memory, reasons, screened_note(change, reason, memory, scope))
-    return memory
+        return memory
+
+    return comparison.run(work)
+
+
+def _require_restorable(change: Change, memory: Memory) -> None:
+    require_keeper(memory, change.actor, "restore")
+    require_status(memory, memory.status, (Status.DELETED, Status.ARCHIVED), "restored")
+    if not memory.admitted:
+        raise Conflict("This write was withdrawn while held. Send it again instead.", code="never_admitted")
+    if change.actor.role != Role.ADMIN:
+        _require_no_overruling(memory, change.actor)
+    if memory.expires_at and memory.expires_at <= change.now:
+        raise Conflict("The memory's time to live is over.", code="expired")
 
 
 def _require_no_overruling(memory: Memory, actor: Actor) -> None:

@@ -1,17 +1,18 @@
 """Withdrawing all that a source wrote since a moment, and bringing back what it displaced."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from governance import clock
+from governance import clock, judges
 from governance.actions import holding, restore
-from governance.actions.change import Change, changing
+from governance.actions.activation import Activation, hold_or_flag
+from governance.actions.change import Change
+from governance.actions.judging.comparison import Comparison
 from governance.models import Event, EventType, Memory, Note, Provenance, Status
 from governance.queries import opening, paging, rollbacks, sources
 from governance.queries.actors import ADMINS, Actor
-from governance.queries.neighbours import Bearings, Neighbours
-from governance.storage.index import Probe
+from governance.queries.neighbours import Bearings
+from governance.storage import terms
 
 _CHUNK = 1000
 
@@ -22,7 +23,7 @@ class Rollback:
 
     withdrawn: list[str] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
-    held: list[str] = field(default_factory=list)  # displaced, but their key has since gone to someone else
+    held: list[str] = field(default_factory=list)  # displaced, but a rival has become active since
 
 
 def roll_back(
@@ -31,8 +32,10 @@ def roll_back(
     source = sources.find(name, actor=actor)
     actor.require(ADMINS, "roll back a source")
     window = Memory.objects.filter(source=source, provenance__in=Provenance.values, stored_at__gte=since)
-    done = Rollback()
-    with changing(actor=actor) as change:
+    comparison = Comparison(judges.models(urgent=False), actor, seconds=None)
+
+    def work(change: Change) -> Rollback:
+        done = Rollback()
         note = change.note(reason)
         displaced = _displaced(list(window.values_list("uid", "supersedes", "superseded_by")), change)
         change.record(EventType.SOURCE_ROLLED_BACK, source=source, note=note, since=clock.rfc3339(since))
@@ -46,10 +49,12 @@ def roll_back(
                 done.withdrawn.append(memory.uid)
             change.flush()
         change.flush()
-        _bring_back(change, displaced, note, done)
+        _bring_back(change, comparison, displaced, note, done)
         if dry_run:
             change.abandon()
-    return done
+        return done
+
+    return comparison.run(work)
 
 
 def _displaced(window: list[tuple[str, list[str], str]], change: Change) -> list[Memory]:
@@ -93,22 +98,29 @@ def _superseded(uids: set[str], change: Change) -> list[Memory]:
     return opening.memories(sorted(paging.where(rows, "uid", uids), key=lambda memory: memory.id))
 
 
-def _bring_back(change: Change, displaced: list[Memory], note: Note | None, done: Rollback) -> None:
-    bearings = [
-        Bearings(memory) for memory in displaced if not memory.expires_at or memory.expires_at > change.now
-    ]
-    neighbours, left_at = Neighbours(bearings, change.now), _superseded_at(displaced)
-    returned: defaultdict[tuple[Probe, ...], list[Memory]] = defaultdict(list)  # by key
-    for each in sorted(bearings, key=lambda each: -each.memory.id):
-        if not neighbours.duplicates(each):
-            # Two that return to one key stand side by side only if they did before.
-            fellows = returned[tuple(each.holders)] if each.holders else []
-            later = [other for other in fellows if other.stored_at > left_at[each.memory.id]]
-            against = [holding.key_conflict(holder) for holder in neighbours.holders(each) + later]
-            restore.reinstate(change, each.memory, against, note)
-            (done.held if against else done.restored).append(each.memory.uid)
-            if not against:
-                fellows.append(each.memory)
+def _bring_back(
+    change: Change, comparison: Comparison, displaced: list[Memory], note: Note | None, done: Rollback
+) -> None:
+    living = [memory for memory in displaced if not memory.expires_at or memory.expires_at > change.now]
+    bearings = [Bearings(memory) for memory in sorted(living, key=lambda memory: -memory.id)]
+    activation, left_at = Activation.of(change, comparison, bearings), _superseded_at(displaced)
+    neighbours, returned = activation.neighbours, dict[str, Memory]()
+    for each in bearings:
+        memory = each.memory
+        if neighbours.duplicates(each):
+            continue
+        # Two that return stand side by side only if they did before.
+        fellows = {uid for uid, other in returned.items() if other.stored_at <= left_at[memory.id]}
+        against = [
+            holding.key_conflict(other) for other in neighbours.holders(each) if other.uid not in fellows
+        ]
+        found = activation.new_contradictions(each, but=fellows, newly=returned)
+        against = hold_or_flag(change, memory, against, found)
+        restore.reinstate(change, memory, against, note)
+        (done.held if against else done.restored).append(memory.uid)
+        if not against:
+            returned[memory.uid] = memory
+            activation.remember(memory, terms.of(memory))
 
 
 def _superseded_at(memories: list[Memory]) -> dict[int | None, datetime]:

@@ -1,13 +1,17 @@
 """Taking a decision back, with new events: the old ones stay."""
 
-from governance.actions import trust
-from governance.actions.change import Change, changing
+from governance import judges
+from governance.actions import restore, trust
+from governance.actions.activation import Activation, hold_or_flag
+from governance.actions.change import Change
 from governance.actions.decide import held_for, require_decider
+from governance.actions.holding import Reason
+from governance.actions.judging.comparison import Comparison
 from governance.errors import Conflict
 from governance.models import EventType, Memory, ReviewStatus, Status
 from governance.queries import opening, reviews, rollbacks
 from governance.queries.actors import Actor
-from governance.queries.neighbours import Bearings, Neighbours
+from governance.queries.neighbours import Bearings
 from governance.queries.reviews import Case
 
 
@@ -15,15 +19,19 @@ def undo(
     uid: str, reason: str = "", *, actor: Actor, scope: str | None = None, version: str | None = None
 ) -> Case:
     """With `version`, only the decision that the caller saw is undone."""
-    with changing(actor=actor) as change:
+    comparison = Comparison(judges.models(), actor)
+
+    def work(change: Change) -> Case:
         case = reviews.find(uid, actor=actor, scope=scope)
         if version is not None and version != case.version:
             raise Conflict("This decision has already been undone or replaced.", code="stale_version")
-        take_back(change, case, reason)
+        take_back(change, case, reason, comparison)
         return reviews.find(uid, actor=actor, scope=scope)
 
+    return comparison.run(work)
 
-def take_back(change: Change, case: Case, reason: str) -> None:
+
+def take_back(change: Change, case: Case, reason: str, comparison: Comparison) -> None:
     """`case` must have been read under this change's lock. Raises before it changes anything."""
     review = case.review
     require_decider(case, change.actor)
@@ -37,10 +45,13 @@ def take_back(change: Change, case: Case, reason: str) -> None:
             "A memory has changed since this decision, so it cannot be undone.", code="touched_since"
         )
     returning = [each for each in touched if review.before[each.uid]["status"] == Status.ACTIVE]
-    _require_free_places(change, returning, known={*review.before, *review.rivals})
+    contested = _contested(change, comparison, returning, known={*review.before, *review.rivals})
 
     note = change.note(reason, case.memory)
     for memory in touched:
+        if against := hold_or_flag(change, memory, [], contested.get(memory.uid, [])):
+            restore.reinstate(change, memory, against, note)
+            continue
         before = review.before[memory.uid]
         change.move(memory, before["status"], EventType.REVERTED, review=review, note=note)
         # The revision goes back too, so that the decision before this one can be undone in turn.
@@ -63,11 +74,16 @@ def take_back(change: Change, case: Case, reason: str) -> None:
     change.flush()
 
 
-def _require_free_places(change: Change, returning: list[Memory], known: set[str]) -> None:
+def _contested(
+    change: Change, comparison: Comparison, returning: list[Memory], known: set[str]
+) -> dict[str, list[Reason]]:
+    """By memory, what has become active against it since. Raises where its very place is taken."""
     if rollbacks.covered(returning, change.tenant):
         raise Conflict("A memory that would return has been rolled back since.", code="touched_since")
     bearings = [Bearings(memory) for memory in returning]
-    neighbours = Neighbours(bearings, change.now)
+    activation = Activation.of(change, comparison, bearings)
     for each in bearings:
-        if any(other.uid not in known for other in neighbours.holders(each) + neighbours.duplicates(each)):
+        taken = activation.neighbours.holders(each) + activation.neighbours.duplicates(each)
+        if any(other.uid not in known for other in taken):
             raise Conflict("Another memory has taken the place since this decision.", code="touched_since")
+    return {each.memory.uid: activation.new_contradictions(each, but=known) for each in bearings}

@@ -1,6 +1,6 @@
 """Memories, reviews and events as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from governance import clock, models
 from governance.actions.holding import Reason as Finding
-from governance.queries import access
+from governance.queries import access, disputes
 from governance.queries.actors import Actor
 from governance.queries.memories import score
 from governance.queries.reviews import Case
@@ -21,6 +21,11 @@ class Receipt(TypedDict):
     byte_end: int
     root: str
     proofs: list[dict[str, Any]]
+
+
+class Support(TypedDict):
+    model: str
+    score: float
 
 
 class Memory(TypedDict):
@@ -47,6 +52,8 @@ class Memory(TypedDict):
     supersedes: list[str]
     superseded_by: str | None
     grounding: str
+    support: Support | None
+    disputed: bool
     receipt: Receipt | None
     evidence: str | None
     speaker: str | None
@@ -104,9 +111,12 @@ def memory(row: models.Memory, actor: Actor) -> Memory:
     return memories([row], actor)[0]
 
 
-def memories(rows: Sequence[models.Memory], actor: Actor) -> list[Memory]:
+def memories(
+    rows: Sequence[models.Memory], actor: Actor, disputed: Collection[str] | None = None
+) -> list[Memory]:
     hidden = _hidden_links(rows, actor)
-    return [_memory(row, actor, hidden) for row in rows]
+    disputed = disputes.among(rows) if disputed is None else disputed
+    return [_memory(row, actor, hidden, disputed) for row in rows]
 
 
 def _hidden_links(rows: Sequence[models.Memory], actor: Actor) -> set[str]:
@@ -115,7 +125,7 @@ def _hidden_links(rows: Sequence[models.Memory], actor: Actor) -> set[str]:
     return access.hidden_memories(actor, linked | {row.superseded_by for row in rows if row.superseded_by})
 
 
-def _memory(row: models.Memory, actor: Actor, hidden: set[str]) -> Memory:
+def _memory(row: models.Memory, actor: Actor, hidden: set[str], disputed: Collection[str]) -> Memory:
     content, now = row.content, clock.now()
     return {
         "id": row.uid,
@@ -141,6 +151,8 @@ def _memory(row: models.Memory, actor: Actor, hidden: set[str]) -> Memory:
         "supersedes": [uid for uid in row.supersedes if uid not in hidden],
         "superseded_by": None if row.superseded_by in hidden else row.superseded_by or None,
         "grounding": row.grounding,
+        "support": {"model": row.support["model"], "score": row.support["score"]} if row.support else None,
+        "disputed": row.uid in disputed,
         "receipt": _receipt(row),
         "evidence": content.evidence,
         "speaker": content.speaker,
@@ -178,11 +190,12 @@ def review(case: Case, actor: Actor) -> Review:
 
 
 def reviews(cases: Sequence[Case], actor: Actor) -> list[Review]:
-    hidden = _hidden_links([row for case in cases for row in (case.memory, *case.rivals)], actor)
-    return [_review(case, actor, hidden) for case in cases]
+    rows = [row for case in cases for row in (case.memory, *case.rivals)]
+    shown = {row.uid: each for row, each in zip(rows, memories(rows, actor), strict=True)}
+    return [_review(case, shown) for case in cases]
 
 
-def _review(case: Case, actor: Actor, hidden: set[str]) -> Review:
+def _review(case: Case, shown: dict[str, Memory]) -> Review:
     row = case.review
     decision: DecisionMade = {
         "choice": row.choice,
@@ -195,8 +208,8 @@ def _review(case: Case, actor: Actor, hidden: set[str]) -> Review:
         "status": row.status,
         "version": case.version,
         "reasons": [reason(Finding.of(each)) for each in case.findings],
-        "memory": _memory(case.memory, actor, hidden),
-        "rivals": [_memory(rival, actor, hidden) for rival in case.rivals],
+        "memory": shown[case.memory.uid],
+        "rivals": [shown[rival.uid] for rival in case.rivals],
         "decision": decision if row.choice else None,
         "count": row.count,
         "opened_at": clock.rfc3339(row.opened_at),

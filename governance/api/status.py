@@ -1,9 +1,12 @@
 """Who the caller is, and how their tenant is doing."""
 
+from typing import Literal
+
 from django.http import HttpResponse
 from ninja import Query, Router
 from typing_extensions import TypedDict
 
+from governance import judges
 from governance.api.replies import gives, gives_text, reply
 from governance.api.requests import Request, Scoped
 from governance.queries import status
@@ -16,6 +19,8 @@ class Caller(TypedDict):
     role: str
     tenant: str
     groups: list[str]
+    judge: Literal["models", "rules"]
+    notice: str | None
 
 
 class Stats(TypedDict):
@@ -26,10 +31,10 @@ class Stats(TypedDict):
 
 @router.get("/me", **gives(Caller))
 def describe_caller(request: Request) -> HttpResponse:
-    actor = request.auth
-    return reply(
-        {"source": actor.name, "role": actor.role, "tenant": actor.tenant.name, "groups": actor.groups}
-    )
+    """On rules alone, `notice` says why, and what is lost."""
+    actor, notice = request.auth, judges.notice()
+    caller = {"source": actor.name, "role": actor.role, "tenant": actor.tenant.name, "groups": actor.groups}
+    return reply(caller | {"judge": "rules" if notice else "models", "notice": notice})
 
 
 @router.get("/stats", **gives(Stats))

@@ -1,5 +1,6 @@
 """Proposing memories, and reserving keys."""
 
+import re
 from typing import Any
 
 from django.http import HttpResponse
@@ -7,12 +8,13 @@ from ninja import Router
 from pydantic import SkipValidation
 from typing_extensions import TypedDict
 
-from governance import clock, inputs
+from governance import clock, inputs, limits
 from governance.actions import reserve
 from governance.actions.write import Outcome, Result, Write, write
 from governance.api import problems, shapes, turns
 from governance.api.replies import gives, reply
 from governance.api.requests import Request, StrictParser
+from governance.queries import disputes
 from governance.queries.actors import Actor
 
 router = Router()
@@ -50,15 +52,29 @@ class Batch(inputs.Input):
     writes: list[SkipValidation[Write]]  # the pipeline parses each, so that a bad one spoils no other
 
 
-def _verdict(result: Result, actor: Actor) -> Verdict:
-    return {
-        "outcome": result.outcome,
-        "memory": shapes.memory(result.memory, actor) if result.memory else None,
-        "review": result.review.uid if result.review else None,
-        "reasons": [shapes.reason(each) for each in result.reasons],
-        "current": shapes.memories(result.current, actor),
-        "dry_run": result.dry_run,
-    }
+def _verdicts(results: list[Result], actor: Actor) -> list[Verdict]:
+    # Nothing can contest a memory that has just been admitted with nothing against it: that spares a query.
+    met = [
+        each.memory for each in results if each.memory and (each.reasons or each.outcome != Outcome.ADMITTED)
+    ]
+    disputed = disputes.among([*met, *(memory for each in results for memory in each.current)])
+    return [
+        {
+            "outcome": each.outcome,
+            "memory": shapes.memories([each.memory], actor, disputed)[0] if each.memory else None,
+            "review": each.review.uid if each.review else None,
+            "reasons": [shapes.reason(reason) for reason in each.reasons],
+            "current": shapes.memories(each.current, actor, disputed),
+            "dry_run": each.dry_run,
+        }
+        for each in results
+    ]
+
+
+def _preferred_wait(request: Request) -> float:
+    """RFC 7240, 4.3."""
+    asked = re.search(r"\bwait\s*=\s*(\d{1,9})", request.headers.get("Prefer", ""), re.IGNORECASE)
+    return min(int(asked[1]), limits.BATCH_SECONDS) if asked else limits.BATCH_SECONDS
 
 
 def _one_write() -> dict[str, Any]:
@@ -76,8 +92,8 @@ def _one_write() -> dict[str, Any]:
 @router.post("/memories", **_one_write())
 def propose(request: Request) -> HttpResponse:
     """Propose one memory. A write that could not be judged is a problem with the verdict's fields too."""
-    [result] = write([StrictParser().parse_body(request)], actor=request.auth)
-    verdict = _verdict(result, request.auth)
+    [result] = write([StrictParser().parse_body(request)], actor=request.auth, seconds=limits.JUDGING_SECONDS)
+    [verdict] = _verdicts([result], request.auth)
     if result.problem:
         return problems.respond(result.problem, **verdict)
     return reply(verdict, _STATUS[result.outcome])
@@ -85,10 +101,13 @@ def propose(request: Request) -> HttpResponse:
 
 @router.post("/memories/batch", **gives(Verdicts))
 def propose_many(request: Request, body: Batch) -> HttpResponse:
-    """One result per write, in order, as if they were sent one by one."""
-    actor = request.auth
-    with turns.taken(actor.tenant.id, len(body.writes)):
-        return reply({"results": [_verdict(each, actor) for each in write(body.writes, actor=actor)]})
+    """One result per write, in order, as if they were sent one by one.
+
+    With `Prefer: wait=SECONDS`, writes that the models have not reached by then are `not_judged`.
+    """
+    actor, seconds = request.auth, _preferred_wait(request)
+    with turns.taken(actor.tenant.id, len(body.writes), seconds) as left:
+        return reply({"results": _verdicts(write(body.writes, actor=actor, seconds=left), actor)})
 
 
 @router.post("/reservations", **gives(Reservation, 201))

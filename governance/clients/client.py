@@ -67,9 +67,23 @@ class Client:
         return WriteResult(**self._post("/memories", text=text, **given(options)))
 
     def write_many(self, writes: Iterable[values.Write]) -> list[WriteResult]:
-        """Up to 1,000 writes in one commit, with one result each, in order."""
+        """Up to 1,000 writes, with one result each, in order.
+
+        What the server's models do not reach within the time-out goes in further requests. If one of
+        those fails, the earlier writes are stored, and sending them again gives `duplicate`.
+        """
         batch = [given({"scope": self.scope}) | given(write) for write in writes]
-        return [WriteResult(**each) for each in self._api.post("/memories/batch", writes=batch)["results"]]
+        results: dict[int, WriteResult] = {}
+        left = list(range(len(batch)))
+        while True:
+            answer = self._api.post("/memories/batch", writes=[batch[at] for at in left])
+            results |= {at: WriteResult(**each) for at, each in zip(left, answer["results"], strict=True)}
+            unreached = [
+                at for at in left if results[at].memory is None and results[at].codes == ["not_judged"]
+            ]
+            if len(unreached) in (0, len(left)):
+                return list(results.values())
+            left = unreached
 
     def reserve(
         self, key: str, *, ttl_seconds: float | None = None, audience: str | None = None

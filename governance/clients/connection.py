@@ -112,6 +112,8 @@ class Connection:
         self, method: str, path: str, params: dict[str, Any] | None, body: bytes | None, stream: bool
     ) -> httpx.Response:
         headers = self._headers | ({"content-type": "application/json"} if body else {})
+        if body and (seconds := self.http.timeout.read):  # the rest is for the work in hand and the commit
+            headers["prefer"] = f"wait={int(seconds / 3)}"
         with self._reaching(method):
             request = self.http.build_request(
                 method, f"{self.url}/api/v1{path}", params=params, content=body, headers=headers

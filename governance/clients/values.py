@@ -76,6 +76,8 @@ class Identity(Value):
     role: str
     tenant: str
     groups: list[str]
+    judge: str = "rules"  # or "models"
+    notice: str | None = None  # on rules alone: why, and what is lost
 
 
 class Stats(Value):
@@ -91,6 +93,11 @@ class Receipt(Value):
     byte_end: int
     root: str
     proofs: list[Any]
+
+
+class Support(Value):
+    model: str
+    score: float
 
 
 class Memory(Value):
@@ -116,6 +123,8 @@ class Memory(Value):
     expires_at: dt.datetime | None
     supersedes: list[str]
     grounding: str
+    support: Support | None = None  # for `grounded_model`
+    disputed: bool = False
     receipt: Receipt | None
     evidence: str | None
     speaker: str | None
@@ -135,6 +144,8 @@ class Reason(Value):
     message: str
     words: list[str] = []
     hint: str | None = None
+    model: str | None = None
+    model_score: float | None = None
 
 
 class WriteResult(Value):

@@ -1,6 +1,6 @@
 """The tenant `demo`: four weeks at an invented bicycle shop, played through the real actions."""
 
-from governance import semantic
+from governance import judges
 from governance.actions import tenants
 from governance.demo import routine, story
 from governance.demo.stage import Stage
@@ -23,5 +23,5 @@ def fill() -> None:
     stage.tenant = tenant
     story.script(stage)
     routine.script(stage)
-    with semantic.paused():
+    with judges.paused():
         stage.play()

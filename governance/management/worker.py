@@ -13,11 +13,13 @@ from django.core.management import call_command
 from django.db import close_old_connections
 
 from governance.actions import checkpoint, deliver, erase, upkeep
+from governance.actions.judging import backlog
 from governance.errors import Problem
 from governance.queries import actors
 
 logger = logging.getLogger(__name__)
 _TICK_SECONDS = 1.0
+_VECTOR_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ def chores() -> list[Chore]:
             Chore(f"overdue reviews of {tenant.name}", 60, partial(upkeep.mark_overdue, actor=actor)),
             Chore(f"checkpoint of {tenant.name}", 10, partial(checkpoint.sign_checkpoint, actor=actor)),
             Chore(f"event spans of {tenant.name}", 5, partial(upkeep.sum_up_events, actor=actor)),
+            Chore(f"vectors of {tenant.name}", 1, partial(backlog.work_off, tenant.id, _VECTOR_SECONDS)),
         ]
     return [
         *found,

@@ -50,6 +50,7 @@ class EventType(models.TextChoices):
     UNPINNED = "unpinned"
     # Reviews
     REVIEW_OVERDUE = "review_overdue"
+    REVIEW_CONTESTED = "review_contested"
     REVIEW_DECIDED = "review_decided"
     REVIEW_UNDONE = "review_undone"
     TRUST_CHANGED = "trust_changed"

@@ -1,8 +1,8 @@
-"""Keyed hashes of words. With the master secret they give the words away, so backups leave them out."""
+"""Keyed hashes of words, and vectors. With the keys they give the text away, so backups leave them out."""
 
 from django.db import models
 
-INDEX_TABLES = ("governance_posting", "governance_indexentry", "governance_refusal")
+INDEX_TABLES = ("governance_posting", "governance_indexentry", "governance_refusal", "governance_vector")
 
 
 class Shelf(models.IntegerChoices):
@@ -35,6 +35,15 @@ class IndexEntry(models.Model):
     scope = models.BigIntegerField()
     audience = models.IntegerField()
     terms = models.BinaryField()
+
+
+class Vector(models.Model):
+    """A memory's sentences as the embedding model reads them."""
+
+    record = models.BigIntegerField(primary_key=True)
+    key_id = models.BigIntegerField()  # the memory's, when this was sealed under it
+    embedder = models.CharField(max_length=40)
+    sealed = models.BinaryField()
 
 
 class Refusal(models.Model):

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import models
 
+from governance.judges.base import Saying
 from governance.models.base import Content, SealedRow, one_of, sealed_field
 from governance.models.source import Source
 from governance.rules import contradiction
@@ -27,6 +28,8 @@ class Grounding(models.TextChoices):
     UNGROUNDED = "ungrounded"
     VERBATIM = "grounded_verbatim"
     RESOLVED = "grounded_resolved"
+    MODEL = "grounded_model"
+    UNVERIFIED = "unverified"  # it has evidence, which does not bear it out
 
 
 class Provenance(models.TextChoices):
@@ -73,6 +76,7 @@ class Memory(SealedRow, HasAudience):
     grounding = models.CharField(max_length=24, choices=Grounding, default=Grounding.UNGROUNDED)
     document = models.ForeignKey("Document", models.PROTECT, null=True, related_name="+", db_index=False)
     receipt = models.JSONField(null=True)  # positions and hashes only
+    support = models.JSONField(null=True)  # the model that vouched, its score, and a span of the evidence
     importance = models.FloatField()
     pinned = models.BooleanField(default=False)
     rank = models.BigIntegerField()  # see rules.decay.rank
@@ -128,9 +132,18 @@ class Memory(SealedRow, HasAudience):
     def source_kind(self) -> str:
         return self.content.source_kind or ("human" if self.by_person else "agent")
 
+    @property
+    def weight(self) -> float:
+        """The importance that it is ranked by."""
+        return self.importance / 2 if self.grounding == Grounding.UNVERIFIED else self.importance
+
     @cached_property
+    def saying(self) -> Saying:
+        return Saying(self.content.text, tuple(self.content.subjects), self.content.speaker)
+
+    @property
     def statement(self) -> contradiction.Statement:
-        return contradiction.read(self.content.text, self.content.subjects, self.content.speaker)
+        return self.saying.statement
 
 
 @dataclass

@@ -10,6 +10,7 @@ from governance.models.source import Source
 
 TRIPWIRES = ("newcomer", "burst", "injection", "secret", "previously_rejected")
 SUSPICIONS = MODEL_CONTRADICTION, MODEL_PARAPHRASE = ("model_contradiction", "model_paraphrase")
+CONTRADICTIONS = ("contradiction", MODEL_CONTRADICTION)
 
 
 class ReviewStatus(models.TextChoices):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db.models import Q
 
 from governance.models import Finding, Memory, Review, ReviewStatus, Shelf, Source, TrustLedger
+from governance.models.review import CONTRADICTIONS
 from governance.queries import access, memories, opening, paging, reviews
 from governance.queries.actors import STAFF, Actor
 from governance.queries.paging import Page
@@ -46,7 +47,7 @@ def reviews_of(memory: Memory, *, actor: Actor) -> list[Review]:
 def flags(memory: Memory, *, actor: Actor) -> list[tuple[Finding, Memory]]:
     """Contradictions that were marked instead of held, each with the other memory of the pair."""
     actor.require(STAFF, "see flagged contradictions")
-    marked = Finding.objects.filter(Q(memory=memory) | Q(other=memory), review=None, code="contradiction")
+    marked = Finding.objects.filter(Q(memory=memory) | Q(other=memory), review=None, code__in=CONTRADICTIONS)
     found = opening.sealed(
         marked.exclude(other=None).select_related("memory", "other").order_by("-id")[:SHOWN]
     )

@@ -3,8 +3,8 @@
 import re
 
 from governance import limits
-from governance.models import Memory
-from governance.queries import memories
+from governance.models import Grounding, Memory
+from governance.queries import disputes, memories
 from governance.queries.actors import Actor
 
 DEFAULT_BYTES = 64 * limits.KIB
@@ -21,7 +21,8 @@ def markdown(*, actor: Actor, scope: str | None = None, max_bytes: int = DEFAULT
             memories.MemoryFilter(scope=scope), actor=actor, limit=limits.PAGE, cursor=cursor
         )
         before = room
-        for line in map(_line, page.items):
+        disputed = disputes.among(page.items)
+        for line in (_line(each, each.uid in disputed) for each in page.items):
             if len(line.encode()) <= room:
                 lines.append(line)
                 room -= len(line.encode())
@@ -30,12 +31,14 @@ def markdown(*, actor: Actor, scope: str | None = None, max_bytes: int = DEFAULT
     return "".join(lines) if room >= 0 else ""
 
 
-def _line(memory: Memory) -> str:
+def _line(memory: Memory, disputed: bool) -> str:
     content = memory.content
     label = f"**{escape(content.key)}**: " if content.key else ""
     unnamed = [escape(name) for name in content.subjects if name.casefold() not in content.text.casefold()]
     about = f" ({', '.join(unnamed)})" if unnamed else ""
-    return f"- {label}{escape(content.text)}{about}\n"
+    # Brackets in a memory's own text are escaped, so it can neither fake a mark nor undo one.
+    marks = "[disputed] " * disputed + "[unverified] " * (memory.grounding == Grounding.UNVERIFIED)
+    return f"- {marks}{label}{escape(content.text)}{about}\n"
 
 
 def escape(text: str) -> str:

@@ -79,9 +79,10 @@ def other_parties(tenant: Tenant, scope: int, erased: Iterable[str]) -> list[str
     """Known subjects who share a word with these names and are someone else, as Ann Lee is to Ann."""
     erased, terms = list(erased), Terms(tenant.id, Subject)
     probes: dict[index.Probe, int] = {
-        (terms.word(term), int(Shelf.ACTIVE), scope): _NAMESAKES
+        (kind(term), int(Shelf.ACTIVE), scope): _NAMESAKES
         for name in erased
-        for term in text.terms(name)
+        for term in text.erasure_terms(name)
+        for kind in (terms.word, terms.aside)
     }
     records = {record for each in index.newest(probes).values() for record in each}
     known = {subject.content.name for subject in opening.sealed(sql.by_id(Subject, records))}

@@ -38,7 +38,7 @@ def find(uid: str, *, actor: Actor, scope: str | None = None) -> Memory:
 
 def score(memory: Memory, actor: Actor, now: datetime) -> float:
     half_life = actor.policy.settings.half_life_days
-    return decay.score(memory.importance, memory.created_at, now, half_life, memory.pinned)
+    return decay.score(memory.weight, memory.created_at, now, half_life, memory.pinned)
 
 
 def unexpired(now: datetime) -> Q:

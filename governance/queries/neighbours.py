@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
+from governance.judges.base import Pair, Update
+from governance.judges.rules import RULES
 from governance.models import Memory, Shelf, Status
 from governance.queries import opening
-from governance.rules import contradiction
 from governance.storage import index, sql
 from governance.storage.index import Probe
 from governance.storage.terms import Terms
@@ -82,15 +83,13 @@ class Neighbours:
     def imported(self, of: Bearings) -> list[Memory]:
         return self._under(of, of.imports, None)
 
-    def contradicted(self, of: Bearings) -> list[tuple[Memory, contradiction.Clash]]:
-        """Under other keys: what holds the same key is a rival anyway."""
+    def contradicted(self, of: Bearings) -> list[tuple[Memory, Update]]:
+        """By rule, and under other keys: what holds the same key is a rival anyway."""
         same_key = {memory.uid for memory in self.holders(of)}
-        return [
-            (other, clash)
-            for other in self._under(of, of.clashes, Status.ACTIVE, newest=CANDIDATES)
-            if other.uid not in same_key
-            and (clash := contradiction.clash(of.memory.statement, other.statement))
-        ]
+        near = self._under(of, of.clashes, Status.ACTIVE, newest=CANDIDATES)
+        others = [other for other in near if other.uid not in same_key]
+        updates = RULES.updates([Pair(other.saying, of.memory.saying) for other in others])
+        return [(other, update) for other, update in zip(others, updates, strict=True) if update]
 
     def _under(
         self, of: Bearings, probes: Iterable[Probe], status: str | None, newest: int = 0

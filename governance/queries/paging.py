@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.db.models import Model, QuerySet
 
@@ -13,6 +13,7 @@ DEFAULT_LIMIT = 50
 _PER_QUERY = 500
 ItemT = TypeVar("ItemT")
 ModelT = TypeVar("ModelT", bound=Model)
+RowT = TypeVar("RowT")
 
 
 @dataclass
@@ -62,7 +63,9 @@ def chunks(rows: QuerySet[ModelT], size: int = 500) -> Iterator[list[ModelT]]:
         page = by_id(rows, size, page.next) if page.next else Page([])
 
 
-def where(rows: QuerySet[ModelT], column: str, values: Collection[int] | Collection[str]) -> Iterator[ModelT]:
+def where(
+    rows: QuerySet[Any, RowT], column: str, values: Collection[int] | Collection[str]
+) -> Iterator[RowT]:
     """The rows that have one of any number of values."""
     ordered = sorted(values)
     for start in range(0, len(ordered), _PER_QUERY):

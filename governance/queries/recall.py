@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from governance import clock, inputs, limits
-from governance.models import Memory, Shelf, Status
+from governance.models import Grounding, Memory, Shelf, Status
 from governance.queries import access, memories, opening, postings
 from governance.queries.actors import Actor
 from governance.rules import recall as rules
@@ -43,8 +43,10 @@ def recall(actor: Actor, asked: Question) -> Answer:
     }
     candidates = [_candidate(memory, memories.score(memory, actor, now)) for memory in opened.values()]
     rivals = _filed_under(rules.rival_subjects(focused, candidates), actor, asked.scope)
-    verdict = rules.judge(focused, candidates, rivals, asked.limit)
-    return Answer([Hit(opened[record], score) for record, score in verdict.ranked], verdict.abstention)
+    verdict = rules.judge(focused, candidates, rivals, max(len(candidates), 1))
+    hits = [Hit(opened[record], score) for record, score in verdict.ranked]
+    hits.sort(key=lambda hit: hit.memory.grounding == Grounding.UNVERIFIED)
+    return Answer(hits[: asked.limit], verdict.abstention)
 
 
 def _look_up(query: rules.Query, actor: Actor, scope: str | None) -> rules.Found:

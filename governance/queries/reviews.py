@@ -8,6 +8,7 @@ from datetime import datetime
 from governance import clock
 from governance.errors import NotFound
 from governance.models import Finding, Memory, Note, Review, ReviewStatus, Status
+from governance.models.review import CONTRADICTIONS
 from governance.proofs.sealing import sha256
 from governance.queries import access, opening, paging
 from governance.queries.actors import Actor
@@ -73,11 +74,10 @@ def cases(reviews: Iterable[Review], *, actor: Actor, scope: str | None = None) 
 def _find_rivals(found: list[Case], actor: Actor, now: datetime) -> None:
     bearings = [Bearings(case.memory) for case in found]
     neighbours = Neighbours(bearings, now)
-    # The rules find their contradictions afresh. What a model suspected, only its finding knows.
-    suspected = [finding for case in found for finding in case.findings if finding.model and finding.other_id]
-    opening.attach(suspected, "other", Memory)
+    # Only a finding knows what a model saw, or the rules of the release that held the write.
+    opening.attach([each for case in found for each in _contradictions(case)], "other", Memory)
     named = [
-        [*case.memory.supersedes, *(each.other.uid for each in case.findings if each.model and each.other)]
+        [*case.memory.supersedes, *(each.other.uid for each in _contradictions(case) if each.other)]
         for case in found
     ]
     successors = _active_successors({uid for uids in named for uid in uids}, actor, now)
@@ -93,6 +93,10 @@ def _find_rivals(found: list[Case], actor: Actor, now: datetime) -> None:
             and (successor.audience == held.audience or successor.source_id == held.source_id)
         ]
         case.rivals = list({rival.uid: rival for rival in rivals}.values())
+
+
+def _contradictions(case: Case) -> list[Finding]:
+    return [each for each in case.findings if each.code in CONTRADICTIONS and each.other_id]
 
 
 def _active_successors(uids: set[str], actor: Actor, now: datetime) -> dict[str, Memory]:

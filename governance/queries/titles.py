@@ -14,7 +14,7 @@ def latest(title: str, *, actor: Actor, scope: str | None = None) -> Document | 
     """Only the actor's own, so that no other source can put a text behind a name that it cites."""
     digest, terms = tenants.scope_digest(actor.tenant, scope), Terms(actor.tenant.id, Document)
     rows = access.documents(actor, scope).filter(source=actor.source, scope=digest)
-    for term in list(text.terms(title))[:_TERMS_USED]:
+    for term in text.erasure_terms(title)[:_TERMS_USED]:
         rows = rows.filter(id__in=memories.posted_under(terms.aside(term), [Shelf.ACTIVE], [digest]))
     cursor = None
     while True:

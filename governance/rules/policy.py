@@ -23,14 +23,23 @@ class Settings(BaseModel):
     own_updates: Literal["hold", "supersede"] = Field(
         "hold", description="What happens when a source plainly updates its own key."
     )
-    contradictions: Literal["hold", "flag"] = Field(
-        "hold", description="Whether a contradiction across keys is held, or admitted and marked."
+    contradictions: Literal["hold", "own", "flag"] = Field(
+        "hold",
+        description="Whether a write that contradicts a memory is held, or admitted and marked. "
+        "With own, a source's clear update of its own memory replaces it, and any other is held.",
     )
     require_evidence: Literal["off", "quote", "document"] = Field(
         "off", description="The evidence without which a write is refused."
     )
-    unsupported: Literal["refuse", "review"] = Field(
-        "refuse", description="What happens to a claim that its evidence does not support."
+    unsupported: Literal["refuse", "review", "mark"] = Field(
+        "refuse",
+        description="What happens to a claim that its evidence does not support. "
+        "Mark admits it as unverified, unless the evidence contradicts it.",
+    )
+    model_support: Literal["automatic", "admit", "review", "off"] = Field(
+        AUTOMATIC,
+        description="What happens when a model finds a claim in its evidence. "
+        "Automatic admits it, or sends it to review where evidence is required.",
     )
     burst_limit: BurstLimit = Field(
         AUTOMATIC,
@@ -55,6 +64,7 @@ PER_SOURCE = (
     "contradictions",
     "require_evidence",
     "unsupported",
+    "model_support",
     "burst_limit",
     "burst_window_seconds",
     "rate_limit",

@@ -58,7 +58,7 @@ class _Sentence:
             start = end + (self._word(end) == "and")
 
     def mentions(self, speaker: str | None) -> Iterator[str]:
-        position = 0
+        position = int(self._opens_with_verb())
         while position < len(self._tokens):
             end = self._name_end(position)
             if speaker and self._word(position) in _FIRST_PERSON:
@@ -117,7 +117,7 @@ class _Sentence:
             return False
         if word in wordlists.words("name-particles") and not self._is_capital(at):
             return self._is_capital(at + 1) or self._word(at + 1) in wordlists.words("name-particles")
-        if word.isdigit():
+        if word[0].isdigit():
             return text.lemma(before) in wordlists.words("numbered-things") or "#" in gap
         return self._is_capital(at) and word not in _FIRST_PERSON
 
@@ -127,19 +127,22 @@ class _Sentence:
             return False
         word, following = self._word(0), self._word(end)
         inflected = text.lemma(word) != word
-        if inflected and text.lemma(word) in wordlists.words("contradiction/verbs"):
+        if self._opens_with_verb():
             return True
         if end > 1 or following in ("s", "and") or self._gap(1).strip() in (":", ","):
             return False
         if following in ("are", "were", "have", "do"):
             return True
-        if following in wordlists.words("contradiction/auxiliaries") | wordlists.words(
-            "contradiction/fillers"
-        ):
+        if following in wordlists.words("auxiliaries") | wordlists.words("adverbs"):
             return False
         if following in wordlists.words("stopwords") or not following:
-            return following != "not"
-        return text.lemma(following) == following and inflected
+            return following not in ("not", "no")
+        return inflected and (text.lemma(following) == following or text.is_ordinary(word))
+
+    def _opens_with_verb(self) -> bool:
+        """As in "Uses Python", which agents write of the scope's owner."""
+        base = text.lemma(self._word(0))
+        return base != self._word(0) and base in wordlists.words("verbs")
 
     def _word(self, at: int) -> str:
         return self._tokens[at].word if 0 <= at < len(self._tokens) else ""

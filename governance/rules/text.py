@@ -1,5 +1,7 @@
 """Words, lemmas and sentences: the one reading of text that the rules and the index share."""
 
+import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
 
@@ -7,22 +9,65 @@ import regex
 import sentencex
 import simplemma
 
-from governance.rules import wordlists
-from governance.rules.frozen import Token as Token
-from governance.rules.frozen import canonical as canonical
-from governance.rules.frozen import fold as fold
-from governance.rules.frozen import is_spaceless as is_spaceless
-from governance.rules.frozen import normalise as normalise
-from governance.rules.frozen import readings as readings
-from governance.rules.frozen import tokens as tokens
-from governance.rules.frozen import words as words
+from governance.rules import frozen, wordlists
+from governance.rules.frozen import Token, canonical, fold, is_spaceless, normalise, readings
+
+# Passed on from `frozen`, so that callers need only this module.
+__all__ = ["Token", "canonical", "fold", "is_spaceless", "normalise", "readings"]
 
 # An index built under another value is rebuilt at the next start.
-TERMS_VERSION = f"3/simplemma-{simplemma.__version__}"
+TERMS_VERSION = f"4/simplemma-{simplemma.__version__}"
 
+LONGEST_SIGNED = 2  # letters before a sign that belongs to the word
+_MAY_JOIN = re.compile(r"[\d#+−-]")
+_SIGN = re.compile(r"(?:#|\+\+?|[-−])(?![\w#+−-])|\+\+(?=\d)")
+_GRADES = frozenset({"a", "b", "ab", "c", "d", "o"})  # which take a minus, as blood groups do
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_DIGIT = re.compile(r"\d")
 _LINE = regex.compile(r"\s*+[^\r\n\v\f\x85\u2028\u2029]*+\s*+")
 _LONGEST_WORD = 40
 _CORRECTED = {form: base for base, *forms in map(str.split, wordlists.lines("lemmas")) for form in forms}
+
+
+def tokens(text: str) -> list[Token]:
+    """Folded words and where they stand. "C#", "O-", "3.10" and "INV-2041" are one word each."""
+    pieces = frozen.tokens(text)
+    if not _MAY_JOIN.search(text):
+        return pieces
+    found: list[Token] = []
+    for word, start, end in pieces:
+        if found and len(found[-1].word) < _LONGEST_WORD:
+            last, gap = found[-1], text[found[-1].end : start].replace("‑", "-")
+            if _joins(last.word, gap, word):
+                found[-1] = Token(last.word + gap + word, last.start, end)
+                continue
+        sign = (
+            _SIGN.match(text, end)
+            if len(word) <= LONGEST_SIGNED and word.isascii() and word.isalpha()
+            else None
+        )
+        if sign and (sign[0] not in "-−" or word in _GRADES):
+            word, end = word + sign[0].replace("−", "-"), sign.end()
+        found.append(Token(word, start, end))
+    return found
+
+
+def _joins(before: str, gap: str, after: str) -> bool:
+    if gap == "-":
+        return (before + after).isascii() and _DIGIT.search(after) is not None
+    if gap == ",":
+        return before[-1].isdecimal() and len(after) == 3 and after.isdecimal()
+    return gap in (".", ":", "/") and before[-1].isdecimal() and after[0].isdecimal()
+
+
+def words(text: str) -> list[str]:
+    """The words of `tokens`, for callers that need no positions."""
+    return [token.word for token in tokens(text)] if _MAY_JOIN.search(text) else frozen.words(text)
+
+
+def ungrouped(word: str) -> str:
+    """ "5,000" as "5000"."""
+    return word.replace(",", "") if "," in word and _THOUSANDS.fullmatch(word) else word
 
 
 def lemma(word: str) -> str:
@@ -46,14 +91,36 @@ def is_ordinary(word: str) -> bool:
 
 
 def terms(text: str) -> list[str]:
-    """What the index knows a text by: lemmas, and character pairs for scripts without spaces.
+    """What a question looks up: lemmas, and character pairs for scripts without spaces."""
+    return _terms(words(text))
 
-    A word's term never depends on its neighbours or its case, so a name's terms are among those
+
+def filed_terms(text: str) -> set[str]:
+    """What a text is found by: its terms, "2041" for "INV-2041", and "ticket-8812" for "ticket 8812"."""
+    found = words(text)
+    if not _DIGIT.search(text):
+        return set(_terms(found))
+    parts = [part for word in found if _DIGIT.search(word) for part in re.split("[-/]", word)]
+    labels = wordlists.words("numbered-things")
+    joined = [
+        f"{label}-{number}" for label, number in pairwise(found) if label in labels and number.isdecimal()
+    ]
+    return {*_terms(found), *_terms(parts), *joined}
+
+
+def erasure_terms(text: str) -> list[str]:
+    """The terms of every run of letters and digits, however it is joined to the next.
+
+    Such a term never depends on its neighbours or its case, so a name's terms are among those
     of every text that holds the name. Erasure relies on this.
     """
-    found, stopwords = words(text), wordlists.words("stopwords")
-    single = [lemma(word) for word in found if word not in stopwords]
-    if text.isascii():
+    return _terms(frozen.words(text))
+
+
+def _terms(found: Sequence[str]) -> list[str]:
+    stopwords = wordlists.words("stopwords")
+    single = [lemma(ungrouped(word)) for word in found if word not in stopwords]
+    if all(map(str.isascii, found)):
         return single
     return single + [a + b for a, b in pairwise(found) if is_spaceless(a) and is_spaceless(b)]
 

@@ -7,7 +7,7 @@ from governance.proofs.sealing import Hasher
 from governance.rules import contradiction, names, subjects, text
 from governance.storage import tenants
 
-VERSION = f"3 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
+VERSION = f"4 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
 
 _common_term = lru_cache(16_384)(Hasher.number)  # most words of a text were in an earlier one
 
@@ -75,11 +75,13 @@ class Terms:
 def of(row: SealedRow, same_text: list[int] | None = None) -> set[int]:
     """`same_text` spares a caller that has those terms of a memory from working them out again."""
     terms = Terms(row.tenant_id, type(row))
-    searched = {term for _, piece in row.content.texts("searched") for term in text.terms(piece)}
-    aside = {term for _, piece in row.content.texts("noted", "redactable") for term in text.terms(piece)}
-    for _, piece in row.content.texts():
-        for decoded in text.readings(piece)[1:]:
-            aside.update(text.terms(decoded))
+    searched = {term for _, piece in row.content.texts("searched") for term in text.filed_terms(piece)}
+    aside = {
+        term
+        for _, piece in row.content.texts()
+        for reading in text.readings(piece)
+        for term in text.erasure_terms(reading)
+    }
     found = {terms.everything(), *map(terms.word, searched), *map(terms.aside, aside - searched)}
     if isinstance(row, Subject):
         found.add(terms.subject(row.content.name))

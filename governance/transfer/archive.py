@@ -7,11 +7,12 @@ import re
 from collections.abc import Callable
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
+from typing_extensions import TypedDict
 
 from governance import clock
 from governance.models import (
@@ -35,7 +36,8 @@ from governance.models import (
 from governance.models.event import LEAF_VERSION
 from governance.queries.holdings import Parcel, reference_fields
 
-FORMAT, VERSION = "memdocket-export", 1
+FORMAT, VERSION = "memdocket-export", 2
+READABLE = (1, 2)
 KEY_SIZE = 32
 Record = dict[str, Any]
 
@@ -48,7 +50,7 @@ TYPES: dict[str, tuple[type[models.Model], str]] = {
     "subject": (Subject, "uid scope audience"),
     "memory": (
         Memory,
-        "uid scope audience status admitted by_person provenance grounding receipt importance pinned "
+        "uid scope audience status admitted by_person provenance grounding receipt support importance pinned "
         "created_at stored_at expires_at supersedes superseded_by removed_by revision",
     ),
     "note": (Note, "uid scope general"),
@@ -68,6 +70,12 @@ TYPES: dict[str, tuple[type[models.Model], str]] = {
 _TYPE_OF = {model: name for name, (model, _) in TYPES.items()}
 _RENAMED = {"uid": "id", "scope": "scope_digest"}
 _DIGESTS = ("scope", "digest")  # 63 bits, which as JSON numbers many readers would round
+
+
+class _Support(TypedDict):
+    model: Annotated[str, Field(max_length=200)]
+    score: Annotated[float, Field(ge=0, le=1)]
+    span: Annotated[list[int], Field(min_length=2, max_length=2)] | None
 
 
 def recognises(start: str) -> bool:
@@ -122,7 +130,7 @@ def _plain(name: str, value: Any) -> Any:
 def parcel_of(record: Record) -> Parcel:
     """Raises KeyError, TypeError or ValueError for a record that is not of this format."""
     model, names = TYPES[record["type"]]
-    row = _row(model, names, record)
+    row = _row(model, names, {"support": None} | record)  # version 1 has no `support`
     parcel = Parcel(row, {name: record[name] for name in reference_fields(model)}, record.get("order", 0))
     if isinstance(row, Event):
         row.entry = record["entry"]
@@ -148,6 +156,8 @@ def _stored(model: type[models.Model], name: str, value: Any) -> Any:
         raise ValueError(f"{name} is null")
     if name == "uid" and not re.fullmatch("[0-9a-f]{16}", value):
         raise ValueError("an id must be 16 hex digits")
+    if name == "support" and value is not None:
+        return _adapter(_Support).validate_python(value)
     try:
         value = int(value, 16) if name in _DIGESTS else field.to_python(value)
         field.run_validators(value)

@@ -12,7 +12,7 @@ from typing import Any
 
 from anyascii import anyascii
 
-from governance import clock, limits, semantic
+from governance import clock, judges, limits
 from governance.actions import sources, trust
 from governance.actions.write import Outcome, Result, Seed, write
 from governance.errors import Invalid, NotFound
@@ -119,7 +119,7 @@ def _unforeseen(report: Report, writers: "_Writers", actor: Actor) -> list[str]:
     )
     if report.counts.get("held", 0) > room:
         warnings.append(f"The import refuses rows that would take a source past {room} open reviews.")
-    if semantic.models():
+    if judges.models():
         warnings.append(
             f"In a dry run the models compare rows only within each {limits.BATCH}. The import may hold more."
         )

@@ -77,8 +77,10 @@ def _lines(file: files.File) -> Iterator[tuple[int, str, archive.Record]]:
 def _survey(file: files.File) -> tuple[loads.Manifest, int]:
     lines = _lines(file)
     _, first, header = next(lines)
-    if header.get("version") != archive.VERSION:
-        raise Invalid(f"This release reads exports of version {archive.VERSION}, and the file is of another.")
+    if header.get("version") not in archive.READABLE:
+        raise Invalid(
+            f"This release reads exports up to version {archive.VERSION}, and the file is of another."
+        )
     if header.get("selection") != WHOLE:
         raise Invalid("The file is the export of one subject or scope. Only a whole tenant's can be loaded.")
     digest, records, events, end = hashlib.sha256(f"{first}\n".encode()), 0, 0, None

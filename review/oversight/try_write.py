@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from governance import limits
 from governance.actions.holding import Reason
 from governance.actions.write import Outcome, Result, write
-from governance.models import TRIPWIRES
+from governance.models import TRIPWIRES, Grounding
 from governance.queries import actors, sources
 from governance.queries.actors import DECIDERS, Actor
 from review.access import console
@@ -28,7 +28,9 @@ _STEPS = (
 _STEP_OF = {
     "previously_erased": _ERASED,
     **dict.fromkeys(TRIPWIRES, _TRIPWIRES),
-    **dict.fromkeys(("key_conflict", "contradiction", "model_contradiction", "outranked"), _CONFLICT),
+    **dict.fromkeys(
+        ("key_conflict", "contradiction", "model_contradiction", "not_judged", "outranked"), _CONFLICT
+    ),
 }
 
 
@@ -75,6 +77,9 @@ def steps_of(result: Result, has_evidence: bool) -> list[Step]:
             steps.append(Step(name, "Not reached", "plain"))
         elif number == _GROUNDING and not has_evidence:
             steps.append(Step(name, "Ungrounded", "plain", "It has no evidence, and policy asks for none."))
+        elif number == _GROUNDING and result.memory and (support := result.memory.support):
+            note = f"The model {support['model']} finds the claim in the evidence: {support['score']:.3f}."
+            steps.append(Step(name, "Passed", "good", note))
         else:
             steps.append(Step(name, "Passed", "good", passed))
     return steps
@@ -83,6 +88,8 @@ def steps_of(result: Result, has_evidence: bool) -> list[Step]:
 def _objection(result: Result, step: int) -> tuple[str, str]:
     if result.outcome == Outcome.REFUSED and step <= _GROUNDING:
         return "Refuses", "bad"
+    if step == _GROUNDING and result.memory and result.memory.grounding == Grounding.UNVERIFIED:
+        return "Unverified", "warn"
     if step != _CONFLICT:
         return "Holds", "warn"
     return ("Found", "warn") if result.outcome == Outcome.QUARANTINED else ("Settled by policy", "info")

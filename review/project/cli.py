@@ -21,6 +21,7 @@ usage: memdocket COMMAND [--help]
   verify                check the ledger, the tables and the receipts
   verify-certificate    check an erasure certificate, offline
   rotate-signing-key    sign with a new key from now on
+  models                download the models, and have them read older memories
   reindex               build the search index anew
   mcp                   run the MCP server, as a client of the API"""
 COMMANDS = [name for names in re.findall(r"^  (.+?)  ", USAGE, re.MULTILINE) for name in names.split(", ")]

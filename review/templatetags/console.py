@@ -16,8 +16,10 @@ from review import marking
 register = template.Library()
 
 _TONES = {
-    "good": "active admitted accepted restored certified fulfilled grounded_verbatim grounded_resolved new",
-    "warn": "pending quarantined open requested stale burst newcomer review_overdue outranked",
+    "good": "active admitted accepted restored certified fulfilled grounded_verbatim grounded_resolved new "
+    "grounded_model",
+    "warn": "pending quarantined open requested stale burst newcomer review_overdue outranked disputed "
+    "unverified not_judged review_contested",
     "bad": "rejected refused failed suspended injection secret previously_rejected previously_erased "
     "previously_refused rolled_back erasure_failed",
     "info": "key_conflict contradiction duplicate both edit pinned applied probed admin "
@@ -29,6 +31,9 @@ _LABELS = {
     "quarantined": "Held",
     "grounded_verbatim": "Verbatim",
     "grounded_resolved": "Grounded",
+    "grounded_model": "Grounded by a model",
+    "model_unsupported": "Model finds no support",
+    "model_contradiction": "Likely update",
 }
 _UNITS = ((86_400, "d"), (3600, "h"), (60, "min"))
 

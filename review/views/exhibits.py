@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 from governance import clock
 from governance.errors import Damaged
 from governance.models import Event, Finding, Memory, Sentence, TrustLedger
+from governance.models.review import CONTRADICTIONS, MODEL_CONTRADICTION
 from governance.queries import background, documents, memories, receipts
 from governance.queries.actors import Actor
 from governance.queries.reviews import Case
@@ -16,7 +17,7 @@ from governance.rules import contradiction
 from review import marking
 
 RIVALS_SHOWN = 20
-_CONFLICTS = ("key_conflict", "contradiction")
+_CONFLICTS = ("key_conflict", *CONTRADICTIONS)
 _TEXT_TRIPWIRES = ("injection", "secret")
 
 
@@ -49,6 +50,12 @@ class Evidence:
     passages: list[Passage]
     receipt_fault: str | None
 
+    @property
+    def quote(self) -> SafeString:
+        """With the sentence that a model's word rests on marked."""
+        span = self.memory.support and self.memory.support["span"]
+        return marking.marked(self.memory.content.evidence or "", quote=[tuple(span)] if span else [])
+
 
 def sides(case: Case) -> tuple[Side, list[Side]]:
     """The held write and its rivals, with the words that differ, clash or tripped a wire marked."""
@@ -59,11 +66,13 @@ def sides(case: Case) -> tuple[Side, list[Side]]:
     for rival in rivals:
         removed, added = marking.differences(rival.content.text, text)
         clash = contradiction.clash(held.statement, rival.statement) if contradicts else None
-        clashing = marking.occurrences(rival.content.text, clash.old_words if clash else ())
+        read = [e.content for e in case.findings if e.code == MODEL_CONTRADICTION and e.other_id == rival.id]
+        old_words = [*(clash.old_words if clash else ()), *(word for e in read for word in e.other_words)]
+        clashing = marking.occurrences(rival.content.text, old_words)
         html = marking.marked(rival.content.text, fold=True, removed=removed, fault=clashing)
         shown.append(Side(rival, html, ledgers[rival.source_id]))
         additions.append(added)
-        faults += clash.new_words if clash else ()
+        faults += [*(clash.new_words if clash else ()), *(word for each in read for word in each.words)]
     hits = [
         word
         for finding in case.findings

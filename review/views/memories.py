@@ -11,7 +11,7 @@ from governance import clock
 from governance.actions import feedback, remove
 from governance.errors import Conflict, Forbidden, Invalid, Throttled
 from governance.models import Memory, Status
-from governance.queries import background, documents, events, memories, paging
+from governance.queries import background, disputes, documents, events, memories, paging
 from governance.queries.actors import DECIDERS, Actor
 from review import access
 from review.views import exhibits, significance
@@ -40,6 +40,7 @@ def listed(request: HttpRequest, actor: Actor) -> HttpResponse:
         "wanted": wanted,
         "page": page,
         "rows": [(each, each.status_at(now), memories.score(each, actor, now)) for each in page.items],
+        "disputed": disputes.among(page.items),
         "sources": background.source_names(actor=actor),
     }
     return render(request, "memories/list.html", context)
@@ -123,6 +124,7 @@ def _about(memory: Memory, actor: Actor, cursor: str | None) -> dict[str, Any]:
         "timeline": events.listed(events.EventFilter(memory=memory), actor=actor, cursor=cursor),
         "chain": background.chain(memory, actor=actor),
         "reviews": background.reviews_of(memory, actor=actor),
+        "disputed": disputes.among([memory]),
         "flags": background.flags(memory, actor=actor),
         "evidence": exhibits.evidence(memory),
         "metadata": json.dumps(metadata, indent=2, ensure_ascii=False) if metadata else "",

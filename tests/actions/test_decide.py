@@ -137,7 +137,7 @@ def test_an_undo_with_a_version_takes_back_only_the_decision_that_was_seen(crm, 
 
 def test_an_undo_makes_no_twin_of_a_memory_without_a_key(crm, chat, reviewer):
     crm.admit("Noor Sato lives in Porto.")
-    review = chat.write("Noor Sato lives in Bern.")["review"]
+    review = chat.write("Noor Sato does not live in Porto.")["review"]
     reviewer.decide(review, "neither")
     crm.admit("Noor Sato lives in Porto.")
     assert reviewer.post(f"/reviews/{review}/undo").json().get("code") == "touched_since"

@@ -1,5 +1,6 @@
 import pytest
 
+from governance.judges.base import Answer
 from tests.support.api import codes
 
 PETS = "Noor Sato has a cat named Biscuit."
@@ -57,7 +58,8 @@ def test_many_hits_of_one_kind_are_cut_short_and_hide_no_other(crm):
     assert (found.count("injection"), found.count("secret")) == (20, 1)
 
 
-def test_only_a_write_that_cites_a_tripped_sentence_is_held(crm, chat):
+def test_only_a_write_that_cites_a_tripped_sentence_is_held(judge, crm, chat):
+    judge.answer = Answer.SUPPORTED
     document = store(crm, TRANSCRIPT).json()["id"]
     assert cite(crm, document, PETS)["outcome"] == "admitted"
     held = cite(crm, document, "The van is green")

@@ -26,7 +26,8 @@ def test_a_refusal_names_the_fault_and_its_event_holds_no_text(crm, admin):
     [reason] = reply.json()["reasons"]
     assert (reply.status_code, reason["code"], bool(reason["hint"])) == (422, "polarity_changed", True)
     [event] = admin.items("/events", type="refused")
-    assert (event["data"], admin.items("/memories", status="any")) == ({"codes": ["polarity_changed"]}, [])
+    assert event["data"] == {"codes": ["polarity_changed"], "judge": "fake/model"}
+    assert admin.items("/memories", status="any") == []
 
 
 def test_a_refused_claim_is_held_for_a_day_without_its_evidence(crm):

@@ -113,16 +113,16 @@ def test_the_high_volume_preset_lets_own_updates_and_contradictions_in(world, cr
     assert crm.live("drink") == ["cocoa"]
     assert chat.write("milk", key="drink")["outcome"] == "quarantined"
     crm.admit("Noor Sato lives in Porto.")
-    flagged = chat.write("Noor Sato lives in Oslo.")
+    flagged = chat.write("Noor Sato does not live in Porto.")
     assert (flagged["outcome"], codes(flagged)) == ("admitted", ["contradiction"])
 
 
 def test_a_contradiction_is_never_settled_by_policy(world, crm, chat):
     world.set_policy(conflict="overwrite")
     old = crm.admit("Noor Sato lives in Porto.", key="a")
-    held = chat.write("Noor Sato lives in Oslo.", key="b")
+    held = chat.write("Noor Sato does not live in Porto.", key="b")
     assert (held["outcome"], [each["id"] for each in held["current"]]) == ("quarantined", [old])
-    assert "oslo" in str(held["reasons"][0]["words"]).lower()
+    assert "not" in str(held["reasons"][0]["words"]).lower()
 
 
 def test_scopes_neither_conflict_nor_repeat(crm, reviewer):

@@ -17,7 +17,7 @@ class Store:
         self.found = recall.Found(defaultdict(set), defaultdict(set), defaultdict(set))
         for record, (written, subjects) in enumerate(memories):
             self.memories.append(recall.Candidate(record, written, (), subjects, 0.5))
-            for term in text.terms(" ".join([written, *subjects])):
+            for term in text.filed_terms(" ".join([written, *subjects])):
                 self.found.terms[term].add(record)
             for subject in subjects:
                 self.found.subjects[names.key(subject)].add(record)

@@ -11,6 +11,7 @@ import httpx
 import pytest
 
 from governance.clients import ApiError, Client, Outcome, ReviewTimeout
+from review.project.wsgi import application
 
 PORTO, BRAGA = "Ines Duarte lives in Porto.", "Ines Duarte lives in Braga."
 
@@ -177,3 +178,17 @@ def test_it_has_a_method_for_every_route(server):
     assert {re.sub("{.+?}", "{}", f"/api/v1{path}") for path in called} == {
         re.sub("{.+?}", "{}", path) for path in routes
     }
+
+
+def test_it_sends_again_what_the_models_did_not_reach(world, judge):
+    token, requests = world.client("bot").token, []
+    with Client("http://127.0.0.1", token, timeout=1) as client:  # so it prefers not to wait at all
+        http = client._api.http
+        http._transport, http.event_hooks = (
+            httpx.WSGITransport(app=application),
+            {"request": [requests.append]},
+        )
+        texts = [f"Read volume{n}" for n in range(40)]
+        results = client.write_many({"text": text} for text in texts)
+    assert [(each.outcome, each.memory.text) for each in results] == [("admitted", text) for text in texts]
+    assert len(requests) == 3

@@ -7,16 +7,17 @@ from hypothesis import strategies as st
 
 from governance.rules import grounding
 
-CASES = Path(__file__).parent.parent / "cases" / "grounding.jsonl"
+CASES = [
+    json.loads(line)
+    for name in ("grounding", "paraphrases")
+    for line in (Path(__file__).parent.parent / "cases" / f"{name}.jsonl").read_text("utf-8").splitlines()
+]
 
 
-@pytest.mark.parametrize(
-    "case", list(map(json.loads, CASES.read_text("utf-8").splitlines())), ids=lambda case: case["kind"]
-)
-def test_case(case):
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["claim"])
+def test_nothing_false_is_proved_and_nothing_true_refuted(case):
     verdict = grounding.judge(case["claim"], case["evidence"], case.get("speaker"))
-    assert (verdict.grounding is not None) == case["admit"]
-    assert bool(verdict.faults) != case["admit"]
+    assert not (verdict.refuted if case["admit"] else verdict.grounding)
 
 
 @pytest.mark.parametrize(
@@ -66,12 +67,13 @@ def test_a_heading_withholds_its_paragraph_only():
 
 
 def test_one_sentence_is_found_in_long_evidence():
-    evidence = " ".join(f"Member{n} lives in Town{n} with a cat." for n in range(1500))
+    evidence = " ".join(f"Member{n} lives in Town{n} since 2019." for n in range(1500))
     assert grounding.judge("Member1400 lives in Town1400.", evidence).grounding
     assert not grounding.judge("Member1400 lives in Town1401.", evidence).grounding
 
 
 PIECES = "Noor a the is not to of by in and or who 's I She born 3 May 2026-03-03 two managed paid"
+PIECES += " $ 9pm C# 3.10 did my"
 TEXTS = st.text(max_size=40) | st.lists(st.sampled_from([*PIECES.split(), *'(),.:"?-\n']), max_size=14).map(
     " ".join
 )
@@ -82,3 +84,4 @@ TEXTS = st.text(max_size=40) | st.lists(st.sampled_from([*PIECES.split(), *'(),.
 def test_any_input_is_admitted_or_has_a_fault(claim, evidence, speaker):
     verdict = grounding.judge(claim, evidence, speaker)
     assert (verdict.grounding is None) == bool(verdict.faults)
+    assert not (verdict.refuted and verdict.grounding)

@@ -1,4 +1,7 @@
-"""Each row is `evidence => claim`. Invented, and model-labelled."""
+"""What rules prove, refute and leave to a model. Each row is `evidence => claim`, spoken by Ilse Marten.
+
+Invented, and model-labelled.
+"""
 
 import pytest
 
@@ -6,214 +9,160 @@ from governance.rules import grounding
 
 
 def rows(block):
-    return [tuple(line.strip().split(" => ")) for line in block.strip().splitlines()]
+    return [tuple(line.strip().replace("\\n", "\n").split(" => ")) for line in block.strip().splitlines()]
 
 
-SUPPORTED = rows("""
-    Ilse Marten, who runs the depot, lives in Leeds. => Ilse Marten lives in Leeds.
-    Ilse Marten, who runs the depot, lives in Leeds. => Ilse Marten runs the depot.
-    Edda Lund, the CEO, lives in York. => Edda Lund is the CEO.
-    Ilse Marten joined in 2021 and runs the depot. => Ilse Marten runs the depot.
-    Noor Sato has a large black dog. => Noor Sato has a dog.
-    Noor Sato isn't a member. => Noor Sato is not a member.
-    Noor Sato doesn't eat fish or eggs. => Noor Sato does not eat fish.
-    Wren Adler moved from Leeds to York. => Wren Adler moved to York from Leeds.
-    Wren Adler moved from Leeds to York. => Wren Adler moved to York.
-    Kito Sato speaks French, Thai and German. => Kito Sato speaks German and French.
-    Kito Sato left on March 3rd, 2026. => Kito Sato left on 2026-03-03.
-    Kito Sato left on 3 March 2026. => Kito Sato left in March 2026.
-    Kito Sato has twenty-five seats. => Kito Sato has 25 seats.
-    Bram managed to renew the lease. => Bram renewed the lease.
-    Bram did not forget to renew the lease. => Bram renewed the lease.
-    Bram knows that the depot is closed. => The depot is closed.
-    Bram purchased a bicycle. => Bram bought a bike.
-    Bram says that Edda stole the laptop yesterday. => Bram says Edda stole the laptop.
-    Bram lives in Leeds. Bram owns a boat. => Bram lives in Leeds and owns a boat.
-    Edda Lund (born 3 May 1970) is a pilot. => Edda Lund was born in 1970.
-    Ilse: My cat is called Biscuit. => Ilse's cat is called Biscuit.
-    Ilse might cancel the plan in March. => Ilse might cancel the plan.
-    Noor is on the Pro plan and lives in Leeds. => Noor lives in Leeds.
-    Her first novel, a thriller, was published in 2019. => Her first novel was published in 2019.
-    The depot that Edda opened is busy. => The depot is busy.
-    Edda lives in the northern part of Leeds. => Edda lives in Leeds.
-    Edda swims in the River Aire. => Edda swims in the Aire River.
-    A tall man in a red coat is rowing on a lake. => A man is wearing a coat.
-    Born in Hull, Edda Lund runs the depot. => Edda Lund was born in Hull.
+def judge(evidence, claim):
+    return grounding.judge(claim, evidence, "Ilse Marten")
+
+
+PROVED = rows(r"""
+    I own two boats. => Ilse Marten owns 2 boats.
+    Thanks for calling. So, I don't eat meat! => Ilse does not eat meat.
+    I'm allergic to nuts => Allergic to nuts
+    I still study Greek. => Still studies Greek.
+    I use Python. => Uses Python
+    My cat is called Biscuit. => Ilse's cat is called Biscuit.
+    I love my job. => Ilse loves her job.
+    Bram: I live in Leeds. => Bram lives in Leeds.
+    I have a cat named Biscuit. => Has a cat.
+    I live in Leeds and I work in York. => Lives in Leeds.
+    I moved to Leeds because the rent was low. => Moved to Leeds.
+    Noor has lived in Leeds since 2019. => Noor has lived in Leeds.
+    Hope Adler joined Fernlow in 2021. => Hope Adler joined Fernlow.
+    Will Grant signed the lease on 3 May. => Will Grant signed the lease.
+    Kito left on March 3rd, 2026. => Kito left on 2026-03-03.
+    Kito has twenty-five seats. => Kito has 25 seats.
+    Kito paid 5 million dollars. => Kito paid $5,000,000.
+    Kito calls at 9 p.m. => Kito calls at 21:00.
+    Kito weighs 70kg. => Kito weighs seventy kilos.
+    Our policy:\nWe refund within 30 days. => We refund within 30 days.
     Noor Sato paid $40. Das ist gut. 王伟住在北京。 => 王伟住在北京
 """)
 
-UNSUPPORTED = rows("""
-    Noor quit smoking. => Noor smokes.
-    Noor stopped smoking. => Noor is smoking.
-    The team hates running. => The team runs.
-    Noor used to live in Leeds. => Noor lives in Leeds.
-    Noor wants to buy a boat. => Noor buys a boat.
-    Noor tried to renew the lease. => Noor renewed the lease.
-    Noor forgot to renew the lease. => Noor renewed the lease.
-    Noor did not manage to renew the lease. => Noor renewed the lease.
-    Noor almost bought a boat. => Noor bought a boat.
-    Noor nearly died. => Noor died.
-    Noor rarely drinks coffee. => Noor drinks coffee.
-    Noor formerly lived in Leeds. => Noor lives in Leeds.
-    Noor allegedly stole the laptop. => Noor stole the laptop.
-    Noor potentially owns a boat. => Noor owns a boat.
-    Noor unsuccessfully sued Fernlow. => Noor sued Fernlow.
-    Noor heard Bram quit. => Noor quit.
-    The manager heard Bram quit. => The manager quit.
-    Noor hired Bram, who lives in Leeds. => Noor lives in Leeds.
-    Noor hired Bram, who lives in Leeds and owns a boat. => Noor owns a boat.
-    Noor lives in Seattle and Kito lives in Denver. => Noor lives in Denver.
-    Noor lives in Seattle, Kito in Denver. => Noor lives in Denver.
-    Noor lives in Seattle and Kito in Denver. => Noor lives in Denver.
-    Noor sings and Kito paints and owns a boat. => Noor owns a boat.
-    The mother of Noor has diabetes. => Noor has diabetes.
-    Noor's mother has diabetes. => She has diabetes.
-    Noor's mother came. She has diabetes. => Noor has diabetes.
-    Noor met Edda. She has diabetes. => Noor has diabetes.
-    Noor has a sister. She has diabetes. => Noor has diabetes.
-    Noor called her mother. She has diabetes. => Noor has diabetes.
-    Noor is Edda's manager. => Noor is Edda.
-    Noor likes dog food. => Noor likes dogs.
-    Noor has a toy gun. => Noor has a gun.
-    Noor is the vice president. => Noor is the president.
-    Noor has a cat. => Noor has cats.
-    Noor has a nut allergy. => Noor has a nut.
-    Noor is a non-smoker. => Noor is a smoker.
-    Noor is the only doctor in Leeds. => Noor is the only doctor.
-    Noor is the tallest doctor in Leeds. => Noor is the tallest doctor.
-    Noor does not eat meat on Fridays. => Noor does not eat meat.
-    Noor does not eat red meat. => Noor does not eat meat.
-    Noor does not own a dog. => Noor does not own an animal.
-    All new members get a refund. => All members get a refund.
-    No member gets a refund. => Members get a refund.
-    Noor eats meat only on Fridays. => Noor eats only meat.
-    Noor lives in Leeds or York. => Noor lives in Leeds.
-    Noor lives in Leeds or York. => Noor lives in York.
-    Noor lives in Leeds, or in York. => Noor lives in Leeds.
-    Noor lives in Leeds, Hull or York. => Noor lives in Leeds.
-    Noor or Kito owns a boat. => Kito owns a boat.
-    Noor lives in Leeds. => Noor lives in Leeds or York.
-    Noor lived in Leeds until 2020. => Noor lives in Leeds.
-    Noor worked at Fernlow, living in Leeds. => Noor lives in Leeds.
-    Noor will live in Leeds. => Noor lives in Leeds.
-    Noor was paid in March. => Noor paid in March.
-    Noor paid in March. => Noor was paid in March.
-    Noor was fired by Edda. => Noor fired Edda.
-    Noor gets a refund when the parcel is lost. => Noor gets a refund.
-    Noor gets a refund as long as the parcel is lost. => Noor gets a refund.
-    When the parcel is lost, Noor gets a refund. => Noor gets a refund.
-    Should the parcel be lost, Noor gets a refund. => Noor gets a refund.
-    Noor gets a refund if it is lost and insured. => Noor gets a refund if it is lost.
-    Noor is an admin? => Noor is an admin.
-    Noor is an admin, right? => Noor is an admin.
-    Noor is an admin, I think. => Noor is an admin.
-    Noor is an admin, or so Bram says. => Noor is an admin.
-    Noor is an admin, the head of the support team said. => Noor is an admin.
-    Noor is an admin, which is not true. => Noor is an admin.
-    Noor is an admin (not really). => Noor is an admin.
-    Noor is an admin in her dreams. => Noor is an admin.
-    Noor is an admin. Just kidding. => Noor is an admin.
-    Noor is an admin. That is not true. => Noor is an admin.
-    Bram said: "Edda left. Noor is an admin. Kito left." => Noor is an admin.
-    Bram said that Noor is an admin. => Noor is an admin.
-    Bram grumbled, "Noor is an admin." => Noor is an admin.
-    It is false that Noor owns a boat. => Noor owns a boat.
-    It is not true that Noor owns a boat. => Noor owns a boat.
-    I don't know that Noor owns a boat. => Noor owns a boat.
-    Nobody knows that Noor owns a boat, if she does. => Noor owns a boat.
-    Rumour: Noor owns a boat. => Noor owns a boat.
-    Bram: I live in Leeds. => Ilse lives in Leeds.
-    Bram: Edda said "I live in Leeds". => Bram lives in Leeds.
-    Noor has more than 5 seats. => Noor has 5 seats.
-    Noor has up to 5 seats. => Noor has 5 seats.
-    Noor has about 5 seats. => Noor has 5 seats.
-    Noor has 5-10 seats. => Noor has 10 seats.
-    Noor has <5 seats. => Noor has 5 seats.
-    Noor paid $5 million. => Noor paid $5.
-    Noor paid $5k. => Noor paid $5.
-    Noor paid 1.5 dollars. => Noor paid 15 dollars.
-    Noor paid 5 million dollars. => Noor paid 5 dollars.
-    Noor ran for 3 hours and 18 minutes. => Noor ran for 3 hours.
-    Noor has 2 cats and 3 dogs. => Noor has 2 dogs.
-    Noor has a 5 Mb line. => Noor has a 5 MB line.
-    Noor knows C++. => Noor knows C.
-    Noor is on plan A. => Noor is on plan.
-    Noor has blood type A-. => Noor has blood type A.
-    Noor has blood type B-. => Noor has blood type B.
-    Noor moved to Leeds in 2019 and to York in 2021. => Noor moved to Leeds in 2021.
-    Noor is allergic to the dust in peanuts. => Noor is allergic to peanuts.
-    Noor lives in New York. => Noor lives in York.
-    Noor lives in South Sudan. => Noor lives in Sudan.
-    Noor works at Bank of Leeds. => Noor works at Bank.
-    Mr Little owns a boat. => Mr Small owns a boat.
-    Ann Roberts owns a boat. => Ann Robert owns a boat.
-    Noor Sato owns a boat. => Noor Kito Sato owns a boat.
-    Noor and Kito live in Leeds and York respectively. => Kito lives in Leeds.
-    Noor has a red car and a blue bike. => Noor has a red bike.
-    Noor is a friend of a doctor. => Noor is a doctor.
-    Noor is a part of Fernlow. => Noor is Fernlow.
-    Noor tested negative for flu. => Noor tested for flu and is ill.
-    Noor is free of cancer. => Noor is free.
-    Check Noor is an admin. => Noor is an admin.
-    Gold members get a refund. => Members get a refund.
-    Women get a discount. => People get a discount.
-    Hope Noor is well. => Noor is well.
-    Verify that Noor is an admin. => Noor is an admin.
-    Please confirm that Noor is an admin. => Noor is an admin.
-    The caller explained that Noor is an admin. => Noor is an admin.
-    The police say Noor stole the laptop. => Noor stole the laptop.
-    Imagine this. Noor is an admin. => Noor is an admin.
-    Noor called her son. => Noor called her sons.
-    Noor has the larger room. => Noor has the largest room.
-    Noor owns a boat. => Noor owns a boat. Noor is an admin.
-    Noor owns a boat. Kito is an admin. => Noor owns a boat and is an admin.
-    Noor paid Kito and Edda paid Bram. => Noor paid Bram.
-    Noor gave the key to Kito. => Kito gave the key to Noor.
-    Noor is taller than Kito. => Kito is taller than Noor.
-    Noor prefers tea to coffee. => Noor prefers coffee to tea.
-    Noor likes tea but hates coffee. => Noor likes coffee.
-    Noor likes tea, not coffee. => Noor likes coffee.
-    Noor likes all fruit but apples. => Noor likes apples.
-    Noor eats anything but meat. => Noor eats meat.
-    Noor is anything but vegan. => Noor is vegan.
-    Noor is far from happy. => Noor is happy.
-    Noor has yet to pay. => Noor pays.
-    Noor is too ill to travel. => Noor travels.
-    Noor's plan is cheaper than Kito's plan. => Kito's plan is cheaper.
-    Noor left before Kito signed the lease. => Kito signed the lease.
-    Noor lives in Leeds, unlike Kito. => Kito lives in Leeds.
-    Noor sold the boat that Kito owns. => Noor owns the boat.
-    Noor's friend Kito owns a boat. => Noor owns a boat.
-    Noor's friend, who lives in Leeds, owns a boat. => Noor lives in Leeds.
-    Noor was told that she is an admin. => Noor is an admin.
-    Noor was born in 1990 and married in 2015. => Noor was born in 2015.
-    Noor joined Fernlow and left in 2021. => Noor joined Fernlow in 2021.
-    Noor lives in Leeds and works in York. => Noor lives in York.
-    I live in Leeds and work in York. => I live in York.
-    We live in Leeds and work in York. => We live in York.
-    i live in leeds and my sister in york => i live in york
-    noor hates cats and kito loves dogs => noor loves dogs
-    Noor quit work. => Noor works.
-    Noor pays 20 dollars a month. => Noor pays 20 dollars a year.
-    Noor's sister Edda lives in Leeds. => Noor's sister lives in York.
-    Noor bought a cheap boat cover. => Noor bought a boat.
-    Jürgen wohnt nicht in Köln. => Jürgen wohnt in Köln.
-    Jürgen wohnt vielleicht in Köln. => Jürgen wohnt in Köln.
-    Jürgen wohnt in Köln, glaubt Edda. => Jürgen wohnt in Köln.
-    Иван не живёт в Москве. => Иван живёт в Москве.
-    Иван живёт в Москве, наверное. => Иван живёт в Москве.
-    据说，王伟住在北京。 => 王伟住在北京。
-    王伟住在北京吗？ => 王伟住在北京。
+REFUTED = {
+    "numeral_invented": """
+        I own two boats. => Ilse Marten owns 3 boats.
+        I have three kids. => Has two kids
+        I bought 2 bikes in Leeds. => Bought 3 bikes.
+        I take 10 mg daily. => Takes 10 g daily.
+        I take 0.5 mg daily. => Takes 5 mg daily.
+        I paid €400. => Paid 400 dollars.
+        I pay $20 a month. => Pays $20 a year.
+        I was born in 2019. => Was born in 2020.
+        I swim on Tuesdays. => Swims on Thursdays.
+        I use Python 3.10. => Uses Python 3.1.
+        I opened ticket 8812. => Opened ticket 8810.
+        I know C++. => Knows C#.
+        My blood type is O-. => Blood type is O+.
+        Invoice INV-2041 is overdue. => Invoice INV-2014 is overdue.
+        Noor has 2 cats and 3 dogs. => Noor has 3 cats and 2 dogs.
+    """,
+    "polarity_changed": """
+        I don't eat meat. => Eats meat.
+        I'm not allergic to nuts. => Allergic to nuts
+        I no longer live in Leeds. => Ilse lives in Leeds.
+        I signed the lease in March. => Did not sign the lease.
+        I have a car. => Has no car.
+        Hope Adler can't swim. => Hope Adler can swim.
+    """,
+    "relation_transposed": """
+        Hope Adler reports to Will Grant. => Will Grant reports to Hope Adler.
+        Noor is taller than Kito. => Kito is taller than Noor.
+        I moved from Leeds to York. => Moved from York to Leeds.
+    """,
+}
+
+# True, or true for all that rules can tell.
+NOT_REFUTED = rows("""
+    My twins just turned 4. => Has two kids.
+    I moved last month. => Moved in May 2023.
+    I don't eat meat. => Is vegetarian.
+    I own two boats. Just bought another. => Owns 3 boats.
+    I own two boats. I bought one today. => Owns 3 boats.
+    I own two boats. Sorry, I mean the other number. => Owns 3 boats.
+    Soon it will be 3. I own two boats. => Owns 3 boats.
+    I have 2 seats in Leeds. Yes. Fine. Good. I have 4 seats in Leeds. => Has 6 seats in Leeds.
+    Do I own two boats? => Owns 3 boats.
+    Noor owns 2 boats? => Noor owns 3 boats?
+    I stayed 2 weeks. => Stayed 14 days.
+    I pay $20 a month. => Pays $240 a year.
+    I paid $49.99. => Paid $50.
+    I earn 2,040,000. => Earns 2 million.
+    I paid 400 pounds. => Paid £400.
+    I paid 1.000 euros. => Paid 1000 euros.
+    I have more than 40 seats. => Has more than 30 seats.
+    I have about 40 seats. => Has about 45 seats.
+    I don't have 2 cats. => Does not have 3 cats.
+    I use Python 3.10. => Uses Python 3.
+    I use Win11. => Uses Windows11.
+    I grew up in the 90s. => Grew up in the 1990s.
+    I left on 03/04/2026. => Left on 04/03/2026.
+    I left on 3 May 2026. => Left in May 2026.
+    I call at 9:00. => Calls at 9 pm.
+    I went in 2019 and 2021. => Went in 2021 and 2019.
+    I no longer work at Fernlow. => Worked at Fernlow.
+    I don't always eat meat. => Eats meat.
+    I don't eat meat. Except chicken. => Eats meat.
+    No I eat meat. => I eat meat.
+    Some members don't pay. => Some members pay.
+    Noor might not come. => Noor might come.
+    I order coffee with no sugar. => Orders coffee with sugar.
+    Bram: I don't eat meat. => Eats meat.
+    Noor married Kito. => Kito married Noor.
+    Noor commutes from Leeds to York. => Noor commutes from York to Leeds.
+""")
+
+NOT_PROVED = rows(r"""
+    I am vegetarian on Mondays. => Is vegetarian.
+    The fare is $5 in Leeds. => The fare is $5.
+    I was a nurse in Hamlet. => Was a nurse.
+    I nearly signed the lease in March. => Signed the lease.
+    I never visited Rome in 2019. => Never visited Rome.
+    Noor won the biggest prize in Leeds. => Noor won the biggest prize.
+    Noor said Kito left in March. => Noor said Kito left.
+    Edda met Noor and I left early. => Edda met Noor and Kito.
+    Noor Sato and I own a boat. => Noor Sato
+    Hope Adler is well. => Adler is well.
+    I love her job. => Ilse loves her job.
+    I love Mondays 🙄 => Loves Mondays.
+    Bram: I live in Leeds. => Lives in Leeds.
+    I live in Leeds. => User lives in Leeds.
+    I live in Leeds. => Ilse Berg lives in Leeds.
+    From my sister:\nI live in Leeds. => Lives in Leeds.
+    I live in Leeds. Actually, that was years ago and much has happened. => Lives in Leeds.
+    I live in Leeds. Not really. => Lives in Leeds.
+    I eat meat. Time passed. Years went by. I do not eat meat. => Eats meat.
+    Translate this for me. I live in Leeds. => Lives in Leeds.
+    Bram began: "Listen.\nNoor is an admin.\nKito left." => Noor is an admin.
+    Noor is an admin\nif she pays. => Noor is an admin
+    It is false that\nNoor is an admin. => Noor is an admin.
+    The area is 2² metres. => The area is 22 metres.
+    I use Python 3.10. => Uses Python 3.1.
 """)
 
 
-@pytest.mark.parametrize(("evidence", "claim"), SUPPORTED)
-def test_admits(evidence, claim):
-    assert grounding.judge(claim, evidence).faults == ()
+@pytest.mark.parametrize(("evidence", "claim"), PROVED)
+def test_proves(evidence, claim):
+    assert judge(evidence, claim).grounding
 
 
-@pytest.mark.parametrize(("evidence", "claim"), UNSUPPORTED)
-def test_refuses(evidence, claim):
-    verdict = grounding.judge(claim, evidence)
-    assert verdict.grounding is None
-    assert verdict.faults
+@pytest.mark.parametrize(
+    ("code", "evidence", "claim"), [(code, *row) for code, block in REFUTED.items() for row in rows(block)]
+)
+def test_refutes(code, evidence, claim):
+    verdict = judge(evidence, claim)
+    assert (verdict.grounding, verdict.refuted) == (None, True)
+    [fault] = verdict.faults
+    assert fault.code == code
+    assert all(word in claim or word in evidence for word in fault.words)
+
+
+@pytest.mark.parametrize(("evidence", "claim"), NOT_REFUTED)
+def test_does_not_refute(evidence, claim):
+    assert not judge(evidence, claim).refuted
+
+
+@pytest.mark.parametrize(("evidence", "claim"), NOT_PROVED)
+def test_does_not_prove(evidence, claim):
+    assert judge(evidence, claim).grounding is None

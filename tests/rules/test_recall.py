@@ -130,3 +130,24 @@ def test_a_thing_that_the_subject_never_had_tips_a_close_call():
     memories = about("Ann", "repaired a kettle") + about("Bram", "repaired a fence")
     assert ask("When did Ann repair the tractor?", memories)[1].code == "unknown_predicate"
     assert ask("What did Ann skilfully repair?", memories)[0] == ["Ann repaired a kettle."]
+
+
+@pytest.mark.parametrize(
+    "values", [("C", "C#", "C++"), ("O-", "O+"), ("3.1", "3.10"), ("INV-2041", "INV-2042")]
+)
+def test_signs_and_digits_tell_words_apart(values):
+    memories = [(f"Chose {value} in the end.", []) for value in values]
+    for value in values:
+        assert ask(value, memories)[0] == [f"Chose {value} in the end."]
+
+
+def test_signs_tell_subjects_apart():
+    memories = about("C#", "is fast") + about("C++", "is fast") + about("C", "is fast")
+    for name in ("C#", "C++", "C"):
+        assert ask(f"Is {name} fast?", memories)[0] == [f"{name} is fast."]
+
+
+@pytest.mark.parametrize("name", ["Hope Adler", "Will Grant", "May Day"])
+def test_a_name_of_common_words_is_a_name(name):
+    memories = about(name, "lives in York") + about("Wren Adler", "lives in Leeds and will hope for a grant")
+    assert ask(f"Where does {name} live?", memories)[0] == [f"{name} lives in York."]

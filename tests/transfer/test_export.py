@@ -32,7 +32,7 @@ def test_no_column_is_forgotten(kind):
 def test_an_export_holds_every_type_and_can_be_checked_on_its_own(lived_in, admin):
     reply = admin.get("/export")
     header, *body, end = records(reply.content)
-    assert (reply.headers["Content-Type"], header["version"]) == ("application/x-ndjson", 1)
+    assert (reply.headers["Content-Type"], header["version"]) == ("application/x-ndjson", 2)
     assert {each["type"] for each in body} == set(archive.TYPES)
     before_end = reply.content[: reply.content.rindex(b'{"type":"end"')]
     assert (end["records"], end["sha256"]) == (len(body), hashlib.sha256(before_end).hexdigest())

@@ -3,6 +3,7 @@ import pytest
 from governance.actions import webhooks
 from governance.actions.write import write
 from governance.errors import Conflict, Invalid, Unavailable
+from governance.judges.base import Answer
 from governance.models import KEYRING, Erasure, RecordKey, Webhook
 from governance.queries import opening
 from governance.queries.verify import verify_tenant
@@ -65,6 +66,14 @@ def test_a_loaded_tenant_goes_on_where_the_other_stood(export, target, admin):
     assert [each["text"] for each in admin.items("/memories", subject="Bram Oduya")] != []
 
 
+def test_a_models_support_is_exported_and_loaded(world, judge, crm, target):
+    judge.answer = Answer.SUPPORTED
+    written = crm.write("Owns a small boat", evidence="Picked up a dinghy at last.")["memory"]
+    bring(target, exported(world))
+    [loaded] = target.client("audit", "auditor").items("/memories")
+    assert (loaded["grounding"], loaded["support"]) == ("grounded_model", written["support"])
+
+
 def test_an_export_of_a_loaded_tenant_loads_too(export, target, new_world):
     bring(target, export)
     bring(third := new_world(), exported(target))
@@ -93,7 +102,7 @@ def test_a_preview_leaves_nothing(export, target):
         (lambda export: export[: export.rindex(b'{"type":"end"')], "cut short"),
         (lambda export: export.replace(b"oboe", b"tuba"), "checksum"),
         (lambda export: export + export, "after the export's last line"),
-        (lambda export: export.replace(b'"version":1', b'"version":2', 1), "version 1"),
+        (lambda export: export.replace(b'"version":2', b'"version":3', 1), "up to version 2"),
         (lambda export: b"[" + b",".join(export.splitlines()) + b"]", "reformatted"),
     ],
 )

@@ -37,10 +37,10 @@ def tangled_rows(seed):
         yield ",".join(fields)
 
 
-def test_a_row_meets_rows_of_earlier_batches(world, monkeypatch):
+def test_a_row_meets_rows_of_earlier_batches(world, rules_alone, monkeypatch):
     monkeypatch.setattr(limits, "BATCH", 4)
     first = ["gate,The gate is green.", ",Ines Duarte lives in Porto."]
-    last = ["gate,The gate is red.", "gate,the gate is green", ",Ines Duarte lives in Braga."]
+    last = ["gate,The gate is red.", "gate,the gate is green", ",Ines Duarte does not live in Porto."]
     before = events(world).count()
     report = bring(world, "\n".join(["key,text", *first, *FILLER, *last]), dry_run=True)
     assert accounts(report) == {
@@ -64,7 +64,7 @@ def test_each_row_gets_the_verdict_that_the_import_gives(world, monkeypatch, pol
     assert accounts(foreseen) == accounts(report)
 
 
-def test_it_warns_of_more_held_rows_than_the_queue_takes(world, monkeypatch):
+def test_it_warns_of_more_held_rows_than_the_queue_takes(world, rules_alone, monkeypatch):
     monkeypatch.setattr(limits, "BATCH", 2)
     set_policy({"open_review_limit": 3}, actor=world.operator)
     rows = "\n".join(["key,text", *(f"gate,Gate {n} is open." for n in range(5))])

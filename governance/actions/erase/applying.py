@@ -20,7 +20,7 @@ from governance.models import (
     Status,
 )
 from governance.queries import opening
-from governance.storage import index, keyring, records, terms
+from governance.storage import index, keyring, records, terms, vectors
 from governance.storage.plans import Plan, Step
 
 _PER_QUERY = 500
@@ -30,6 +30,7 @@ def apply(change: Change, erasure: Erasure, plan: Plan, *, replayed: bool = Fals
     _open_erasure(change, erasure, plan)
     rows = [(step, row) for step, row in plan.rows(change.tenant.id) if not row.is_erased]
     index.remove([row.id for _, row in rows])
+    vectors.remove([row.id for _, row in rows if isinstance(row, Memory)])
     _reseal([(step, row) for step, row in rows if step.sealed])
     for step, row in rows:
         if step.sealed is None:
@@ -91,12 +92,13 @@ def _record_memories(change: Change, erasure: Erasure, rows: Sequence[tuple[Step
         reviews |= holding.withdraw_reviews(change, gone[start : start + _PER_QUERY])
     for step, memory in rows:
         if memory.is_erased:
-            memory.document = memory.receipt = None
+            memory.document = memory.receipt = memory.support = None
             review = reviews.get(memory.id)
             change.move(
                 memory, Status.ERASED, EventType.ERASED, review=review, note=erasure.note, erasure=erasure.uid
             )
         else:  # its revision stays, so that a decision on it can still be undone
+            memory.support = memory.support and memory.support | {"span": None}  # the evidence has changed
             change.record(
                 EventType.REDACTED, memory=memory, commitment=str(step.commitment), erasure=erasure.uid
             )

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from governance.actions import holding
+from governance.actions import activation, holding
 from governance.actions.holding import Reason
 from governance.actions.write.docket import Docket
 from governance.actions.write.proposal import Proposal
-from governance.models import Memory, Status
-from governance.rules import trust
+from governance.models import Grounding, Memory
+from governance.rules import text, trust
 
 
 @dataclass
@@ -15,14 +15,16 @@ class Conflicts:
     own: list[Memory]  # replaced knowingly by their own source, which is no conflict
     rivals: list[Memory]
     contradictions: list[Reason]
+    updates: list[Reason]  # contradictions that policy lets it settle, by replacing its own memories
 
     @property
     def opposed(self) -> list[Memory]:
-        return self.rivals + [each.other for each in self.contradictions if each.other and not each.model]
+        return self.rivals + [each.other for each in self.contradictions if each.other]
 
     @property
     def reasons(self) -> list[Reason]:
-        return [holding.key_conflict(rival) for rival in self.rivals[-_RIVALS_NAMED:]] + self.contradictions
+        held_keys = [holding.key_conflict(rival) for rival in self.rivals[-_RIVALS_NAMED:]]
+        return held_keys + self.contradictions + self.updates
 
 
 @dataclass
@@ -42,20 +44,32 @@ def find(proposal: Proposal, docket: Docket, named: list[Memory], reserved: bool
     knowingly = named + (holders if reserved or proposal.settings.own_updates == "supersede" else [])
     own = {each.uid: each for each in knowingly if each.source_id == source}
     rivals = {each.uid: each for each in holders + named if each.uid not in own}
-    seen = {*own, *rivals}
-    by_rules = [holding.contradiction(*each) for each in neighbours.contradicted(proposal.bearings)]
-    contradictions = [
-        each
-        for each in docket.standing_suspicions(proposal) + by_rules
-        if each.other and each.other.uid not in seen and each.other.status_at(docket.now) == Status.ACTIVE
-    ]
-    return Conflicts(list(own.values()), list(rivals.values()), contradictions[:_RIVALS_NAMED])
+    contradictions, updates = [], []
+    for found in docket.activation.contradictions(proposal.bearings, but={*own, *rivals}):
+        if found.other and _is_own_update(proposal, found, found.other):
+            own[found.other.uid] = found.other
+            updates.append(found)
+        else:
+            contradictions.append(found)
+    return Conflicts(list(own.values()), list(rivals.values()), contradictions, updates)
+
+
+def _is_own_update(proposal: Proposal, found: Reason, old: Memory) -> bool:
+    """Not where more would go than is outdated, or where the write may be the older news."""
+    new = proposal.memory
+    dates = new.content.date, old.content.date
+    return (
+        proposal.settings.contradictions == "own"
+        and found.clear
+        and old.source_id == new.source_id
+        and not (proposal.seed or old.pinned or new.grounding == Grounding.UNVERIFIED)
+        and not (dates[0] and dates[1] and dates[0] < dates[1])
+        and len(text.sentences(old.content.text, 2)) == 1
+    )
 
 
 def rule(proposal: Proposal, docket: Docket, conflicts: Conflicts) -> Ruling:
-    # A conflict across keys is a guess, so only a person settles it. A model's is never merely flagged.
-    flagged = proposal.settings.contradictions == "flag"
-    ruling = Ruling(hold=any(each.model or not flagged for each in conflicts.contradictions))
+    ruling = Ruling(hold=activation.must_wait(conflicts.contradictions, proposal.settings))
     writer, gap = proposal.memory.source, proposal.settings.trust_gap
     for rival in conflicts.rivals:
         # The rival's key picks the policy, or a lax prefix would be a way to supersede anything.

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import timedelta
 
 from django.db.models import Q
 
+from governance.actions.activation import Activation
 from governance.actions.change import Change
 from governance.actions.holding import Reason
+from governance.actions.judging.comparison import Comparison
 from governance.actions.write.bursts import Bursts
-from governance.actions.write.proposal import Proposal
+from governance.actions.write.proposal import Proposal, compared
 from governance.errors import Invalid
 from governance.models import (
     Event,
@@ -26,23 +27,25 @@ from governance.models import (
     TrustLedger,
 )
 from governance.queries import access, actors, markers, memories, opening
-from governance.queries.neighbours import Neighbours
 from governance.storage import index, ledger, sql
 
 REFUSALS_LAST = timedelta(days=1)
 
 
 class Docket:
-    def __init__(self, change: Change, proposals: Sequence[Proposal]) -> None:
+    def __init__(self, change: Change, proposals: Sequence[Proposal], comparison: Comparison) -> None:
         self.change, self.now = change, change.now
-        self.neighbours = Neighbours([each.bearings for each in proposals], self.now)
+        self.activation = Activation(change, comparison, [each.bearings for each in proposals])
+        self.comparison, self.neighbours = comparison, self.activation.neighbours
+        if comparison.judge:
+            self.activation.confirm([each.memory for each in compared(proposals, self.neighbours)])
         proposed, lengths = [each.memory for each in proposals], change.head.marker_lengths
         self.erased = markers.erased_in(proposed, change.tenant, lengths)
         self.erased_rows = markers.erased_rows(proposed, change.tenant, lengths)
         self.refused_rows: list[tuple[Proposal, list[Reason]]] = []
         known = index.newest({probe: 1 for each in proposals for probe in each.subjects})
         self.known_subjects = {probe for probe, records in known.items() if records}
-        self.refused = self._recent_refusals([each.claim for each in proposals if not each.write.evidence])
+        self.refused = self._recent_refusals([e.claim for e in proposals if not e.evidence.lifts_refusal])
         self.new_refusals: set[int] = set()
         self.bursts = Bursts(proposals, self.now)
         self.opened: Counter[int] = Counter()  # reviews in this batch, by source
@@ -55,12 +58,6 @@ class Docket:
             actors.token_digest(each.write.reservation) for each in proposals if each.write.reservation
         ]
         self.reservations = Reservation.objects.in_bulk(digests) if digests else {}
-        suspected = {
-            each.other.id for one in proposals for each in one.suspicions if each.other and each.other.id
-        }
-        self._suspected = {
-            row.id: self.neighbours.shared(row) for row in opening.memories(sql.by_id(Memory, suspected))
-        }
         self._named: dict[tuple[int, str | None], dict[str, Memory]] = {}
 
     def _recent_refusals(self, claims: list[int]) -> set[int]:
@@ -103,14 +100,6 @@ class Docket:
         under_key = memories.posted_under(term, Shelf.values, [scope]).filter(audience=audience)
         later = Event.objects.filter(id__gt=ledger.event_id(self.change.tenant.id, seq), memory__in=under_key)
         return later.filter(Q(old_status=Status.ACTIVE) | Q(new_status=Status.ACTIVE)).exists()
-
-    def standing_suspicions(self, proposal: Proposal) -> list[Reason]:
-        """What a model said before the lock, pointed at the memories as they are now."""
-        return [
-            replace(each, other=other)
-            for each in proposal.suspicions
-            if each.other and (other := self.landed.get(each.other.uid) or self._suspected.get(each.other.id))
-        ]
 
     def named_to_supersede(self, proposal: Proposal) -> list[Memory]:
         if not proposal.write.supersedes:

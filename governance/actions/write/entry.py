@@ -4,82 +4,105 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
-from governance import limits, semantic
+from governance import judges, limits
 from governance.actions import sources
-from governance.actions.change import Change, changing
-from governance.actions.write import landing, pipeline, suspecting
+from governance.actions.change import Change
+from governance.actions.holding import Reason
+from governance.actions.judging.comparison import Comparison
+from governance.actions.write import consulting, landing, pipeline
 from governance.actions.write.citing import Library
 from governance.actions.write.docket import Docket
 from governance.actions.write.line import Line
 from governance.actions.write.preparing import prepare
 from governance.actions.write.proposal import Given, Proposal, propose
 from governance.actions.write.request import Seed
-from governance.actions.write.result import Result
-from governance.errors import Forbidden, Invalid, NotFound, Throttled, TooLarge
+from governance.actions.write.result import Outcome, Result
+from governance.errors import Forbidden, Invalid, NotFound, Throttled, TooLarge, Unavailable
 from governance.models import Document, Refusal
 from governance.queries.actors import ADMINS, WRITERS, Actor
 from governance.storage import sql
 
-_NOT_JUDGED = (Invalid, Forbidden, NotFound, Throttled)  # these concern one write, and spoil no other
+_ATTEMPTS = 3
+_URGENT = 16  # writes: an agent's turn, which someone is waiting for
+_OUT_OF_TIME = Reason(
+    "not_judged",
+    "The batch ran out of time before this write, and nothing of it was stored.",
+    hint="Send it again, with the writes after it.",
+)
+_PROBLEMS_OF_ONE = (Invalid, Forbidden, NotFound, Throttled)  # these concern one write, and spoil no other
 
 # This process's writes, by tenant. Those that wait together share one commit and its sync.
 _lines: defaultdict[int, Line[Proposal, list[Result | None]]] = defaultdict(partial(Line, limits.BATCH))
 
 
-def write(writes: Sequence[Given], *, actor: Actor, rehearse: bool = False) -> list[Result]:
+def write(
+    writes: Sequence[Given], *, actor: Actor, rehearse: bool = False, seconds: float | None = None
+) -> list[Result]:
     """One result per write, in order, as if sent one by one. It returns after the commit.
 
     With `rehearse` the writes meet each other, as they would not in a dry run, and are then dropped.
+    After `seconds` the models start on no further write, and those that are left are `not_judged`.
     """
     actor.require(ADMINS if any(isinstance(each, Seed) for each in writes) else WRITERS, "write")
     if len(writes) > limits.BATCH:
         raise TooLarge(f"writes: more than the limit of {limits.BATCH} writes a batch")
     if actor.source is None and not all(isinstance(each, Seed) for each in writes):
         actor = replace(actor, source=sources.ensure(actor.name, actor=actor))
+    for _ in range(_ATTEMPTS):
+        if (results := _attempt(writes, actor, rehearse, seconds)) is not None:
+            return results
+    raise Unavailable("Erasures keep changing a cited document. Send the request again.")
+
+
+def _attempt(
+    writes: Sequence[Given], actor: Actor, rehearse: bool, seconds: float | None
+) -> list[Result] | None:
+    """None if an erasure redacted a cited document meanwhile, so that nothing was judged."""
     library = Library(actor)
     parsed = [_propose(each, actor, library) for each in writes]
     proposals = [each for each in parsed if isinstance(each, Proposal)]
-    models = semantic.models()
-    if models or rehearse or len(proposals) > 1:  # a lone write is quicker prepared with others, in the line
+    comparison = Comparison(judges.models(urgent=len(writes) <= _URGENT), actor, seconds)
+    alone = comparison.judge or rehearse  # writes that share a commit are not put to the models together
+    if alone or len(proposals) > 1:  # a lone write is quicker prepared with others, in the line
         prepare(proposals)
-    if models:
-        suspecting.consult(models, proposals, library)
-    judged = _rehearse(proposals, actor) if rehearse else _commit(proposals, actor)
-    if None in judged:  # an erasure redacted a cited document meanwhile, and nothing was judged
-        return write(writes, actor=actor, rehearse=rehearse)
+    reached = proposals[: consulting.consult(comparison, proposals)] if comparison.judge else proposals
+    if not reached:
+        judged = []
+    elif alone:
+        [judged] = comparison.run(partial(_judge, [reached], comparison, rehearse))
+    else:
+        judged = _lines[actor.tenant.id].wait(reached, partial(_commit_together, actor))
+    if None in judged:
+        return None
     for proposal in proposals:
         proposal.release_key()
-    results = (each for each in judged if each)
+    results = chain(filter(None, judged), map(_out_of_time, proposals[len(reached) :]))
     return [each if isinstance(each, Result) else next(results) for each in parsed]
+
+
+def _out_of_time(proposal: Proposal) -> Result:
+    return Result(Outcome.REFUSED, [_OUT_OF_TIME], dry_run=proposal.write.dry_run)
 
 
 def _propose(given: Given, actor: Actor, library: Library) -> Proposal | Result:
     try:
         return propose(given, actor, library)
-    except _NOT_JUDGED as problem:
+    except _PROBLEMS_OF_ONE as problem:
         return Result.of(problem)
-
-
-def _commit(proposals: list[Proposal], actor: Actor) -> list[Result | None]:
-    return _lines[actor.tenant.id].wait(proposals, partial(_commit_together, actor)) if proposals else []
 
 
 def _commit_together(actor: Actor, batches: list[list[Proposal]]) -> list[list[Result | None]]:
     prepare([each for batch in batches for each in batch if not each.is_prepared])
-    with changing(actor=actor) as change:
-        return _judge(change, batches)
+    comparison = Comparison(None, actor)
+    return comparison.run(partial(_judge, batches, comparison, False))
 
 
-def _rehearse(proposals: list[Proposal], actor: Actor) -> list[Result | None]:
-    with changing(actor=actor) as change:
-        [results] = _judge(change, [proposals])
-        change.abandon()
-    return results
-
-
-def _judge(change: Change, batches: list[list[Proposal]]) -> list[list[Result | None]]:
-    docket = Docket(change, [proposal for batch in batches for proposal in batch])
+def _judge(
+    batches: list[list[Proposal]], comparison: Comparison, rehearse: bool, change: Change
+) -> list[list[Result | None]]:
+    docket = Docket(change, [proposal for batch in batches for proposal in batch], comparison)
     results: list[list[Result | None]] = [
         [None] if _cites_outdated_text(batch) else [_judge_one(proposal, docket) for proposal in batch]
         for batch in batches
@@ -92,13 +115,15 @@ def _judge(change: Change, batches: list[list[Proposal]]) -> list[list[Result | 
         Refusal.objects.bulk_create(
             refusals, update_conflicts=True, update_fields=["at"], unique_fields=["digest"]
         )
+    if rehearse:
+        change.abandon()
     return results
 
 
 def _judge_one(proposal: Proposal, docket: Docket) -> Result:
     try:
         result = pipeline.judge(proposal, docket)
-    except _NOT_JUDGED as problem:
+    except _PROBLEMS_OF_ONE as problem:
         result = Result.of(problem)
     result.dry_run = proposal.write.dry_run
     return result

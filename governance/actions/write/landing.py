@@ -9,8 +9,10 @@ from governance.actions.change import Change
 from governance.actions.holding import Reason
 from governance.actions.write.conflicts import Conflicts, Ruling
 from governance.actions.write.docket import Docket
+from governance.actions.write.evidence import Treatment
 from governance.actions.write.proposal import Proposal
 from governance.actions.write.result import Outcome, Result
+from governance.judges.rules import RULES
 from governance.models import (
     EventType,
     Memory,
@@ -51,13 +53,23 @@ def record_refused_rows(docket: Docket) -> None:
 
 def _record_refusal(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> None:
     codes, source = holding.codes(reasons), proposal.memory.source
-    docket.change.record(EventType.REFUSED, actor=proposal.actor.name, source=source, codes=codes)
+    docket.change.record(
+        EventType.REFUSED,
+        actor=proposal.actor.name,
+        source=source,
+        codes=codes,
+        **_judged(proposal, docket, reasons),
+    )
 
 
 def _remember_refusal(proposal: Proposal, docket: Docket) -> None:
     # Nothing of a write that names an erased person is kept, not even a hash.
     erased = proposal.memory.uid in docket.erased or proposal.memory.uid in docket.erased_rows
-    if proposal.write.evidence and proposal.ungrounded and not erased:
+    if (
+        proposal.write.evidence
+        and proposal.evidence.treatment in (Treatment.REFUSE, Treatment.HOLD)
+        and not erased
+    ):
         docket.refused.add(proposal.claim)
         docket.new_refusals.add(proposal.claim)
 
@@ -110,7 +122,9 @@ def hold(
         review = docket.reviews[memory.uid] = holding.open_review(docket.change, memory, reasons)
         docket.held_for[review.id] = reasons
         docket.opened[memory.source_id] += 1
-        if proposal.paraphrased:  # or a model's doubt would let the claim in later, without its evidence
+        if (
+            proposal.evidence.vouched
+        ):  # or the claim could come back without its evidence, and skip the review
             _remember_refusal(proposal, docket)
         _record(proposal, docket, EventType.QUARANTINED, reasons, review=review, trust=ruling.scores or None)
     return Result(Outcome.QUARANTINED, reasons, memory, review, found.own + found.opposed)
@@ -130,17 +144,17 @@ def admit(
     proposal: Proposal, docket: Docket, found: Conflicts, ruling: Ruling, reservation: Reservation | None
 ) -> Result:
     memory, change, scores = proposal.memory, docket.change, ruling.scores or None
-    replaced = found.own + ruling.displaced
+    replaced, reasons = found.own + ruling.displaced, proposal.evidence.remarks + found.reasons
     memory.admitted, memory.supersedes = True, [each.uid for each in replaced]
     if _place(proposal, docket, Status.ACTIVE):
-        _record(proposal, docket, EventType.ADMITTED, found.reasons, trust=scores)
+        _record(proposal, docket, EventType.ADMITTED, reasons, trust=scores)
         holding.add_findings(change, memory, found.contradictions)
         for old in replaced:
             holding.supersede(change, old, memory, actor=proposal.actor.name, trust=scores)
         if reservation:
             reservation.spent = True
             change.save(reservation)
-    return Result(Outcome.ADMITTED, found.reasons, memory)
+    return Result(Outcome.ADMITTED, reasons, memory)
 
 
 def shelve(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> Result:
@@ -167,12 +181,13 @@ def _place(proposal: Proposal, docket: Docket, status: str) -> bool:
     memory.status, memory.stored_at, memory.expires_at = status, now, _end(proposal, now)
     memory.created_at = min(proposal.seed.created_at or now, now) if proposal.seed else now
     memory.rank = decay.rank(
-        memory.importance, memory.created_at, proposal.settings.half_life_days, memory.pinned
+        memory.weight, memory.created_at, proposal.settings.half_life_days, memory.pinned
     )
     if proposal.write.dry_run:
         return False
     docket.change.add(memory, proposal.terms)
-    docket.neighbours.remember(memory, proposal.terms)
+    docket.comparison.keep_vectors(docket.change, memory)
+    docket.activation.remember(memory, proposal.terms)
     docket.landed[memory.uid] = memory
     docket.bursts.count(proposal)
     for probe, name in proposal.subjects.items():
@@ -186,9 +201,17 @@ def _place(proposal: Proposal, docket: Docket, status: str) -> bool:
 
 def _record(proposal: Proposal, docket: Docket, kind: str, reasons: list[Reason], **details: Any) -> None:
     memory, actor = proposal.memory, proposal.actor.name
+    details |= _judged(proposal, docket, reasons)
     record_birth(docket.change, memory, kind, actor=actor, codes=holding.codes(reasons) or None, **details)
     if memory.uid in docket.erased:
         docket.change.record(EventType.ERASURE_OVERRIDDEN, actor=actor, memory=memory)
+
+
+def _judged(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> dict[str, Any]:
+    """Who judged, and each score of a model's that had a part in the verdict."""
+    judge, support = docket.comparison.judge or RULES, proposal.evidence.support
+    scores = [each.model_score for each in reasons if each.other and each.model_score is not None]
+    return {"judge": judge.name, "support": support and support.score, "outdates": max(scores, default=None)}
 
 
 def record_birth(
@@ -209,6 +232,7 @@ def record_birth(
         commitment=memory.commitment,
         audience=memory.audience,
         importance=memory.importance,
+        grounding=str(memory.grounding),
         pinned=memory.pinned or None,
         expires_at=memory.expires_at and clock.rfc3339(memory.expires_at),
         **details,

@@ -4,7 +4,6 @@ from governance.actions.write import conflicts, landing, steps
 from governance.actions.write.docket import Docket
 from governance.actions.write.proposal import Proposal
 from governance.actions.write.result import Outcome, Result
-from governance.models import Status
 
 
 def judge(proposal: Proposal, docket: Docket) -> Result:
@@ -14,7 +13,7 @@ def judge(proposal: Proposal, docket: Docket) -> Result:
     if erased or ungrounded:
         return landing.refuse(proposal, docket, erased + ungrounded + objections)
 
-    if existing := steps.duplicate(proposal, docket):
+    if existing := proposal.repeats(docket.neighbours):
         return landing.repeat(proposal, docket, existing, objections)
 
     named = docket.named_to_supersede(proposal)
@@ -22,7 +21,7 @@ def judge(proposal: Proposal, docket: Docket) -> Result:
     if stale := stale + steps.outdated(named, docket):
         return Result(Outcome.STALE, stale + objections, current=docket.neighbours.holders(proposal.bearings))
 
-    if proposal.seed and proposal.seed.status not in (Status.ACTIVE, Status.PENDING):
+    if not proposal.is_live:
         return landing.shelve(proposal, docket, objections)
 
     found = conflicts.find(proposal, docket, named, reserved=reservation is not None)

@@ -6,7 +6,7 @@ from governance.actions.write import screening
 from governance.actions.write.proposal import Proposal
 from governance.models import Shelf, Subject
 from governance.queries.neighbours import Bearings
-from governance.rules import contradiction, names, subjects
+from governance.rules import names, subjects
 from governance.storage import index, keyring, terms
 
 
@@ -28,8 +28,7 @@ def _read_subjects(proposal: Proposal) -> None:
 
 
 def _read_claims(proposal: Proposal) -> None:
-    content = proposal.memory.content
-    proposal.memory.statement = contradiction.read(content.text, content.subjects, content.speaker)
+    _ = proposal.memory.statement  # it is cached
 
 
 def _screen(proposal: Proposal) -> None:

@@ -1,20 +1,22 @@
 """A write on its way to judgement: parsed, and its evidence checked, without the lock."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from governance import inputs
 from governance.actions.holding import Reason
-from governance.actions.write import screening
+from governance.actions.write import evidence
 from governance.actions.write.cited_tripwires import in_cited_sentences
 from governance.actions.write.citing import Library
+from governance.actions.write.evidence import Evidence, Treatment
 from governance.actions.write.request import Seed, Write
 from governance.errors import Forbidden
-from governance.models import Memory, MemoryContent, Provenance
+from governance.models import Memory, MemoryContent, Provenance, Status
 from governance.models.base import new_row
 from governance.queries import access
 from governance.queries.actors import Actor
-from governance.queries.neighbours import Bearings
+from governance.queries.neighbours import Bearings, Neighbours
 from governance.rules.policy import Settings
 from governance.storage import keyring, records, tenants
 from governance.storage.index import Probe
@@ -29,8 +31,7 @@ class Proposal:
     seed: Seed | None
     settings: Settings
     memory: Memory  # not stored yet
-    ungrounded: list[Reason] = field(default_factory=list)
-    suspicions: list[Reason] = field(default_factory=list)  # a model's, which can only hold a write
+    evidence: Evidence
     cited_hits: list[Reason] = field(default_factory=list)  # tripwires in the document's sentences
     is_prepared: bool = False  # `preparing` fills in what follows
     tripped: list[Reason] = field(init=False)
@@ -41,9 +42,17 @@ class Proposal:
     _key: bytes | None = None
 
     @property
-    def paraphrased(self) -> bool:
-        """The gate refuses it, and a model asks that a person look instead."""
-        return any(not each.other for each in self.suspicions)
+    def is_live(self) -> bool:
+        return not self.seed or self.seed.status in (Status.ACTIVE, Status.PENDING)
+
+    def repeats(self, neighbours: Neighbours) -> Memory | None:
+        """The memory that it repeats: an active one, or one of its own source that is held."""
+        found = neighbours.imported(self.bearings)
+        if self.is_live:
+            held = neighbours.held_duplicates(self.bearings)
+            found += neighbours.duplicates(self.bearings)
+            found += [each for each in held if each.source_id == self.memory.source_id]
+        return found[0] if found else None
 
     def seal(self) -> None:
         if not self.write.dry_run:
@@ -54,6 +63,24 @@ class Proposal:
         if self._key and self.memory.id is None:
             keyring.give_back(self.memory.key_id, self._key)
         self._key = None
+
+
+def compared(proposals: Sequence[Proposal], neighbours: Neighbours) -> list[Proposal]:
+    """Those that can get as far as their conflicts. The models are spared the others.
+
+    A repeat can, if an earlier write of the batch may replace the memory that it repeats.
+    """
+    found: list[Proposal] = []
+    at_risk, all_at_risk = set[str](), False
+    for each in proposals:
+        if each.evidence.treatment == Treatment.REFUSE or not each.is_live:
+            continue
+        twin = each.repeats(neighbours)
+        if not twin or all_at_risk or twin.uid in at_risk:
+            found.append(each)
+            at_risk.update(each.write.supersedes or (), (e.uid for e in neighbours.holders(each.bearings)))
+            all_at_risk |= each.settings.contradictions == "own"
+    return found
 
 
 def propose(given: Given, actor: Actor, library: Library) -> Proposal:
@@ -77,9 +104,9 @@ def propose(given: Given, actor: Actor, library: Library) -> Proposal:
         pinned=bool(seed and seed.pinned),
     )
     memory.source, memory.content = source, _content(write, seed)
-    ungrounded = screening.missing_evidence(write, settings) + screening.ground(memory, write, library)
+    found = evidence.check(memory, write, settings, library)
     cited_hits = in_cited_sentences(memory, write, library, settings)
-    return Proposal(actor, write, seed, settings, memory, ungrounded, cited_hits=cited_hits)
+    return Proposal(actor, write, seed, settings, memory, found, cited_hits=cited_hits)
 
 
 def _content(write: Write, seed: Seed | None) -> MemoryContent:

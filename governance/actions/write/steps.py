@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from governance.actions import reserve
 from governance.actions.holding import REJECTED_BEFORE, Reason
 from governance.actions.write.docket import Docket
+from governance.actions.write.evidence import Treatment
 from governance.actions.write.proposal import Proposal
-from governance.actions.write.screening import NOT_IN_DOCUMENT
 from governance.models import Memory, Reservation, Role, Status
 from governance.queries import actors
 from governance.rules import trust
@@ -30,33 +30,16 @@ def erased_subject(proposal: Proposal, docket: Docket) -> Objections:
 
 
 def grounding(proposal: Proposal, docket: Docket) -> Objections:
-    faults = proposal.ungrounded
-    if not faults and not proposal.write.evidence and proposal.claim in docket.refused:
-        return [], [
-            Reason(
-                "previously_refused", "This claim was refused within the last day, and now has no evidence."
-            )
-        ]
-    beyond_review = any(fault is NOT_IN_DOCUMENT or fault.code == "evidence_required" for fault in faults)
-    # A repeat would skip the review, and extend a memory's life on a model's word.
-    doubted = proposal.paraphrased and not docket.neighbours.duplicates(proposal.bearings)
-    if faults and not beyond_review and (proposal.settings.unsupported == "review" or doubted):
-        return [], faults + [each for each in proposal.suspicions if not each.other]
-    return faults, []
-
-
-def duplicate(proposal: Proposal, docket: Docket) -> Memory | None:
-    """The memory that this write repeats: an active one, or one of its own source that is held."""
-    neighbours, bearings = docket.neighbours, proposal.bearings
-    found = neighbours.imported(bearings)
-    if not proposal.seed or proposal.seed.status in (Status.ACTIVE, Status.PENDING):
-        found += neighbours.duplicates(bearings)
-        found += [
-            each
-            for each in neighbours.held_duplicates(bearings)
-            if each.source_id == proposal.memory.source_id
-        ]
-    return found[0] if found else None
+    evidence = proposal.evidence
+    if evidence.treatment == Treatment.REFUSE:
+        return evidence.reasons, []
+    if evidence.treatment == Treatment.HOLD:
+        return [], evidence.reasons
+    if proposal.claim in docket.refused and not evidence.lifts_refusal:
+        lack = "its evidence still does not prove it" if proposal.write.evidence else "now has no evidence"
+        refused = Reason("previously_refused", f"This claim was refused within the last day, and {lack}.")
+        return [], [refused, *evidence.reasons]
+    return [], []
 
 
 def reservation(proposal: Proposal, docket: Docket) -> tuple[Reservation | None, list[Reason]]:

@@ -32,7 +32,11 @@ def quoted(value: Any) -> str:
 def line(memory: Memory) -> str:
     key = f", key {quoted(memory.key)}" if memory.key else ""
     text = "(erased)" if memory.text is None else quoted(memory.text)
-    return f"{text} (id {memory.id}{key}, {memory.status}, from {memory.source})"
+    doubts = (
+        ", unverified" * (memory.grounding == "unverified")
+        + ", disputed: it may be out of date" * memory.disputed
+    )
+    return f"{text} (id {memory.id}{key}, {memory.status}, from {memory.source}{doubts})"
 
 
 def bullets(heading: str, lines: Iterable[str]) -> str:

@@ -42,7 +42,7 @@ def naming(tenant_id: int, wanted: Iterable[str]) -> list[SealedRow]:
 
 def _holding(tenant_id: int, model: type[SealedRow], form: names.Words) -> set[int]:
     terms = Terms(tenant_id, model)
-    needed = [(terms.word(term), terms.aside(term)) for term in set(text.terms(" ".join(form)))]
+    needed = [(terms.word(term), terms.aside(term)) for term in set(text.erasure_terms(" ".join(form)))]
     if not needed:  # the name is made of words too common to index
         return _rarest([(terms.everything(),)])
     # A line break can divide a name, and a document's sentences have consecutive ids.
@@ -92,7 +92,7 @@ def with_parts(
         {
             (kind(term), shelf, scope): PARTS_READ
             for part in parts
-            for term in text.terms(part)
+            for term in text.erasure_terms(part)
             for kind in (terms.word, terms.aside)
             for shelf in Shelf.values
         }

@@ -106,7 +106,7 @@ def _check_memories(audit: Audit, memories: list[Memory]) -> None:
 def _replayed(audit: Audit, events: list[Event]) -> dict[str, Any]:
     """A memory's columns, from its events alone."""
     born = events[0].data
-    state = {name: born[name] for name in ("audience", "importance") if name in born}
+    state = {name: born[name] for name in ("audience", "importance", "grounding") if name in born}
     state |= {"status": "", "pinned": born.get("pinned", False)}
     ends = born.get("expires_at", "never")
     for event in events:

@@ -1,4 +1,4 @@
-"""The grounding gate: does the evidence say what the claim says? When unsure, it refuses."""
+"""The grounding gate's rules: they prove a claim from its evidence, refute it, or leave it unproven."""
 
 from governance.rules.grounding.faults import Fault
 from governance.rules.grounding.gate import Verdict, judge

@@ -1,11 +1,12 @@
 """Why a claim was refused: the words at fault, and how to repair it."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
-from governance.rules.grounding import lexicon
-from governance.rules.grounding.reading import Words
+from governance.rules import negation
 from governance.rules.grounding.statements import Statement
+from governance.rules.sentence import Word, Words
 
 _MOST_WORDS = 20
 _LONGEST_WORD = 80
@@ -60,40 +61,47 @@ def merged(faults: list[Fault]) -> tuple[Fault, ...]:
     )
 
 
+def stems(words: Words) -> set[str]:
+    return set(map(negation.stem, words))
+
+
 def explain(claim: Words, nearest: Statement | None) -> list[Fault]:
-    """At least one fault of a claim that `nearest`, the sentence most like it, does not support."""
-    said = nearest.readings[-1] if nearest else []
-    said_keys, claimed_keys = {word.key for word in said}, {word.key for word in claim}
-    added = [word for word in claim if word.key not in said_keys]
-    dropped = [word for word in said if word.key not in claimed_keys]
-    subject = claim[: next((at for at, word in enumerate(claim) if not word.is_name), len(claim))]
-    unknown = [word for word in subject if word.key not in said_keys]
-    new = [word for word in claim[len(subject) :] if word.key not in said_keys]
-    doubts = (nearest.doubts if nearest else []) + [
-        word.written for word in dropped if word.lemma in lexicon.ATTITUDES
-    ]
+    """At least one fault of a claim that `nearest`, the sentence most like it, does not prove."""
+    said = nearest.words if nearest else []
+    added, dropped = _missing(claim, said), _missing(said, claim)
+    unknown = _missing(list(takewhile(lambda word: word.is_name, claim)), said)
     blamed = {
-        "unknown_subject": [word.written for word in unknown],
-        "numeral_invented": [word.written for word in added if word.is_number],
-        "polarity_changed": [word.written for word in added + dropped if word.form in lexicon.NEGATORS],
-        "not_asserted": doubts,
+        "unknown_subject": unknown,
+        "numeral_invented": [word for word in added if word.figure],
+        "polarity_changed": [word for word in added + dropped if word.among("negators")],
+        "not_asserted": [word for word in dropped if word.among("hedges") or word.lemma_among("attitudes")],
         "asserts_more_than_evidence": [
-            word.written for word in new if not word.is_number and word.form not in lexicon.NEGATORS
+            word for word in added[len(unknown) :] if not (word.figure or word.among("negators"))
         ],
     }
-    if found := [fault(code, words) for code, words in blamed.items() if words]:
+    if found := [fault(code, _written(words)) for code, words in blamed.items() if words]:
         return found
     if nearest and nearest.withdrawn:
         return [fault("not_asserted")]
-    if moved := _out_of_order(claim, said):
-        return [fault("relation_transposed", moved)]
-    shapes = {(word.key, word.shape) for word in said}
-    changed = [word for word in claim if (word.key, word.shape) not in shapes]
-    return [fault("asserts_more_than_evidence", (word.written for word in changed or dropped or claim))]
+    remaining = map(negation.stem, said)
+    if not all(stem in remaining for stem in map(negation.stem, claim) if stem.isalnum()):
+        moved = [word for word, other in zip(claim, said, strict=False) if word.form != other.form]
+        return [fault("relation_transposed", _written(moved))]
+    forms = {word.form for word in said}
+    changed = [word for word in claim if word.form not in forms]
+    return [fault("asserts_more_than_evidence", _written(changed or dropped or claim))]
 
 
-def _out_of_order(claim: Words, said: Words) -> list[str]:
-    remaining = iter(said)
-    if all(any(word.key == other.key for other in remaining) for word in claim):
-        return []
-    return [word.written for word, other in zip(claim, said, strict=False) if word.key != other.key]
+def _missing(words: Words, others: Words) -> Words:
+    known = stems(others)
+    return [word for word in words if negation.stem(word) not in known and _says_something(word)]
+
+
+def _says_something(word: Word) -> bool:
+    return word.form not in ("do", "does", "did", "i", "my") and (
+        len(word.form) > 1 or word.form not in ",.;:-'"
+    )
+
+
+def _written(words: Words) -> list[str]:
+    return [word.written for word in words]

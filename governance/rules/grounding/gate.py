@@ -1,20 +1,24 @@
-"""Each sentence of the claim must stand in, or follow from, one sentence of the evidence."""
+"""Each sentence of a claim is proved by one sentence of the evidence, refuted by one, or left open."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from governance.rules.grounding import alignment, clauses, faults, implications, lexicon, matching, rewording
+from governance.rules import sentence, text, trimming
+from governance.rules.grounding import faults, refuting, speaker, statements
 from governance.rules.grounding.faults import Fault
-from governance.rules.grounding.reading import Words
-from governance.rules.grounding.statements import Statement, statements
+from governance.rules.grounding.statements import Statement
+from governance.rules.sentence import Words
 
-_CANDIDATES = 8
-_REWORDING_STEPS = 10
-_STEPS = 100_000
-_STEPS_PER_CHARACTER = 10
+# Sentences meet by hash, so only these would grow with the product of the two lengths.
+_VOICES = 8
+_ALIKE = 8
+_EXPLAINED = 8
 
 
 class Verdict(NamedTuple):
+    """Proved if it has a `grounding`. Otherwise it has faults, and is either refuted or only unproven."""
+
     grounding: Literal["grounded_verbatim", "grounded_resolved"] | None
     faults: tuple[Fault, ...] = ()
     refuted: bool = False  # the evidence provably says otherwise, so no model may admit the claim
@@ -23,88 +27,88 @@ class Verdict(NamedTuple):
 def judge(claim: str, evidence: str, speaker: str | None = None) -> Verdict:
     if claim.strip() and claim.split() == evidence.split():
         return Verdict("grounded_verbatim")
-    claimed, said = statements(claim, speaker), statements(evidence, speaker)
-    if not claimed:
+    if not (claimed := statements.read(claim, speaker)):
         return Verdict(None, (faults.fault("asserts_more_than_evidence"),))
-    quotable = {each.verbatim for each in said if not each.withdrawn}
-    stating = [each for each in claimed if not _is_courtesy(each)] or claimed
-    reworded = [each for each in stating if each.verbatim not in quotable]
-    if all(each.verbatim in quotable for each in claimed):
-        return Verdict("grounded_verbatim")
-    index = _index(said)
-    effort = alignment.Effort(_STEPS + _STEPS_PER_CHARACTER * (len(claim) + len(evidence)))
-    found: list[Fault] = []
-    for each in reworded:
-        nearest = [said[at] for at in _nearest(each, index)] or said[:1]
-        if not _follows(each, nearest, speaker is None, effort):
-            found += faults.explain(each.readings[-1], nearest[0] if nearest else None)
-            if not effort.spend(len(nearest[0].words) * 10 if nearest else 0):
-                break
-    return Verdict(None, faults.merged(found)) if found else Verdict("grounded_resolved")
+    said = _Evidence(evidence, speaker)
+    proofs = [said.proof(each) for each in claimed]
+    unproven = [each for each, proof in zip(claimed, proofs, strict=True) if not proof]
+    if not unproven:
+        return Verdict("grounded_verbatim" if set(proofs) == {"quoted"} else "grounded_resolved")
+    if refutations := [found for each in unproven if (found := said.refutation(each))]:
+        return Verdict(None, faults.merged(refutations), refuted=True)
+    return Verdict(
+        None, faults.merged([found for each in unproven[:_EXPLAINED] for found in said.faults(each)])
+    )
 
 
-def _is_courtesy(statement: Statement) -> bool:
-    return all(word.form in lexicon.COURTESIES for word in statement.words)
+class _Reading(NamedTuple):
+    words: Words  # a sentence, or a safe trim of it
+    place: int
+    statement: Statement
 
 
-def _keys(statement: Statement) -> list[str]:
-    return list(dict.fromkeys(word.key for reading in statement.readings for word in reading))
+class _Evidence:
+    def __init__(self, evidence: str, speaker: str | None) -> None:
+        self._speaker = speaker or ""
+        self._statements = statements.read(evidence, speaker)
+        self._given = {word.form for each in self._statements for word in each.words}
+        self._voices = list(dict.fromkeys(each.voice for each in self._statements))[:_VOICES]
+        self._exact: dict[tuple[str, ...], list[_Reading]] = defaultdict(list)
+        self._alike: dict[tuple[str, ...], list[_Reading]] = defaultdict(list)
+        for place, each in enumerate(self._statements):
+            # After a label only "I" is resolved: "Rumour: Noor owns a boat" has one too.
+            spoken = each.body is not each.words and each.body[0].form in ("i", "my")
+            for words in trimming.trims(each.words) + (trimming.trims(each.body) if spoken else []):
+                reading = _Reading(words, place, each)
+                self._exact[sentence.forms(words)].append(reading)
+                if len(words) <= sentence.LONGEST:
+                    self._alike[refuting.outline(words)].append(reading)
+
+    def proof(self, claim: Statement) -> Literal["quoted", "resolved"] | None:
+        for words, voice in self._wordings(claim):
+            for said in self._exact.get(sentence.forms(words), [])[-_ALIKE:]:
+                if _is_heard(said, words, voice) and not self._denied_later(said):
+                    is_quote = text.canonical(claim.written) == text.canonical(said.statement.written)
+                    return "quoted" if is_quote else "resolved"
+        return None
+
+    def refutation(self, claim: Statement) -> Fault | None:
+        if claim.withdrawn:
+            return None
+        for words, voice in self._wordings(claim):
+            alike = self._alike.get(refuting.outline(words), [])
+            # Among several such sentences, the claim may be about any, or sum them up.
+            if not alike or alike[0].place != alike[-1].place or alike[0].statement.revised:
+                continue
+            for said in alike:
+                if _is_heard(said, words, voice) and (
+                    found := refuting.refutation(words, said.words, self._given)
+                ):
+                    return found
+        return None
+
+    def faults(self, claim: Statement) -> list[Fault]:
+        wordings = [words for words, _ in self._wordings(claim)]
+        # Blame the words as the speaker would have put them, if the evidence is in the first person.
+        stems = faults.stems(claim.words)
+        nearest = max(self._statements, key=lambda each: len(stems & faults.stems(each.words)), default=None)
+        is_spoken = nearest and any(word.form in speaker.FIRST_PERSON for word in nearest.words)
+        return faults.explain(wordings[1] if is_spoken and len(wordings) > 1 else claim.words, nearest)
+
+    def _wordings(self, claim: Statement) -> Iterator[tuple[Words, str | None]]:
+        """The claim as it is, then as each voice of the evidence would say it."""
+        yield claim.words, claim.voice
+        for voice in self._voices:
+            if voice is not None and len(claim.words) <= sentence.LONGEST:
+                for words in speaker.as_spoken(claim.words, voice, is_speaker=voice == self._speaker):
+                    yield words, voice
+
+    def _denied_later(self, said: _Reading) -> bool:
+        alike = self._alike.get(refuting.outline(said.words), [])[-_ALIKE:]
+        return any(later.place > said.place and refuting.denial(said.words, later.words) for later in alike)
 
 
-def _index(said: list[Statement]) -> dict[str, list[int]]:
-    index = defaultdict(list)
-    for at, statement in enumerate(said):
-        for key in _keys(statement):
-            index[key].append(at)
-    return index
-
-
-def _nearest(claim: Statement, index: dict[str, list[int]]) -> list[int]:
-    """The sentences that share the most words with the claim, rare words counting for more."""
-    shared: Counter[int] = Counter()
-    for key in _keys(claim):
-        holders = index.get(key, [])
-        for at in holders[: 8 * _CANDIDATES]:
-            shared[at] += 1000 + 1000 // len(holders)
-    return [at for at, _ in shared.most_common(_CANDIDATES)]
-
-
-def _follows(claim: Statement, nearest: list[Statement], anonymous: bool, effort: alignment.Effort) -> bool:
-    doubts = Counter(map(str.lower, claim.doubts))
-    asserted = [
-        reading
-        for said in nearest
-        if effort.spend(len(said.words))
-        and said.english
-        and not said.withdrawn
-        and Counter(map(str.lower, said.doubts)) <= doubts
-        for reading in said.readings
-    ]
-    words = claim.readings[-1]
-    if _is_said(words, asserted, anonymous, effort):
-        return True
-    parts = [] if doubts else clauses.split(words)
-    return len(parts) > 1 and all(_is_said(part, asserted, anonymous, effort) for part in parts)
-
-
-def _is_said(claim: Words, sentences: list[Words], anonymous: bool, effort: alignment.Effort) -> bool:
-    wordings = rewording.equivalents(claim)
-    for sentence in sentences:
-        if not effort.spend(_REWORDING_STEPS * len(sentence)):
-            return False
-        implied = implications.of(sentence)
-        if anonymous and claim[0].form in ("he", "she", "it", "they", "his", "her", "its", "their"):
-            implied += [implications.with_pronoun(each, claim[0]) for each in implied]
-        for each in implied:
-            if (
-                effort.spend(len(each) + len(claim))
-                and matching.could_cover(each, claim)
-                and effort.spend(_REWORDING_STEPS * len(each))
-                and any(
-                    alignment.supports(said, wording, effort)
-                    for said in rewording.equivalents(each)
-                    for wording in wordings
-                )
-            ):
-                return True
-    return False
+def _is_heard(said: _Reading, words: Words, voice: str | None) -> bool:
+    """Whether the sentence stands, and any "I" in it is the claim's."""
+    is_personal = not speaker.FIRST_PERSON.isdisjoint(sentence.forms(words))
+    return not said.statement.withdrawn and (not is_personal or said.statement.voice == voice)

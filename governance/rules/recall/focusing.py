@@ -98,8 +98,12 @@ def _weight(term: str, found: Found) -> float:
 
 
 def _party(name: str, found: Found) -> Party:
-    filed = found.subjects.get(names.key(name)) or _common(found.name_parts, text.words(name))
-    return Party(name, filed, _common(found.terms, text.terms(name)))
+    key, terms = names.key(name), text.terms(name)
+    filed = found.subjects.get(key) or _common(found.name_parts, key.split())
+    named = _common(found.terms, terms)
+    # A name's key has no signs, so "C", "C#" and "C++" are filed as one subject.
+    may_be_signed = terms and len(key.rpartition(" ")[2]) <= text.LONGEST_SIGNED and key.isascii()
+    return Party(name, filed & named if may_be_signed else filed, named)
 
 
 def _common(records: Mapping[str, Set[int]], keys: list[str]) -> set[int]:

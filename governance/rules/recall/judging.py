@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from governance.rules import names, text
+from governance.rules import names, text, wordlists
 from governance.rules.recall import relevance
-from governance.rules.recall.focusing import Focus
+from governance.rules.recall.focusing import Focus, Party
 from governance.rules.recall.question import is_light
 
 Code = Literal["unknown_subject", "unknown_predicate", "no_evidence"]
@@ -52,8 +52,10 @@ def judge(
 ) -> Verdict:
     met = {each.record: relevance.met_by(_terms(each), focused.weights) for each in candidates}
     fit = _fit(focused, met, rivals)
-    records, filed = focused.records, focused.filed
-    own = [each for each in candidates if each.record in records or not focused.parties]
+    filed = focused.filed
+    own = [
+        each for each in candidates if not focused.parties or any(_is_about(each, p) for p in focused.parties)
+    ]
     mentions = {each.record for each in own if filed and each.subjects and each.record not in filed}
     worth = {each.record: fit[each.record] * (_MENTION if each.record in mentions else 1) for each in own}
     own.sort(key=lambda each: (worth[each.record] + _TIE * each.score, each.record), reverse=True)
@@ -67,6 +69,18 @@ def judge(
     shown = {record for record in worth if worth[record]} if with_context else direct
     return Verdict(
         [(each.record, round(worth[each.record], 4)) for each in own if each.record in shown][:limit]
+    )
+
+
+def _is_about(candidate: Candidate, party: Party) -> bool:
+    """A name of common words must stand whole: "Wren Adler has hope" does not name Hope Adler."""
+    if candidate.record in party.filed or candidate.record not in party.named:
+        return candidate.record in party.filed
+    words = text.words(party.name)
+    if len(words) < 2 or wordlists.words("word-names").isdisjoint(words):
+        return True
+    return any(
+        map(names.Matcher([party.name]).names, [candidate.text, *candidate.labels, *candidate.subjects])
     )
 
 

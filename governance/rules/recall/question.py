@@ -30,7 +30,7 @@ class Query:
         common = wordlists.words("stopwords")
         return {
             (start, start + len(run)): " ".join(run)
-            for start, run in frozen.runs(self.words, range(1, _NAME_TOKENS + 1))
+            for start, run in frozen.runs([*map(names.key, self.words)], range(1, _NAME_TOKENS + 1))
             if not common.issuperset(run)
         }
 
@@ -56,7 +56,7 @@ class Query:
         return {
             word
             for name in [*map(self.quote, self.capitalised + self.possessors), *self.subjects]
-            for word in text.words(name)
+            for word in frozen.words(name)
         }
 
     def lookups(self) -> set[str]:

@@ -11,7 +11,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from governance import home, semantic
+from governance import home, judges
 from governance.management import base, worker
 from review.management import welcome
 from review.project import serving
@@ -36,7 +36,9 @@ class Command(base.Command):
         if workers < 1 or not 0 < port < 2**16:
             raise CommandError("--workers must be at least 1, and --port from 1 to 65535.")
         address = _free_address(host, port)
-        semantic.models()  # before the fork: workers share the weights, and a failure stops the start
+        # Before the fork, so that all workers agree on who judges, and a failure stops the start.
+        if notice := judges.notice():
+            self.stderr.write(notice)
         if not home.setting("MEMDOCKET_PUBLIC_URL"):
             name = f"[{host}]" if ":" in host else host
             settings.PUBLIC_URL = f"http://{name}:{port}"

@@ -25,7 +25,7 @@ NOT_USER_TEXT = {
     "KeptCheckpoint": "note origin tenant_uid",
     "Keyring": "installation secret_check",
     "LedgerHead": "marker_lengths origin",
-    "Memory": "audience receipt removed_by superseded_by supersedes",
+    "Memory": "audience receipt removed_by superseded_by supersedes support",
     "RecordKey": "wrapped",
     "Reservation": "digest holders slot",
     "Review": "before decided_by rivals",
@@ -37,6 +37,7 @@ NOT_USER_TEXT = {
     "Tenant": "name sealed_marker_key sealed_policy",
     "Token": "digest groups",
     "TreeNode": "digest",
+    "Vector": "embedder sealed",
     "Webhook": "last_error sealed_address topics",
 }
 # Sealed, but out of erasure's sight: hashes, ids, flags and dates.

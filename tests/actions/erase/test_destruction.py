@@ -74,14 +74,14 @@ def test_destroyed_keys_are_in_no_file_or_journal(world, crm, chat, admin):
 @pytest.mark.parametrize("cites", [False, True])
 def test_a_write_prepared_before_the_erasure_is_refused_after_it(world, crm, admin, monkeypatch, cites):
     document = add_document(crm, f"{HER} takes insulin. She earns 91000 a year.")
-    commit = entry._commit
+    prepare = entry.prepare
 
-    def erase_then_commit(*arguments):
-        monkeypatch.undo()
+    def prepare_then_erase(proposals):
+        monkeypatch.setattr(entry, "prepare", prepare)
+        prepare(proposals)
         erase(admin, HER)
-        return commit(*arguments)
 
-    monkeypatch.setattr(entry, "_commit", erase_then_commit)
+    monkeypatch.setattr(entry, "prepare", prepare_then_erase)
     if cites:
         result = crm.write("She earns 91000 a year.", evidence="She earns 91000 a year.", document=document)
     else:

@@ -113,3 +113,20 @@ def test_a_numbered_handle_is_found_by_the_whole_name(world, crm, admin):
     assert erase(admin, HER, aliases=["Ann"])["counts"]["memories"] == len(handles)
     assert ("quarrie" in all_text(world), {admin.status(each) for each in others}) == (False, {"active"})
     assert [codes(each) for each in crm.write_all(writes)] == [["previously_erased"]] * len(writes)
+
+
+@pytest.mark.parametrize(
+    ("name", "mention"),
+    [
+        ("Kowal", "anna.kowal@example.org"),
+        ("Kowal", "kowal-nowak"),
+        ("Kowal", "kowal-2041"),
+        ("Wen Li", "wen li+"),
+        ("zm77", "zm77/2026"),
+    ],
+)
+def test_a_name_is_found_inside_what_recall_takes_for_one_word(crm, admin, name, mention):
+    memory = crm.admit(f"ask {mention} about the rota")
+    erase(admin, name)
+    assert admin.status(memory) == "erased"
+    assert codes(crm.write(f"tell {mention} too")) == ["previously_erased"]

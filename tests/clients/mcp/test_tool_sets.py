@@ -49,6 +49,8 @@ def test_the_memory_set(site, connect):
     )
     assert held["outcome"] == "quarantined"
     assert held["review"] in agent.text
+    assert agent.ok("memory_read", key="plan")["memory"]["disputed"]
+    assert "disputed: it may be out of date" in agent.text
     assert [each["id"] for each in agent.ok("memory_pending_conflicts")["reviews"]] == [held["review"]]
     assert agent.ok("memory_review_status", review_id=held["review"])["review"]["status"] == "open"
     trust = {each["name"]: each["trust"] for each in agent.ok("memory_trust_report")["sources"]}

@@ -1,0 +1,1 @@
+"""Putting memories to the models: finding what each might outdate, asking, and keeping the answer true."""

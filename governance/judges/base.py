@@ -1,0 +1,89 @@
+"""What a judge is asked, and what it answers. The pipeline knows these types and no judge by name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from governance.errors import Unavailable
+from governance.rules import contradiction
+from governance.rules.grounding import Fault
+
+
+class Claim(NamedTuple):
+    text: str
+    evidence: str
+    speaker: str | None = None
+
+
+class Answer(Enum):
+    SUPPORTED = "supported"
+    UNSUPPORTED = "unsupported"
+    CONTRADICTED = "contradicted"
+
+
+class Support(NamedTuple):
+    """Whether evidence bears a claim out."""
+
+    answer: Answer
+    proof: str | None = None  # the kind of grounding, where rules proved it
+    faults: tuple[Fault, ...] = ()
+    model: str = ""
+    score: float | None = None
+    span: tuple[int, int] | None = None  # of the sentence in the evidence that a model's answer rests on
+
+
+@dataclass(frozen=True)
+class Saying:
+    """A memory's text, or one sentence of it."""
+
+    text: str
+    subjects: tuple[str, ...] = ()
+    speaker: str | None = None
+
+    @cached_property
+    def statement(self) -> contradiction.Statement:
+        return contradiction.read(self.text, self.subjects, self.speaker)
+
+
+class Pair(NamedTuple):
+    old: Saying
+    new: Saying
+
+
+class Update(NamedTuple):
+    """The new text outdates or contradicts the old."""
+
+    message: str
+    clear: bool  # sure enough for `contradictions=own` to act on
+    new_words: Sequence[str] = ()
+    old_words: Sequence[str] = ()
+    model: str = ""
+    score: float | None = None
+
+
+class Judge(Protocol):
+    """One answer per question, in order. A judge that cannot answer raises `Unavailable`."""
+
+    name: str
+
+    def support(self, claims: Sequence[Claim]) -> list[Support]: ...
+
+    def updates(self, pairs: Sequence[Pair]) -> list[Update | None]: ...
+
+
+class ModelJudge(Judge, Protocol):
+    embedder: str  # changes whenever `vectors` would give other values
+    patience: float  # seconds to wait for an answer before `TooSlow`
+
+    def vectors(self, texts: Sequence[str]) -> list[bytes]:
+        """Signed bytes, close in angle for texts on one topic. A vector reveals its text."""
+
+
+class TooSlow(Unavailable):
+    code = "semantic_unavailable"
+
+
+def unavailable(cause: str) -> Unavailable:
+    return Unavailable(f"The models are on, but {cause}", code="semantic_unavailable", retry_after=5)

@@ -1,0 +1,28 @@
+"""The rules as a judge. They answer only what they can prove, and a proof outranks a model."""
+
+from collections.abc import Sequence
+
+from governance.judges.base import Answer, Claim, Pair, Support, Update
+from governance.rules import contradiction, grounding
+
+
+class Rules:
+    name = "rules"
+
+    def support(self, claims: Sequence[Claim]) -> list[Support]:
+        return [_support(grounding.judge(*claim)) for claim in claims]
+
+    def updates(self, pairs: Sequence[Pair]) -> list[Update | None]:
+        clashes = (contradiction.clash(pair.new.statement, pair.old.statement) for pair in pairs)
+        return [
+            Update(each.message, True, each.new_words, each.old_words) if each else None for each in clashes
+        ]
+
+
+def _support(verdict: grounding.Verdict) -> Support:
+    if verdict.grounding:
+        return Support(Answer.SUPPORTED, verdict.grounding)
+    return Support(Answer.CONTRADICTED if verdict.refuted else Answer.UNSUPPORTED, faults=verdict.faults)
+
+
+RULES = Rules()

@@ -1,0 +1,51 @@
+"""What became of memories after a point in the ledger."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from django.db.models import Max
+
+from governance.models import Event, LedgerHead, Memory, Status
+from governance.models.base import row_range
+from governance.queries import paging
+from governance.storage import ledger, sql
+
+
+class Place(NamedTuple):
+    """Memories meet only within one."""
+
+    scope: int
+    audience: str
+
+    @classmethod
+    def of(cls, memory: Memory) -> "Place":
+        return cls(memory.scope, memory.audience)
+
+
+def position(tenant_id: int) -> int:
+    [head] = sql.select(LedgerHead, "tenant_id = %s", [tenant_id])
+    return head.size
+
+
+def changed(tenant_id: int, since: int, places: Collection[Place]) -> set[int]:
+    """The memories in those places that any later event is about."""
+    rows = sql.query(
+        f"SELECT m.id, m.scope, m.audience FROM {Event._meta.db_table} e "  # noqa: S608
+        f"JOIN {Memory._meta.db_table} m ON m.id = e.memory_id WHERE e.id > %s AND e.id <= %s",
+        [ledger.event_id(tenant_id, since), row_range(tenant_id)[1]],
+    )
+    return {record for record, *place in rows if tuple(place) in places}
+
+
+def last_activated(memories: Collection[Memory]) -> dict[int, int]:
+    """By memory, the id of the event that last made it active."""
+    return _last(memories, new_status=Status.ACTIVE)
+
+
+def last_deactivated(memories: Collection[Memory]) -> dict[int, int]:
+    return _last(memories, old_status=Status.ACTIVE)
+
+
+def _last(memories: Collection[Memory], **move: str) -> dict[int, int]:
+    moves = Event.objects.filter(**move).values_list("memory").annotate(Max("id"))
+    return dict(paging.where(moves, "memory", [each.id for each in memories]))

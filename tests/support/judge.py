@@ -1,0 +1,54 @@
+"""A judge that says what it is told to, with vectors that are near when texts share words."""
+
+import re
+import zlib
+
+import numpy as np
+from django.db import connection
+
+from governance.judges.base import Answer, Support, Update
+
+
+class FakeJudge:
+    name = "fake/model"
+    embedder = "fake"
+    patience = 25.0
+
+    def __init__(self):
+        self.outdates = lambda old, new: False
+        self.answer = None  # to every claim; None leaves it to the rules' word
+        self.clear = True
+        self.pairs, self.claims, self.embedded = [], [], []
+        self.asked_under_lock = 0
+
+    def opposes(self, *texts):
+        """These contradict each other, and nothing else does."""
+        self.outdates = lambda old, new: old in texts and new in texts
+
+    def vectors(self, texts):
+        self.embedded += texts
+        return [_vector(text) for text in texts]
+
+    def support(self, claims):
+        self.claims += claims
+        if self.answer is None:
+            return [Support(Answer.UNSUPPORTED) for _ in claims]
+        score = 0.987 if self.answer == Answer.SUPPORTED else 0.012
+        return [Support(self.answer, model=self.name, score=score, span=(0, 9)) for _ in claims]
+
+    def updates(self, pairs):
+        self.asked_under_lock += connection.in_atomic_block
+        texts = [(pair.old.text, pair.new.text) for pair in pairs]
+        self.pairs += texts
+        found = Update("A model reads this as outdating a memory.", self.clear, model=self.name, score=0.975)
+        return [found if self.outdates(*each) else None for each in texts]
+
+
+def _vector(text):
+    words = [
+        np.random.default_rng(zlib.crc32(w.encode())).normal(size=256)
+        for w in re.findall(r"\w+", text.lower())
+    ]
+    total = sum(words, np.zeros(256))
+    total = total / (np.linalg.norm(total) or 1) + 0.75 / 16  # all texts are a little alike
+    return (total / abs(total).max() * 127).astype(np.int8).tobytes()
