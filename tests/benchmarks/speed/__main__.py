@@ -25,7 +25,7 @@ def row(what, ours, theirs, ratio):
 
 @contextlib.contextmanager
 def serving(home, *options, **environment):
-    site = Installation(home, **environment)
+    site = Installation(home, **{"MEMDOCKET_SEMANTIC": "0"} | environment)
     try:
         yield Store(site.start(*options))
     finally:
@@ -69,7 +69,10 @@ def against_the_peer(store, peer):
 
 def command_memory(store, folder):
     """Peak megabytes of the commands that walk the whole store."""
-    file, other = folder / f"{store.size}.jsonl", Installation(folder / f"loaded{store.size}")
+    file, other = (
+        folder / f"{store.size}.jsonl",
+        Installation(folder / f"loaded{store.size}", MEMDOCKET_SEMANTIC="0"),
+    )
     return {
         "export": measure.peak_megabytes_of(store.site, "export", file),
         "import": measure.peak_megabytes_of(other, "import", file),
@@ -131,15 +134,34 @@ def tenants(folder):
             row(what, f"{rate:.0f}/s", f"{in_one:.0f}/s in one", rate / in_one)
 
 
+def judge(folder):
+    from tests.benchmarks.speed import judged  # which imports PyTorch
+
+    sizes = []
+    for workers in ("1", "4"):
+        with serving(folder / f"workers{workers}", "--workers", workers, MEMDOCKET_SEMANTIC="1") as store:
+            sizes.append(judged.megabytes(store))
+    row(
+        "RAM with the models, four workers",
+        f"{sizes[1]:.0f} MB",
+        f"{sizes[0]:.0f} MB with one",
+        sizes[1] / sizes[0],
+    )
+    with serving(folder / "judged", MEMDOCKET_SEMANTIC="1") as store:
+        judged.against_a_plain_loop(store, row)
+        judged.one_write(store, row)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--largest", type=int, default=1_000_000, help="memories in the largest store")
-    parser.add_argument("--only", nargs="+", choices=["speed", "scale", "memory", "tenants"])
+    parser.add_argument("--only", nargs="+", choices=["judge", "speed", "scale", "memory", "tenants"])
     parser.add_argument(
         "--keep", type=Path, help="a folder that keeps the stores, so that `scale` loads them once"
     )
     options = parser.parse_args()
     parts = {
+        "judge": judge,
         "speed": speed,
         "scale": partial(scale, largest=options.largest),
         "memory": memory,
