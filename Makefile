@@ -51,7 +51,7 @@ $(BIN)/python:
 .venv/.installed-models: pyproject.toml constraints.txt | .venv/.installed
 	@echo "Installing PyTorch's CPU build and transformers (about 230 MB to download, 1 GB on disk)."
 	@echo "Two models (470 MB) follow at the first start. 'make run MODELS=0' does without all this."
-	$(INSTALL) '$(TORCH)+cpu' 2>/dev/null || { $(INSTALL) uv && \
+	@$(INSTALL) '$(TORCH)+cpu' 2>/dev/null || { $(INSTALL) uv && \
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --torch-backend cpu --constraint constraints.txt $(TORCH); }
 	$(INSTALL) --editable '.[semantic]'
 	touch $@

@@ -1,14 +1,18 @@
 """The order of work in the model process: requests share batches, and single writes go before bulk."""
 
+import math
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-# A batch ends at about this many characters. It bounds how long a single write waits for bulk work.
-BATCH_CHARACTERS = 1200
-_URGENT_IN_A_ROW = 4  # then bulk work has a turn, or a busy server would never finish an import
+# A batch ends at about this many characters. Larger ones are quicker, but a single write waits for their end.
+BATCH_CHARACTERS, QUIET_BATCH_CHARACTERS = 1200, 4800
+_QUIET_SECONDS = 30  # since the last single write
+URGENT_IN_A_ROW = 8  # then bulk work has a turn, or a busy server would never finish an import
+_FOLLOW_UP_SECONDS = 0.03  # a write asks several questions in turn, and should not queue for each
 
 
 @dataclass(eq=False)
@@ -34,11 +38,14 @@ class Queue:
         self._run = run
         self._jobs: list[Job] = []
         self._changed = threading.Condition()
-        self._urgent_in_a_row = 0
+        self._urgent_in_a_row = 0  # while bulk work waited
+        self._last_urgent = -math.inf
 
     def add(self, job: Job) -> None:
         with self._changed:
             self._jobs.append(job)
+            if job.urgent:
+                self._last_urgent = time.monotonic()
             self._changed.notify()
 
     def drop(self, job: Job) -> None:
@@ -50,6 +57,8 @@ class Queue:
     def run_one_batch(self) -> None:
         """Waits for work. One thread calls this: the networks use every core themselves."""
         with self._changed:
+            if 0 < self._urgent_in_a_row < URGENT_IN_A_ROW:
+                self._changed.wait_for(lambda: any(job.urgent for job in self._jobs), _FOLLOW_UP_SECONDS)
             self._changed.wait_for(lambda: self._jobs)
             batch = self._next_batch()
         try:
@@ -67,9 +76,10 @@ class Queue:
     def _next_batch(self) -> list[tuple[Job, int]]:
         urgent = [job for job in self._jobs if job.urgent]
         bulk = [job for job in self._jobs if not job.urgent]
-        line = urgent if urgent and not (bulk and self._urgent_in_a_row >= _URGENT_IN_A_ROW) else bulk
+        line = urgent if urgent and not (bulk and self._urgent_in_a_row >= URGENT_IN_A_ROW) else bulk
         self._urgent_in_a_row = self._urgent_in_a_row + 1 if line is urgent and bulk else 0
-        batch, room = [], BATCH_CHARACTERS
+        is_quiet = time.monotonic() - self._last_urgent > _QUIET_SECONDS
+        batch, room = [], QUIET_BATCH_CHARACTERS if is_quiet else BATCH_CHARACTERS
         for job in line:
             if job.task == line[0].task and room > 0:
                 while job.waiting and room > 0:

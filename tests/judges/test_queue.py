@@ -1,8 +1,8 @@
 """The order of work in the model process."""
 
-from governance.judges.queue import BATCH_CHARACTERS, Job, Queue
+from governance.judges.queue import BATCH_CHARACTERS, QUIET_BATCH_CHARACTERS, URGENT_IN_A_ROW, Job, Queue
 
-LONG = "x" * BATCH_CHARACTERS
+LONG = "x" * QUIET_BATCH_CHARACTERS
 
 
 def run(*jobs, failing=None):
@@ -30,8 +30,18 @@ def test_requests_share_a_batch_and_each_gets_its_own_answers_in_order():
 
 def test_single_writes_go_first_but_do_not_starve_bulk_work():
     bulk = Job("read", [["bulk" + LONG]] * 2, False)
-    singles = [Job("read", [["solo" + LONG]], True) for _ in range(5)]
-    assert [batch[0] for batch in run(bulk, *singles)] == ["solo"] * 4 + ["bulk", "solo", "bulk"]
+    singles = [Job("read", [["solo" + LONG]], True) for _ in range(URGENT_IN_A_ROW + 1)]
+    assert [batch[0] for batch in run(bulk, *singles)] == ["solo"] * URGENT_IN_A_ROW + [
+        "bulk",
+        "solo",
+        "bulk",
+    ]
+
+
+def test_bulk_batches_shrink_while_single_writes_are_about():
+    items = [["x" * BATCH_CHARACTERS]] * 4
+    assert list(map(len, run(Job("read", items, False)))) == [4]
+    assert list(map(len, run(Job("read", items, False), Job("embed", [["a"]], True)))) == [1] * 5
 
 
 def test_two_bulk_jobs_take_turns():
