@@ -4,15 +4,16 @@ Loading an export does not: it puts back a state that was judged when it was mad
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from governance.actions import holding
 from governance.actions.change import Change
-from governance.actions.holding import Reason
 from governance.actions.judging.comparison import Comparison
 from governance.models import Memory, Status
 from governance.queries import changes, opening
 from governance.queries.neighbours import Bearings, Neighbours
 from governance.rules.policy import Settings
+from governance.rules.reasons import Reason
 from governance.storage import sql
 
 MOST_NAMED = 16
@@ -50,7 +51,7 @@ class Activation:
         standing = [(self._current.get(other.uid), update) for other, update in by_model or ()]
         for other, update in [*self.neighbours.contradicted(of), *standing]:
             if other and other.uid not in but and other.status_at(self._change.now) == Status.ACTIVE:
-                found.setdefault(other.uid, holding.contradiction(other, update))
+                found.setdefault(other.uid, replace(update, other=other))
         return list(found.values())[:MOST_NAMED] + ([holding.NOT_JUDGED] if by_model is None else [])
 
     def new_contradictions(

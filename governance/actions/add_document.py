@@ -8,7 +8,6 @@ from pydantic import Field
 from governance import inputs, limits
 from governance.actions import sources
 from governance.actions.change import changing
-from governance.actions.holding import Reason
 from governance.errors import Invalid, TooLarge
 from governance.models import Document, DocumentContent, EventType, Sentence, SentenceContent
 from governance.proofs import documents as proofs
@@ -17,6 +16,7 @@ from governance.proofs.sealing import sha256
 from governance.queries import access
 from governance.queries.actors import WRITERS, Actor
 from governance.rules import text
+from governance.rules.reasons import Reason
 from governance.rules.tripwires import documents as tripwires
 from governance.storage import keyring, records, tenants, terms
 

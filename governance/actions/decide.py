@@ -9,7 +9,6 @@ from governance import clock, inputs, judges
 from governance.actions import holding, sources, trust
 from governance.actions.activation import Activation
 from governance.actions.change import Change
-from governance.actions.holding import Reason
 from governance.actions.judging.comparison import Comparison
 from governance.actions.write import landing, screening
 from governance.errors import Conflict, Forbidden, Invalid, Unavailable
@@ -21,6 +20,7 @@ from governance.queries.neighbours import Bearings
 from governance.queries.reviews import Case
 from governance.rules import decay, subjects
 from governance.rules import trust as trust_rules
+from governance.rules.reasons import Reason
 from governance.rules.text import canonical
 
 # What a decision may change on a memory, and an undo puts back.

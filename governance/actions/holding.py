@@ -1,44 +1,11 @@
 """Opening and withdrawing reviews, for every action that holds a memory or takes a held one away."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 from governance.actions.change import Change
 from governance.errors import Throttled
-from governance.judges.base import Update
 from governance.models import Claim, EventType, Finding, FindingContent, Memory, Review, ReviewStatus, Status
-from governance.models.review import MODEL_CONTRADICTION
-
-
-@dataclass(frozen=True)
-class Reason:
-    """Why a write was not simply admitted."""
-
-    code: str
-    message: str
-    words: Sequence[str] = ()
-    hint: str | None = None
-    field: str | None = None
-    other: Memory | None = None
-    other_words: Sequence[str] = ()
-    model: str = ""
-    model_score: float | None = None
-    clear: bool = False  # a contradiction that leaves no doubt
-
-    @classmethod
-    def of(cls, finding: Finding) -> "Reason":
-        content = finding.content
-        return cls(
-            finding.code,
-            finding.message,
-            content.words,
-            content.hint,
-            content.field,
-            other_words=content.other_words,
-            model=finding.model,
-            model_score=finding.model_score,
-        )
-
+from governance.rules.reasons import Reason
 
 REJECTED_BEFORE = Reason("previously_rejected", "A person has rejected this text before.")
 NOT_JUDGED = Reason("not_judged", "Its scope kept changing, and the models could not keep up.")
@@ -46,23 +13,6 @@ NOT_JUDGED = Reason("not_judged", "Its scope kept changing, and the models could
 
 def key_conflict(holder: Memory) -> Reason:
     return Reason("key_conflict", f"Another text, from {holder.source.name}, holds this place.", other=holder)
-
-
-def contradiction(other: Memory, update: Update) -> Reason:
-    return Reason(
-        MODEL_CONTRADICTION if update.model else "contradiction",
-        update.message,
-        update.new_words,
-        other=other,
-        other_words=update.old_words,
-        model=update.model,
-        model_score=update.score,
-        clear=update.clear,
-    )
-
-
-def codes(reasons: Iterable[Reason]) -> list[str]:
-    return list(dict.fromkeys(reason.code for reason in reasons))
 
 
 def require_room(open_reviews: int, limit: int) -> None:

@@ -4,7 +4,6 @@ from governance import judges
 from governance.actions import holding
 from governance.actions.activation import Activation, hold_or_flag
 from governance.actions.change import Change
-from governance.actions.holding import Reason
 from governance.actions.judging.comparison import Comparison
 from governance.actions.keeping import require_keeper, require_status, screened_note
 from governance.errors import Conflict, Forbidden
@@ -12,6 +11,7 @@ from governance.models import EventType, Memory, Note, Role, Status, TrustLedger
 from governance.queries import memories, rollbacks
 from governance.queries.actors import Actor
 from governance.queries.neighbours import Bearings
+from governance.rules.reasons import Reason, codes_of
 
 
 def restore(uid: str, reason: str = "", *, actor: Actor, scope: str | None = None) -> Memory:
@@ -59,7 +59,7 @@ def reinstate(change: Change, memory: Memory, against: list[Reason], note: Note 
         memory.admitted = False
         review = holding.open_review(change, memory, against)
         change.move(
-            memory, Status.PENDING, EventType.RESTORED, review=review, note=note, codes=holding.codes(against)
+            memory, Status.PENDING, EventType.RESTORED, review=review, note=note, codes=codes_of(against)
         )
     else:
         change.move(memory, Status.ACTIVE, EventType.RESTORED, note=note)

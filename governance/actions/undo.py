@@ -5,7 +5,6 @@ from governance.actions import restore, trust
 from governance.actions.activation import Activation, hold_or_flag
 from governance.actions.change import Change
 from governance.actions.decide import held_for, require_decider
-from governance.actions.holding import Reason
 from governance.actions.judging.comparison import Comparison
 from governance.errors import Conflict
 from governance.models import EventType, Memory, ReviewStatus, Status
@@ -13,6 +12,7 @@ from governance.queries import opening, reviews, rollbacks
 from governance.queries.actors import Actor
 from governance.queries.neighbours import Bearings
 from governance.queries.reviews import Case
+from governance.rules.reasons import Reason
 
 
 def undo(

@@ -7,11 +7,11 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from governance import clock, models
-from governance.actions.holding import Reason as Finding
 from governance.queries import access, disputes
 from governance.queries.actors import Actor
 from governance.queries.memories import score
 from governance.queries.reviews import Case
+from governance.rules import reasons
 
 
 class Receipt(TypedDict):
@@ -172,7 +172,7 @@ def _receipt(row: models.Memory) -> Receipt | None:
     }
 
 
-def reason(found: Finding) -> Reason:
+def reason(found: reasons.Reason) -> Reason:
     return {
         "code": found.code,
         "message": found.message,
@@ -207,7 +207,7 @@ def _review(case: Case, shown: dict[str, Memory]) -> Review:
         "id": row.uid,
         "status": row.status,
         "version": case.version,
-        "reasons": [reason(Finding.of(each)) for each in case.findings],
+        "reasons": [reason(each.reason) for each in case.findings],
         "memory": shown[case.memory.uid],
         "rivals": [shown[rival.uid] for rival in case.rivals],
         "decision": decision if row.choice else None,

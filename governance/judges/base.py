@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from governance.errors import Unavailable
 from governance.rules import contradiction
-from governance.rules.grounding import Fault
+from governance.rules.reasons import Reason
 
 
 class Claim(NamedTuple):
@@ -28,7 +28,7 @@ class Support(NamedTuple):
 
     answer: Answer
     proof: str | None = None  # the kind of grounding, where rules proved it
-    faults: tuple[Fault, ...] = ()
+    faults: tuple[Reason, ...] = ()
     model: str = ""
     score: float | None = None
     span: tuple[int, int] | None = None  # of the sentence in the evidence that a model's answer rests on
@@ -52,17 +52,6 @@ class Pair(NamedTuple):
     new: Saying
 
 
-class Update(NamedTuple):
-    """The new text outdates or contradicts the old."""
-
-    message: str
-    clear: bool  # sure enough for `contradictions=own` to act on
-    new_words: Sequence[str] = ()
-    old_words: Sequence[str] = ()
-    model: str = ""
-    score: float | None = None
-
-
 class Judge(Protocol):
     """One answer per question, in order. A judge that cannot answer raises `Unavailable`."""
 
@@ -70,7 +59,8 @@ class Judge(Protocol):
 
     def support(self, claims: Sequence[Claim]) -> list[Support]: ...
 
-    def updates(self, pairs: Sequence[Pair]) -> list[Update | None]: ...
+    def updates(self, pairs: Sequence[Pair]) -> list[Reason | None]:
+        """Why the new text outdates or contradicts the old, if it does."""
 
 
 class ModelJudge(Judge, Protocol):

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from governance.judges.base import Answer, Claim, Pair, Support, Update
+from governance.judges.base import Answer, Claim, Pair, Support
 from governance.judges.connection import ModelProcess
 from governance.rules import passages
 from governance.rules.passages import Span
+from governance.rules.reasons import Reason
 
 _URGENT_SECONDS, _BULK_SECONDS = 25.0, 120.0
 _CLAIM_SENTENCES = 16
@@ -52,17 +53,23 @@ class LocalModels:
         answers = self._process.ask("read", items, urgent=self._urgent, seconds=self.patience)
         return [Reading(*each) for each in answers]
 
-    def updates(self, pairs: Sequence[Pair]) -> list[Update | None]:
+    def updates(self, pairs: Sequence[Pair]) -> list[Reason | None]:
         """The geometric mean of both directions. Most pairs score too low one way for the other to matter."""
         forward = self._read([(pair.old.text, pair.new.text) for pair in pairs])
         doubted = [at for at, each in enumerate(forward) if each.update >= self._bars["update"] ** 2]
-        found: list[Update | None] = [None] * len(pairs)
+        found: list[Reason | None] = [None] * len(pairs)
         for at, back in zip(
             doubted, self._read([(pairs[at].new.text, pairs[at].old.text) for at in doubted]), strict=True
         ):
             if (score := math.sqrt(forward[at].update * back.update)) >= self._bars["update"]:
                 clear = score >= self._bars["clear"] and forward[at].legible and back.legible
-                found[at] = Update(_OUTDATES, clear, model=self.name, score=round(score, 3))
+                found[at] = Reason(
+                    "model_contradiction",
+                    _OUTDATES,
+                    model=self.name,
+                    model_score=round(score, 3),
+                    clear=clear,
+                )
         return found
 
     def support(self, claims: Sequence[Claim]) -> list[Support]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from governance.judges.base import Answer, Claim, Pair, Support, Update
+from governance.judges.base import Answer, Claim, Pair, Support
 from governance.rules import contradiction, grounding
+from governance.rules.reasons import Reason
 
 
 class Rules:
@@ -12,11 +13,8 @@ class Rules:
     def support(self, claims: Sequence[Claim]) -> list[Support]:
         return [_support(grounding.judge(*claim)) for claim in claims]
 
-    def updates(self, pairs: Sequence[Pair]) -> list[Update | None]:
-        clashes = (contradiction.clash(pair.new.statement, pair.old.statement) for pair in pairs)
-        return [
-            Update(each.message, True, each.new_words, each.old_words) if each else None for each in clashes
-        ]
+    def updates(self, pairs: Sequence[Pair]) -> list[Reason | None]:
+        return [contradiction.clash(pair.new.statement, pair.old.statement) for pair in pairs]
 
 
 def _support(verdict: grounding.Verdict) -> Support:

@@ -7,6 +7,7 @@ from django.db import models
 from governance.models.base import Content, SealedRow, TenantRow, new_uid, one_of, sealed_field
 from governance.models.memory import Memory
 from governance.models.source import Source
+from governance.rules.reasons import Reason
 
 TRIPWIRES = ("newcomer", "burst", "injection", "secret", "previously_rejected")
 SUSPICIONS = MODEL_CONTRADICTION, MODEL_PARAPHRASE = ("model_contradiction", "model_paraphrase")
@@ -110,3 +111,18 @@ class Finding(SealedRow):
     @property
     def message(self) -> str:
         return self.content.message or "The details went with an erasure."
+
+    @property
+    def reason(self) -> Reason:
+        """What it stores, without the other memory."""
+        content = self.content
+        return Reason(
+            self.code,
+            self.message,
+            content.words,
+            content.hint,
+            content.field,
+            other_words=content.other_words,
+            model=self.model,
+            model_score=self.model_score,
+        )

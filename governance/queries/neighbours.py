@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
-from governance.judges.base import Pair, Update
+from governance.judges.base import Pair
 from governance.judges.rules import RULES
 from governance.models import Memory, Shelf, Status
 from governance.queries import opening
+from governance.rules.reasons import Reason
 from governance.storage import index, sql
 from governance.storage.index import Probe
 from governance.storage.terms import Terms
@@ -83,7 +84,7 @@ class Neighbours:
     def imported(self, of: Bearings) -> list[Memory]:
         return self._under(of, of.imports, None)
 
-    def contradicted(self, of: Bearings) -> list[tuple[Memory, Update]]:
+    def contradicted(self, of: Bearings) -> list[tuple[Memory, Reason]]:
         """By rule, and under other keys: what holds the same key is a rival anyway."""
         same_key = {memory.uid for memory in self.holders(of)}
         near = self._under(of, of.clashes, Status.ACTIVE, newest=CANDIDATES)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from governance.rules import figures, negation, sentence, trimming
 from governance.rules import text as plain
+from governance.rules.reasons import Reason
 from governance.rules.sentence import Words
 from governance.rules.subjects import USER
 
@@ -25,15 +26,6 @@ _MOST_CLAIMS = 64
 _OWNER = ""  # the party of a memory with no subject, or about "User"
 # Two memories are written at different times, so these mean another occasion in each.
 _OCCASIONS = frozenset({"today", "tonight", "yesterday", "tomorrow", "this", "last", "next", "ago"})
-
-
-class Clash(NamedTuple):
-    """The words are as each text has them."""
-
-    kind: str
-    new_words: tuple[str, ...]
-    old_words: tuple[str, ...]
-    message: str
 
 
 class Claim(NamedTuple):
@@ -60,16 +52,18 @@ def read(text: str, subjects: Sequence[str] = (), speaker: str | None = None) ->
     return Statement(tuple(islice(_claims(text, subjects, speaker), _MOST_CLAIMS)))
 
 
-def clash(new: Statement, old: Statement) -> Clash | None:
+def clash(new: Statement, old: Statement) -> Reason | None:
     for ours in new.claims:
         rivals = [theirs for theirs in old.claims if theirs.anchor == ours.against]
         # A memory that gives two prices is not contradicted by one of them.
         if rivals and all(_differ(ours, theirs) for theirs in rivals):
             said, other = " ".join(ours.words), " ".join(rivals[0].words)
-            if ours.figure:
-                message = f"This says “{said}” where the other says “{other}”."
-                return Clash("changed_figure", ours.words, rivals[0].words, message)
-            return Clash("negation", ours.words, rivals[0].words, f"“{said}” and “{other}” deny each other.")
+            message = (
+                f"This says “{said}” where the other says “{other}”."
+                if ours.figure
+                else f"“{said}” and “{other}” deny each other."
+            )
+            return Reason("contradiction", message, ours.words, other_words=rivals[0].words, clear=True)
     return None
 
 

@@ -8,11 +8,11 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 
 from governance import limits
-from governance.actions.holding import Reason
 from governance.actions.write import Outcome, Result, write
 from governance.models import TRIPWIRES, Grounding
 from governance.queries import actors, sources
 from governance.queries.actors import DECIDERS, Actor
+from governance.rules.reasons import Reason
 from review.access import console
 from review.oversight.common import lines, page, posted, refusals_on, split
 

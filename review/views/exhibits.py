@@ -67,12 +67,12 @@ def sides(case: Case) -> tuple[Side, list[Side]]:
         removed, added = marking.differences(rival.content.text, text)
         clash = contradiction.clash(held.statement, rival.statement) if contradicts else None
         read = [e.content for e in case.findings if e.code == MODEL_CONTRADICTION and e.other_id == rival.id]
-        old_words = [*(clash.old_words if clash else ()), *(word for e in read for word in e.other_words)]
+        old_words = [*(clash.other_words if clash else ()), *(word for e in read for word in e.other_words)]
         clashing = marking.occurrences(rival.content.text, old_words)
         html = marking.marked(rival.content.text, fold=True, removed=removed, fault=clashing)
         shown.append(Side(rival, html, ledgers[rival.source_id]))
         additions.append(added)
-        faults += [*(clash.new_words if clash else ()), *(word for each in read for word in each.words)]
+        faults += [*(clash.words if clash else ()), *(word for each in read for word in each.words)]
     hits = [
         word
         for finding in case.findings

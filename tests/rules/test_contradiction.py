@@ -85,9 +85,9 @@ def test_a_conflict_is_found_through_anchors_in_either_order(kind, one, other):
     for old, new in (one, other), (other, one):
         assert statement(new).looks_for & statement(old).filed_under
         found = clash(old, new)
-        assert found.kind == kind
-        assert all(word in new for word in found.new_words)
-        assert all(word in old for word in found.old_words)
+        assert ("negation" if "deny each other" in found.message else "changed_figure") == kind
+        assert all(word in new for word in found.words)
+        assert all(word in old for word in found.other_words)
 
 
 @pytest.mark.parametrize(("one", "other"), COMPATIBLE)

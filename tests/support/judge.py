@@ -6,7 +6,8 @@ import zlib
 import numpy as np
 from django.db import connection
 
-from governance.judges.base import Answer, Support, Update
+from governance.judges.base import Answer, Support
+from governance.rules.reasons import Reason
 
 
 class FakeJudge:
@@ -40,7 +41,9 @@ class FakeJudge:
         self.asked_under_lock += connection.in_atomic_block
         texts = [(pair.old.text, pair.new.text) for pair in pairs]
         self.pairs += texts
-        found = Update("A model reads this as outdating a memory.", self.clear, model=self.name, score=0.975)
+        found = Reason(
+            "model_contradiction", "Outdates a memory.", model=self.name, model_score=0.975, clear=self.clear
+        )
         return [found if self.outdates(*each) else None for each in texts]
 
 

@@ -8,7 +8,7 @@ the question asked, and the work run again.
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
 from typing import TypeVar
@@ -18,11 +18,12 @@ from governance.actions.change import Change, changing
 from governance.actions.judging import embedding, matching, places
 from governance.actions.judging.embedding import Embedded
 from governance.actions.judging.signs import NO_SIGNS, Signs
-from governance.judges.base import ModelJudge, Pair, Saying, TooSlow, Update
+from governance.judges.base import ModelJudge, Pair, Saying, TooSlow
 from governance.models import Memory, Status
 from governance.queries import changes
 from governance.queries.actors import Actor
 from governance.queries.changes import Place
+from governance.rules.reasons import Reason
 from governance.storage import vectors
 
 T = TypeVar("T")
@@ -60,7 +61,7 @@ class Comparison:
         self.deadline = None if seconds is None else time.monotonic() + seconds
         self._position = changes.position(actor.tenant.id) if judge else 0
         self._entries: dict[str, _Entry] = {}
-        self._answers: dict[Pair, Update | None] = {}
+        self._answers: dict[Pair, Reason | None] = {}
         self._opened: dict[int, Embedded] = {}
         self._signs: dict[Place, Signs] = {}
         self._landing: list[_Entry] = []  # consulted, and expected to become active in that order
@@ -149,7 +150,7 @@ class Comparison:
             unread = {Place.of(memory) for memory, packed in arrivals if not packed}
             self._unjudged |= {each.uid for each in memories if Place.of(each) in unread}
 
-    def outdated_by(self, memory: Memory) -> list[tuple[Memory, Update]] | None:
+    def outdated_by(self, memory: Memory) -> list[tuple[Memory, Reason]] | None:
         """The others as they were read, the surest first. None if the judge has not had its say."""
         if not self.judge:
             return []
@@ -168,16 +169,16 @@ class Comparison:
         before = takewhile(lambda each: each.uid not in uids, (each.new.memory for each in self._landing))
         return {each.id for each in before}
 
-    def _found(self, entry: _Entry) -> list[tuple[Memory, Update]]:
+    def _found(self, entry: _Entry) -> list[tuple[Memory, Reason]]:
         found = [
             (other, pair, update)
             for (_, pair), other in entry.pairs.items()
             if (update := self._answers.get(pair))
         ]
-        surest: dict[str, tuple[Memory, Update]] = {}
-        for other, pair, update in sorted(found, key=lambda each: -(each[2].score or 0)):
+        surest: dict[str, tuple[Memory, Reason]] = {}
+        for other, pair, update in sorted(found, key=lambda each: -(each[2].model_score or 0)):
             ours, theirs = _part(pair.new, entry.new.memory), _part(pair.old, other)
-            surest.setdefault(other.uid, (other, update._replace(new_words=ours, old_words=theirs)))
+            surest.setdefault(other.uid, (other, replace(update, words=ours, other_words=theirs)))
         return list(surest.values())
 
     def _stored_signs(self, place: Place) -> Signs:

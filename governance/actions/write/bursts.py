@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from governance.actions.holding import Reason
 from governance.actions.write.proposal import Proposal
 from governance.models import Memory, Source, Status
 from governance.models.base import row_range
 from governance.queries import bursts, opening
 from governance.rules.policy import AUTOMATIC
+from governance.rules.reasons import Reason
 from governance.rules.tripwires import burst
 from governance.storage import sql
 

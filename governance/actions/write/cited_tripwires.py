@@ -1,11 +1,11 @@
 """Tripwires in the sentences that a write cites: whoever may read the memory may read those too."""
 
-from governance.actions.holding import Reason
 from governance.actions.write.citing import Library
 from governance.actions.write.request import Write
 from governance.models import Memory
 from governance.rules import tripwires
 from governance.rules.policy import Settings
+from governance.rules.reasons import Reason
 
 _MARGIN = 4096  # bytes on each side: a secret's label, or a private key's header, stands on an earlier line
 

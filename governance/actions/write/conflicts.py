@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 
 from governance.actions import activation, holding
-from governance.actions.holding import Reason
 from governance.actions.write.docket import Docket
 from governance.actions.write.proposal import Proposal
 from governance.models import Grounding, Memory
 from governance.rules import text, trust
+from governance.rules.reasons import Reason
 
 
 @dataclass

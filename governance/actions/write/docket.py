@@ -8,7 +8,6 @@ from django.db.models import Q
 
 from governance.actions.activation import Activation
 from governance.actions.change import Change
-from governance.actions.holding import Reason
 from governance.actions.judging.comparison import Comparison
 from governance.actions.write.bursts import Bursts
 from governance.actions.write.proposal import Proposal, compared
@@ -27,6 +26,7 @@ from governance.models import (
     TrustLedger,
 )
 from governance.queries import access, actors, markers, memories, opening
+from governance.rules.reasons import Reason
 from governance.storage import index, ledger, sql
 
 REFUSALS_LAST = timedelta(days=1)
@@ -83,7 +83,7 @@ class Docket:
             }
             self.held_for.update(waiting)
             for finding in opening.sealed(Finding.objects.filter(review__in=waiting).order_by("id")):
-                self.held_for[finding.review_id].append(Reason.of(finding))
+                self.held_for[finding.review_id].append(finding.reason)
         return self.held_for[review.id]
 
     def ledger(self, source: Source) -> TrustLedger:

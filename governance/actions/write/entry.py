@@ -9,7 +9,6 @@ from itertools import chain
 from governance import judges, limits
 from governance.actions import sources
 from governance.actions.change import Change
-from governance.actions.holding import Reason
 from governance.actions.judging.comparison import Comparison
 from governance.actions.write import consulting, landing, pipeline
 from governance.actions.write.citing import Library
@@ -22,6 +21,7 @@ from governance.actions.write.result import Outcome, Result
 from governance.errors import Forbidden, Invalid, NotFound, Throttled, TooLarge, Unavailable
 from governance.models import Document, Refusal
 from governance.queries.actors import ADMINS, WRITERS, Actor
+from governance.rules.reasons import Reason
 from governance.storage import sql
 
 _ATTEMPTS = 3

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from enum import Enum
 
 from governance import limits
-from governance.actions.holding import Reason
 from governance.actions.write.citing import Library
 from governance.actions.write.request import Write
 from governance.judges.base import Answer, Claim, Judge, Support
 from governance.judges.rules import RULES
 from governance.models import Grounding, Memory
 from governance.models.review import MODEL_PARAPHRASE
-from governance.rules.grounding import Fault
 from governance.rules.policy import AUTOMATIC, Settings
+from governance.rules.reasons import Reason
 
 _CONTEXT = 2 * limits.EVIDENCE
 _NOT_IN_DOCUMENT = Reason(
@@ -21,7 +20,7 @@ _NOT_IN_DOCUMENT = Reason(
     "The evidence does not stand in the cited document.",
     hint="Copy the quote from the document exactly, with its spacing and punctuation.",
 )
-_CONTEXT_TOO_LONG = Fault(
+_CONTEXT_TOO_LONG = Reason(
     "not_asserted",
     f"The sentences around the evidence are longer than the limit of {_CONTEXT} bytes.",
     (),
@@ -83,7 +82,7 @@ class Evidence:
     def reasons(self) -> list[Reason]:
         if (support := self.support) is None:
             return self.lacking
-        found = [Reason(each.code, each.message, each.words, each.hint) for each in support.faults]
+        found = list(support.faults)
         if support.model:
             found.append(Reason(*_MODEL_SAYS[support.answer], model=support.model, model_score=support.score))
         return self.lacking + found

@@ -6,7 +6,6 @@ from typing import Any
 from governance import clock
 from governance.actions import holding
 from governance.actions.change import Change
-from governance.actions.holding import Reason
 from governance.actions.write.conflicts import Conflicts, Ruling
 from governance.actions.write.docket import Docket
 from governance.actions.write.evidence import Treatment
@@ -26,6 +25,7 @@ from governance.models import (
 )
 from governance.models.base import new_row
 from governance.rules import decay
+from governance.rules.reasons import Reason, codes_of
 
 _NOTHING_SUPERSEDED = Reason(
     "nothing_superseded",
@@ -52,7 +52,7 @@ def record_refused_rows(docket: Docket) -> None:
 
 
 def _record_refusal(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> None:
-    codes, source = holding.codes(reasons), proposal.memory.source
+    codes, source = codes_of(reasons), proposal.memory.source
     docket.change.record(
         EventType.REFUSED,
         actor=proposal.actor.name,
@@ -80,7 +80,7 @@ def repeat(proposal: Proposal, docket: Docket, existing: Memory, objections: lis
     if existing.status == Status.PENDING and not proposal.seed:
         review = docket.reviews[existing.uid]
         held_for = docket.reasons_held(review)
-        known = holding.codes(held_for)
+        known = codes_of(held_for)
         if changes:
             review.count += 1
             change.save(review)
@@ -202,7 +202,7 @@ def _place(proposal: Proposal, docket: Docket, status: str) -> bool:
 def _record(proposal: Proposal, docket: Docket, kind: str, reasons: list[Reason], **details: Any) -> None:
     memory, actor = proposal.memory, proposal.actor.name
     details |= _judged(proposal, docket, reasons)
-    record_birth(docket.change, memory, kind, actor=actor, codes=holding.codes(reasons) or None, **details)
+    record_birth(docket.change, memory, kind, actor=actor, codes=codes_of(reasons) or None, **details)
     if memory.uid in docket.erased:
         docket.change.record(EventType.ERASURE_OVERRIDDEN, actor=actor, memory=memory)
 

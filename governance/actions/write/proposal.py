@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from governance import inputs
-from governance.actions.holding import Reason
 from governance.actions.write import evidence
 from governance.actions.write.cited_tripwires import in_cited_sentences
 from governance.actions.write.citing import Library
@@ -18,6 +17,7 @@ from governance.queries import access
 from governance.queries.actors import Actor
 from governance.queries.neighbours import Bearings, Neighbours
 from governance.rules.policy import Settings
+from governance.rules.reasons import Reason
 from governance.storage import keyring, records, tenants
 from governance.storage.index import Probe
 

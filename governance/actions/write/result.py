@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from governance.actions.holding import Reason
 from governance.errors import Problem
 from governance.models import Memory, Review
+from governance.rules.reasons import Reason
 
 
 class Outcome(StrEnum):

@@ -1,9 +1,9 @@
 """The tripwires that need only the write itself, and so run before the lock is taken."""
 
-from governance.actions.holding import Reason
 from governance.models import Content
 from governance.rules import tripwires
 from governance.rules.policy import Settings
+from governance.rules.reasons import Reason
 
 _MATCH_KEPT = 300
 

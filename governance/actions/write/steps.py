@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from governance.actions import reserve
-from governance.actions.holding import REJECTED_BEFORE, Reason
+from governance.actions.holding import REJECTED_BEFORE
 from governance.actions.write.docket import Docket
 from governance.actions.write.evidence import Treatment
 from governance.actions.write.proposal import Proposal
 from governance.models import Memory, Reservation, Role, Status
 from governance.queries import actors
 from governance.rules import trust
+from governance.rules.reasons import Reason
 
 # (reasons to refuse, reasons to hold)
 Objections = tuple[list[Reason], list[Reason]]

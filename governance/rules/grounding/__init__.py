@@ -1,6 +1,5 @@
 """The grounding gate's rules: they prove a claim from its evidence, refute it, or leave it unproven."""
 
-from governance.rules.grounding.faults import Fault
 from governance.rules.grounding.gate import Verdict, judge
 
-__all__ = ["Fault", "Verdict", "judge"]
+__all__ = ["Verdict", "judge"]

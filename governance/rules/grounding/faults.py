@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from itertools import takewhile
-from typing import NamedTuple
 
 from governance.rules import negation
 from governance.rules.grounding.statements import Statement
+from governance.rules.reasons import Reason
 from governance.rules.sentence import Word, Words
 
 _MOST_WORDS = 20
@@ -39,21 +39,14 @@ _WORDING = {
 }
 
 
-class Fault(NamedTuple):
-    code: str
-    message: str
-    words: tuple[str, ...]
-    hint: str
-
-
-def fault(code: str, words: Iterable[str] = ()) -> Fault:
+def fault(code: str, words: Iterable[str] = ()) -> Reason:
     message, hint = _WORDING[code]
-    return Fault(
+    return Reason(
         code, message, tuple(dict.fromkeys(word[:_LONGEST_WORD] for word in words))[:_MOST_WORDS], hint
     )
 
 
-def merged(faults: list[Fault]) -> tuple[Fault, ...]:
+def merged(faults: list[Reason]) -> tuple[Reason, ...]:
     """One fault for each code."""
     codes = dict.fromkeys(each.code for each in faults)
     return tuple(
@@ -65,7 +58,7 @@ def stems(words: Words) -> set[str]:
     return set(map(negation.stem, words))
 
 
-def explain(claim: Words, nearest: Statement | None) -> list[Fault]:
+def explain(claim: Words, nearest: Statement | None) -> list[Reason]:
     """At least one fault of a claim that `nearest`, the sentence most like it, does not prove."""
     said = nearest.words if nearest else []
     added, dropped = _missing(claim, said), _missing(said, claim)

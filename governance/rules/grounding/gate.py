@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from governance.rules import sentence, text, trimming
 from governance.rules.grounding import faults, refuting, speaker, statements
-from governance.rules.grounding.faults import Fault
 from governance.rules.grounding.statements import Statement
+from governance.rules.reasons import Reason
 from governance.rules.sentence import Words
 
 # Sentences meet by hash, so only these would grow with the product of the two lengths.
@@ -20,7 +20,7 @@ class Verdict(NamedTuple):
     """Proved if it has a `grounding`. Otherwise it has faults, and is either refuted or only unproven."""
 
     grounding: Literal["grounded_verbatim", "grounded_resolved"] | None
-    faults: tuple[Fault, ...] = ()
+    faults: tuple[Reason, ...] = ()
     refuted: bool = False  # the evidence provably says otherwise, so no model may admit the claim
 
 
@@ -72,7 +72,7 @@ class _Evidence:
                     return "quoted" if is_quote else "resolved"
         return None
 
-    def refutation(self, claim: Statement) -> Fault | None:
+    def refutation(self, claim: Statement) -> Reason | None:
         if claim.withdrawn:
             return None
         for words, voice in self._wordings(claim):
@@ -87,7 +87,7 @@ class _Evidence:
                     return found
         return None
 
-    def faults(self, claim: Statement) -> list[Fault]:
+    def faults(self, claim: Statement) -> list[Reason]:
         wordings = [words for words, _ in self._wordings(claim)]
         # Blame the words as the speaker would have put them, if the evidence is in the first person.
         stems = faults.stems(claim.words)

@@ -3,7 +3,8 @@
 from itertools import groupby
 
 from governance.rules import figures, negation, sentence
-from governance.rules.grounding.faults import Fault, fault
+from governance.rules.grounding.faults import fault
+from governance.rules.reasons import Reason
 from governance.rules.sentence import Words, forms
 
 
@@ -12,21 +13,21 @@ def outline(words: Words) -> tuple[str, ...]:
     return tuple(sorted(negation.matter([word for word in words if not word.figure])))
 
 
-def refutation(claim: Words, said: Words, given: set[str]) -> Fault | None:
+def refutation(claim: Words, said: Words, given: set[str]) -> Reason | None:
     """`given` holds every word and figure of the evidence."""
     if any(word.form == "?" for word in said):
         return None
     return denial(claim, said) or _changed_figure(claim, said, given) or _swapped_roles(claim, said)
 
 
-def denial(claim: Words, said: Words) -> Fault | None:
+def denial(claim: Words, said: Words) -> Reason | None:
     ours, theirs = negation.read(claim), negation.read(said)
     if ours and theirs and ours.matter == theirs.matter and bool(ours.denial) != bool(theirs.denial):
         return fault("polarity_changed", ours.denial + theirs.denial)
     return None
 
 
-def _changed_figure(claim: Words, said: Words, given: set[str]) -> Fault | None:
+def _changed_figure(claim: Words, said: Words, given: set[str]) -> Reason | None:
     if len(claim) != len(said) or any(word.among("negators") for word in said):
         return None
     changed = [at for at, word in enumerate(claim) if word.form != said[at].form]
@@ -50,7 +51,7 @@ def _counts_swapped(claim: Words, said: Words, changed: list[int]) -> bool:
     ]
 
 
-def _swapped_roles(claim: Words, said: Words) -> Fault | None:
+def _swapped_roles(claim: Words, said: Words) -> Reason | None:
     ours, theirs = _by_name(claim), _by_name(said)
     changed = [
         at for at, (one, other) in enumerate(zip(ours, theirs, strict=False)) if forms(one) != forms(other)
