@@ -10,7 +10,7 @@ from django.apps import apps
 from django.db import DatabaseError, OperationalError, connection, connections, transaction
 
 from governance import clock, home
-from governance.actions import upkeep
+from governance.actions import maintenance
 from governance.actions.change import changing
 from governance.actions.write import write
 from governance.judges.base import Answer
@@ -69,7 +69,7 @@ def test_no_change_without_its_event_and_its_real_actor(world, crm, chat, review
 
     def expire():
         with clock.at(clock.now() + timedelta(hours=1)):
-            upkeep.record_expiries(actor=actors.system(world.tenant))
+            maintenance.record_expiries(actor=actors.system(world.tenant))
 
     steps = [
         ("crm", lambda: crm.write("tea", key="drink")),

@@ -4,7 +4,7 @@ from governance.actions import checkpoint
 from governance.actions.change import changing
 from governance.models import EventType
 from governance.models.base import new_uid
-from governance.queries import holdings
+from governance.queries import export_rows
 from governance.queries.actors import OVERSEERS, Actor
 
 
@@ -13,7 +13,7 @@ def record_export(selection: str, *, actor: Actor) -> str:
     actor.require(OVERSEERS, "export")
     uid = new_uid()
     with changing(actor=actor) as change:
-        holdings.require_settled(actor.tenant)
+        export_rows.require_settled(actor.tenant)
         change.record(EventType.EXPORTED, export=uid, selection=selection)
     checkpoint.sign_checkpoint(actor=actor)
     return uid

@@ -4,7 +4,7 @@ from typing import Literal
 
 from governance.actions import remove, restore
 from governance.actions.change import changing
-from governance.actions.keeping import require_keeper, require_status, screened_note
+from governance.actions.memory_guards import require_keeper, require_status, screened_note
 from governance.models import EventType, Memory, Status
 from governance.queries import memories
 from governance.queries.actors import WRITERS, Actor

@@ -38,9 +38,9 @@ from governance.models import (
 )
 from governance.models.base import ROW_BITS
 from governance.proofs.sealing import CIPHER_KEY_SIZE
-from governance.queries import commitments, erasures, holdings
+from governance.queries import commitments, erasures, export_rows
 from governance.queries.actors import ADMINS, Actor
-from governance.queries.holdings import Parcel
+from governance.queries.export_rows import ExportRow
 from governance.rules import decay
 from governance.rules.policy import Policy
 from governance.storage import keyring, records, tenants, transactions
@@ -54,7 +54,7 @@ class Manifest:
     uid: str
     tenant: str
     events: int
-    settings: holdings.Settings
+    settings: export_rows.Settings
 
 
 def is_loaded(export_uid: str, *, actor: Actor) -> bool:
@@ -113,7 +113,7 @@ class Load:
             public_keys=manifest.settings.public_keys,
         ).seq
 
-    def _adopt(self, settings: holdings.Settings) -> Policy:
+    def _adopt(self, settings: export_rows.Settings) -> Policy:
         tenant = self._change.tenant
         tenant.refresh_from_db()
         ours, theirs = tenants.policy(tenant), settings.policy
@@ -127,29 +127,29 @@ class Load:
         self._change.save(tenant)
         return policy
 
-    def prepare(self, parcels: Sequence[Parcel]) -> None:
-        """Seal the text of the parcels that are about to be added, with one commit in the keyring."""
-        sealed = [parcel for parcel in parcels if isinstance(parcel.row, SealedRow)]
+    def prepare(self, rows_to_export: Sequence[ExportRow]) -> None:
+        """Seal the text of the rows that are about to be added, with one commit in the keyring."""
+        sealed = [export_row for export_row in rows_to_export if isinstance(export_row.row, SealedRow)]
         keys = [each.commitment_key and os.urandom(CIPHER_KEY_SIZE) + each.commitment_key for each in sealed]
         key_ids = range(len(keys))
         if keys and self._issued is not None:
             self._issued.append(key_ids := keyring.issue(keys))
-        for parcel, key_id, key in zip(sealed, key_ids, keys, strict=True):
-            row = parcel.row
+        for export_row, key_id, key in zip(sealed, key_ids, keys, strict=True):
+            row = export_row.row
             row.tenant_id, row.key_id = self._change.tenant.id, key_id
             if key and isinstance(row, Erasure):  # ids in another keyring, which here are other records' keys
                 row.content.target.pop(EARLIER_KEYS, None)
             if key:
                 records.seal(row, (key_id, key))
 
-    def add(self, parcel: Parcel) -> None:
-        row = parcel.row
+    def add(self, export_row: ExportRow) -> None:
+        row = export_row.row
         if isinstance(row, Event):
             return self._add_event(row.entry)
         if isinstance(row, Source):
-            return self._add_source(row, parcel.order)
-        for name, model in holdings.reference_fields(type(row)).items():
-            setattr(row, f"{name}_id", self._id_of(model, parcel.references[name]))
+            return self._add_source(row, export_row.order)
+        for name, model in export_rows.reference_fields(type(row)).items():
+            setattr(row, f"{name}_id", self._id_of(model, export_row.references[name]))
         if isinstance(row, Memory):
             row.rank = decay.rank(row.weight, row.created_at, self._half_life, row.pinned)
         elif isinstance(row, Document):
@@ -158,7 +158,7 @@ class Load:
             self._change.head.marker_lengths = sorted({*self._change.head.marker_lengths, row.length})
         elif isinstance(row, Erasure) and row.status in erasures.UNFINISHED:
             raise Invalid("An erasure that is under way cannot be loaded.")
-        self._place(row, parcel.order)
+        self._place(row, export_row.order)
         if isinstance(row, _REFERRED_TO):
             self._scratch.execute(
                 "INSERT OR REPLACE INTO ids VALUES (?, ?)", [_name(type(row), row.uid), row.id]

@@ -1,8 +1,8 @@
 """Tombstones and the archive: out of use, with text and history kept."""
 
-from governance.actions import holding
 from governance.actions.change import changing
-from governance.actions.keeping import require_keeper, require_status, screened_note
+from governance.actions.memory_guards import require_keeper, require_status, screened_note
+from governance.actions.reviews.open import withdraw_reviews
 from governance.models import EventType, Memory, Status
 from governance.queries import memories
 from governance.queries.actors import Actor
@@ -36,7 +36,7 @@ def _remove(
             memory.removed_by = actor.name
         elif memory.removed_by != actor.name:
             memory.removed_by = ""
-        review = holding.withdraw_reviews(change, [memory]).get(memory.id)
+        review = withdraw_reviews(change, [memory]).get(memory.id)
         note = screened_note(change, reason, memory, scope)
         change.move(memory, status, EventType(status.value), review=review, note=note)
     return memory

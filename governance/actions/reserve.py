@@ -11,7 +11,7 @@ from governance.actions.change import changing
 from governance.models import EventType, Memory, MemoryContent, Reservation
 from governance.queries import access, actors
 from governance.queries.actors import WRITERS, Actor
-from governance.queries.neighbours import Bearings, Neighbours
+from governance.queries.neighbours import Lookups, Neighbours
 from governance.rules import text
 from governance.storage import tenants
 
@@ -39,9 +39,9 @@ def reserve(request: Reserve, *, actor: Actor) -> Reserved:
         audience=access.audience_to_write(actor, request.audience, actor.name),
     )
     place.content = MemoryContent(key=request.key)
-    token, bearings = secrets.token_hex(16), Bearings(place)
+    token, lookups = secrets.token_hex(16), Lookups(place)
     with changing(actor=actor) as change:
-        holders = Neighbours([bearings], change.now).holders(bearings)
+        holders = Neighbours([lookups], change.now).holders(lookups)
         reservation = Reservation.objects.create(
             digest=actors.token_digest(token),
             tenant=actor.tenant,

@@ -1,16 +1,16 @@
 """Bringing a removed memory back. If its place is taken, a person decides."""
 
 from governance import judges
-from governance.actions import holding
-from governance.actions.activation import Activation, hold_or_flag
+from governance.actions.activation import REJECTED_BEFORE, Activation, hold_or_flag, key_conflict
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
-from governance.actions.keeping import require_keeper, require_status, screened_note
+from governance.actions.memory_guards import require_keeper, require_status, screened_note
+from governance.actions.reviews.open import open_review, require_room
 from governance.errors import Conflict, Forbidden
 from governance.models import EventType, Memory, Note, Role, Status, TrustLedger
 from governance.queries import memories, rollbacks
 from governance.queries.actors import Actor
-from governance.queries.neighbours import Bearings
+from governance.queries.neighbours import Lookups
 from governance.rules.reasons import Reason, codes_of
 
 
@@ -20,15 +20,15 @@ def restore(uid: str, reason: str = "", *, actor: Actor, scope: str | None = Non
     def work(change: Change) -> Memory:
         memory = memories.find(uid, actor=actor, scope=scope)
         _require_restorable(change, memory)
-        bearings = Bearings(memory)
-        activation = Activation.of(change, comparison, [bearings])
-        if twins := activation.neighbours.duplicates(bearings):
+        lookups = Lookups(memory)
+        activation = Activation.of(change, comparison, [lookups])
+        if twins := activation.neighbours.duplicates(lookups):
             raise Conflict(f"The same text is active as memory {twins[0].uid}.", code="duplicate")
-        reasons = [holding.key_conflict(holder) for holder in activation.neighbours.holders(bearings)]
-        reasons += [holding.REJECTED_BEFORE] if activation.neighbours.rejected(bearings) else []
-        if reasons := hold_or_flag(change, memory, reasons, activation.contradictions(bearings)):
+        reasons = [key_conflict(holder) for holder in activation.neighbours.holders(lookups)]
+        reasons += [REJECTED_BEFORE] if activation.neighbours.rejected(lookups) else []
+        if reasons := hold_or_flag(change, memory, reasons, activation.contradictions(lookups)):
             limit = actor.policy.for_source(memory.source.name).open_review_limit
-            holding.require_room(TrustLedger.objects.get(source=memory.source).open_reviews, limit)
+            require_room(TrustLedger.objects.get(source=memory.source).open_reviews, limit)
         reinstate(change, memory, reasons, screened_note(change, reason, memory, scope))
         return memory
 
@@ -57,7 +57,7 @@ def reinstate(change: Change, memory: Memory, against: list[Reason], note: Note 
     memory.removed_by = memory.superseded_by = ""
     if against:
         memory.admitted = False
-        review = holding.open_review(change, memory, against)
+        review = open_review(change, memory, against)
         change.move(
             memory, Status.PENDING, EventType.RESTORED, review=review, note=note, codes=codes_of(against)
         )

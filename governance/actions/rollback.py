@@ -4,14 +4,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from governance import clock, judges
-from governance.actions import holding, restore
-from governance.actions.activation import Activation, hold_or_flag
+from governance.actions import restore
+from governance.actions.activation import Activation, hold_or_flag, key_conflict
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
+from governance.actions.reviews.open import withdraw_reviews
 from governance.models import Event, EventType, Memory, Note, Provenance, Status
-from governance.queries import opening, paging, rollbacks, sources
+from governance.queries import paging, rollbacks, sources, unseal
 from governance.queries.actors import ADMINS, Actor
-from governance.queries.neighbours import Bearings
+from governance.queries.neighbours import Lookups
 from governance.storage import terms
 
 _CHUNK = 1000
@@ -40,7 +41,7 @@ def roll_back(
         displaced = _displaced(list(window.values_list("uid", "supersedes", "superseded_by")), change)
         change.record(EventType.SOURCE_ROLLED_BACK, source=source, note=note, since=clock.rfc3339(since))
         for chunk in paging.chunks(window.filter(status__in=(Status.ACTIVE, Status.PENDING)), _CHUNK):
-            reviews = holding.withdraw_reviews(change, chunk)
+            reviews = withdraw_reviews(change, chunk)
             for memory in chunk:
                 memory.source, memory.removed_by = source, actor.name
                 change.move(
@@ -95,25 +96,23 @@ def _past_earlier_rollbacks(displaced: list[Memory], change: Change) -> list[Mem
 
 def _superseded(uids: set[str], change: Change) -> list[Memory]:
     rows = Memory.objects.filter(tenant=change.tenant, status=Status.SUPERSEDED, admitted=True)
-    return opening.memories(sorted(paging.where(rows, "uid", uids), key=lambda memory: memory.id))
+    return unseal.memories(sorted(paging.where(rows, "uid", uids), key=lambda memory: memory.id))
 
 
 def _bring_back(
     change: Change, comparison: Comparison, displaced: list[Memory], note: Note | None, done: Rollback
 ) -> None:
     living = [memory for memory in displaced if not memory.expires_at or memory.expires_at > change.now]
-    bearings = [Bearings(memory) for memory in sorted(living, key=lambda memory: -memory.id)]
-    activation, left_at = Activation.of(change, comparison, bearings), _superseded_at(displaced)
+    lookups = [Lookups(memory) for memory in sorted(living, key=lambda memory: -memory.id)]
+    activation, left_at = Activation.of(change, comparison, lookups), _superseded_at(displaced)
     neighbours, returned = activation.neighbours, dict[str, Memory]()
-    for each in bearings:
+    for each in lookups:
         memory = each.memory
         if neighbours.duplicates(each):
             continue
         # Two that return stand side by side only if they did before.
         fellows = {uid for uid, other in returned.items() if other.stored_at <= left_at[memory.id]}
-        against = [
-            holding.key_conflict(other) for other in neighbours.holders(each) if other.uid not in fellows
-        ]
+        against = [key_conflict(other) for other in neighbours.holders(each) if other.uid not in fellows]
         found = activation.new_contradictions(each, but=fellows, newly=returned)
         against = hold_or_flag(change, memory, against, found)
         restore.reinstate(change, memory, against, note)

@@ -45,13 +45,13 @@ def count_request(*, actor: Actor) -> None:
 
 
 def _draw(token: Token, minute: datetime, limit: int) -> int:
-    parcel = max(limit // _PARCELS, 1)
+    export_row = max(limit // _PARCELS, 1)
     # With the disk full, reads go on unmetered rather than fail.
     with suppress(OperationalError), transactions.writing():
         defaults = {"tenant_id": token.tenant_id, "minute": minute, "granted": 0}
         use, _ = TokenUse.objects.select_for_update().get_or_create(token_id=token.id, defaults=defaults)
         granted = use.granted if use.minute >= minute else 0
-        parcel = max(min(parcel, limit - granted), 0)
-        use.minute, use.granted = max(use.minute, minute), granted + parcel
+        export_row = max(min(export_row, limit - granted), 0)
+        use.minute, use.granted = max(use.minute, minute), granted + export_row
         use.save()
-    return parcel
+    return export_row

@@ -105,7 +105,7 @@ def _preview(found: closure.Closure) -> Preview:
     }
 
 
-def _outcome(outcome: erase.Outcome) -> HttpResponse:
+def _outcome(outcome: erase.ErasureResult) -> HttpResponse:
     if outcome.certificate is None:
         # "Requested" even if it was fulfilled at once: an agent is not told what is held.
         return reply({"id": outcome.erasure.uid, "status": ErasureStatus.REQUESTED}, 202)

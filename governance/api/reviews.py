@@ -5,7 +5,7 @@ from ninja import Query, Router
 from pydantic import Field
 
 from governance import inputs
-from governance.actions import decide, undo
+from governance.actions.reviews import decide, undo
 from governance.api import shapes
 from governance.api.replies import Listing, gives, reply
 from governance.api.requests import Reasoned, Request, Scoped, ScopedPage

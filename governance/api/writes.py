@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from governance import clock, inputs, limits
 from governance.actions import reserve
 from governance.actions.write import Outcome, Result, Write, write
-from governance.api import problems, shapes, turns
+from governance.api import batch_limit, problems, shapes
 from governance.api.replies import gives, reply
 from governance.api.requests import Request, StrictParser
 from governance.queries import disputes
@@ -106,7 +106,7 @@ def propose_many(request: Request, body: Batch) -> HttpResponse:
     With `Prefer: wait=SECONDS`, writes that the models have not reached by then are `not_judged`.
     """
     actor, seconds = request.auth, _preferred_wait(request)
-    with turns.taken(actor.tenant.id, len(body.writes), seconds) as left:
+    with batch_limit.taken(actor.tenant.id, len(body.writes), seconds) as left:
         return reply({"results": _verdicts(write(body.writes, actor=actor, seconds=left), actor)})
 
 

@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from governance import clock
-from governance.actions import checkpoint, decide, tokens, upkeep
+from governance.actions import checkpoint, maintenance, tokens
+from governance.actions.reviews import decide
 from governance.actions.write import Result, write
 from governance.models import Choice, Role, Tenant
 from governance.queries import actors, reviews
@@ -35,8 +36,8 @@ class Stage:
             with clock.at(moment):
                 scene()
         worker = actors.system(self.tenant)
-        upkeep.record_expiries(actor=worker)
-        upkeep.mark_overdue(actor=worker)
+        maintenance.record_expiries(actor=worker)
+        maintenance.mark_overdue(actor=worker)
         checkpoint.sign_checkpoint(actor=worker)
 
     # The people have no accounts, and the tokens' secrets are dropped: the demo opens no way in.

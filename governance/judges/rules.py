@@ -17,7 +17,7 @@ class Rules:
         return [contradiction.clash(pair.new.statement, pair.old.statement) for pair in pairs]
 
 
-def _support(verdict: grounding.Verdict) -> Support:
+def _support(verdict: grounding.GateResult) -> Support:
     if verdict.grounding:
         return Support(Answer.SUPPORTED, verdict.grounding)
     return Support(Answer.CONTRADICTED if verdict.refuted else Answer.UNSUPPORTED, faults=verdict.faults)

@@ -12,8 +12,9 @@ from functools import partial
 from django.core.management import call_command
 from django.db import close_old_connections
 
-from governance.actions import checkpoint, deliver, erase, upkeep
+from governance.actions import checkpoint, erase, maintenance
 from governance.actions.judging import backlog
+from governance.actions.webhooks import deliver
 from governance.errors import Problem
 from governance.queries import actors
 
@@ -38,15 +39,15 @@ def chores() -> list[Chore]:
     for tenant in actors.all_tenants():
         actor = actors.system(tenant)
         found += [
-            Chore(f"expiries of {tenant.name}", 5, partial(upkeep.record_expiries, actor=actor)),
-            Chore(f"overdue reviews of {tenant.name}", 60, partial(upkeep.mark_overdue, actor=actor)),
+            Chore(f"expiries of {tenant.name}", 5, partial(maintenance.record_expiries, actor=actor)),
+            Chore(f"overdue reviews of {tenant.name}", 60, partial(maintenance.mark_overdue, actor=actor)),
             Chore(f"checkpoint of {tenant.name}", 10, partial(checkpoint.sign_checkpoint, actor=actor)),
-            Chore(f"event spans of {tenant.name}", 5, partial(upkeep.sum_up_events, actor=actor)),
+            Chore(f"event spans of {tenant.name}", 5, partial(maintenance.sum_up_events, actor=actor)),
             Chore(f"vectors of {tenant.name}", 1, partial(backlog.work_off, tenant.id, _VECTOR_SECONDS)),
         ]
     return [
         *found,
-        Chore("sweep", 600, upkeep.sweep),
+        Chore("sweep", 600, maintenance.sweep),
         Chore("sessions", 3600, partial(call_command, "clearsessions")),
     ]
 

@@ -4,7 +4,7 @@ from governance.models.base import UNSCOPED, Content, SealedRow, TenantRow
 from governance.models.document import Document, DocumentContent, Sentence, SentenceContent
 from governance.models.erasure import Erasure, ErasureContent, ErasureKind, ErasureStatus, Marker
 from governance.models.event import Event, EventType, Note, NoteContent, Tally
-from governance.models.index import IndexEntry, Posting, Refusal, Shelf, Vector
+from governance.models.index import IndexEntry, Posting, Refusal, StatusGroup, Vector
 from governance.models.keyring import KEYRING, ErasureRecord, KeptCheckpoint, Keyring, RecordKey, SigningKey
 from governance.models.ledger import Checkpoint, EventSpan, LedgerHead, TreeNode
 from governance.models.memory import (
@@ -73,10 +73,10 @@ __all__ = [
     "SealedRow",
     "Sentence",
     "SentenceContent",
-    "Shelf",
     "SigningKey",
     "Source",
     "Status",
+    "StatusGroup",
     "Subject",
     "SubjectContent",
     "Tally",

@@ -5,7 +5,7 @@ from django.db import models
 INDEX_TABLES = ("governance_posting", "governance_indexentry", "governance_refusal", "governance_vector")
 
 
-class Shelf(models.IntegerChoices):
+class StatusGroup(models.IntegerChoices):
     """Keeps a key's long past out of the way of look-ups for what is active."""
 
     PAST = 0

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from django.db.models import Q
 
-from governance.models import Finding, Memory, Review, ReviewStatus, Shelf, Source, TrustLedger
+from governance.models import Finding, Memory, Review, ReviewStatus, Source, StatusGroup, TrustLedger
 from governance.models.review import CONTRADICTIONS
-from governance.queries import access, memories, opening, paging, reviews
+from governance.queries import access, memories, paging, reviews, unseal
 from governance.queries.actors import STAFF, Actor
 from governance.queries.paging import Page
 from governance.queries.reviews import Case
@@ -33,7 +33,9 @@ def precedents(case: Case, *, actor: Actor) -> list[Case]:
     held = case.memory
     if not held.content.key:
         return []
-    on_key = memories.posted_under(Terms(held.tenant_id).key(held.content.key), Shelf.values, [held.scope])
+    on_key = memories.posted_under(
+        Terms(held.tenant_id).key(held.content.key), StatusGroup.values, [held.scope]
+    )
     decided = access.reviews(actor).filter(
         status=ReviewStatus.DECIDED, memory__in=on_key, memory__audience=held.audience
     )
@@ -48,11 +50,9 @@ def flags(memory: Memory, *, actor: Actor) -> list[tuple[Finding, Memory]]:
     """Contradictions that were marked instead of held, each with the other memory of the pair."""
     actor.require(STAFF, "see flagged contradictions")
     marked = Finding.objects.filter(Q(memory=memory) | Q(other=memory), review=None, code__in=CONTRADICTIONS)
-    found = opening.sealed(
-        marked.exclude(other=None).select_related("memory", "other").order_by("-id")[:SHOWN]
-    )
+    found = unseal.rows(marked.exclude(other=None).select_related("memory", "other").order_by("-id")[:SHOWN])
     others = [each.other if each.other and each.memory_id == memory.id else each.memory for each in found]
-    return list(zip(found, opening.memories(others), strict=True))
+    return list(zip(found, unseal.memories(others), strict=True))
 
 
 def chain(memory: Memory, *, actor: Actor) -> list[Memory]:
@@ -69,11 +69,11 @@ def chain(memory: Memory, *, actor: Actor) -> list[Memory]:
     for _ in range(_CHAIN_STEPS):
         if later and later.superseded_by and (later := visible.filter(uid=later.superseded_by).first()):
             found.setdefault(later.uid, later)
-    return opening.memories(found.values())
+    return unseal.memories(found.values())
 
 
 def citing(document_uid: str, *, actor: Actor, cursor: str | None = None) -> Page[Memory]:
     rows = access.memories(actor).filter(document__tenant=actor.tenant, document__uid=document_uid)
     page = paging.by_id(rows, 20, cursor, newest_first=True)
-    opening.memories(page.items)
+    unseal.memories(page.items)
     return page

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from governance.models import Finding, Memory, Provenance, Source, Status
-from governance.queries import opening
+from governance.queries import unseal
 from governance.storage import sql
 
 _MEMORIES = Memory._meta.db_table
@@ -71,7 +71,7 @@ def latest(
         f"id IN (SELECT id FROM ({numbered}) AS numbered WHERE age <= %s ORDER BY age LIMIT %s) ORDER BY id",
         [*_within(source, now, span), *parameters, each, _OPENED],
     )
-    return opening.sealed(rows)
+    return unseal.rows(rows)
 
 
 def established_by_others(source: Source, before: Mapping[int, int], at_least: int) -> set[int]:

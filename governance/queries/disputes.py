@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.db.models import Q
 
 from governance import clock
-from governance.models import Finding, Memory, ReviewStatus, Shelf, Status
+from governance.models import Finding, Memory, ReviewStatus, Status, StatusGroup
 from governance.queries import paging
 from governance.storage import index, sql
 from governance.storage.terms import Terms
@@ -43,7 +43,7 @@ def _by_findings(active: dict[int, Memory]) -> set[str]:
 def _by_key(active: list[Memory]) -> set[str]:
     """A held write contests whatever holds its key, even what came after it."""
     probes = {
-        each.uid: (Terms(each.tenant_id).key(key), int(Shelf.HELD), *index.position(each)[1:])
+        each.uid: (Terms(each.tenant_id).key(key), int(StatusGroup.HELD), *index.position(each)[1:])
         for each in active
         if (key := each.content.key)
     }

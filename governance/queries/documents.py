@@ -2,14 +2,14 @@
 
 from governance.errors import NotFound
 from governance.models import Document, Memory, Sentence
-from governance.queries import access, opening
+from governance.queries import access, unseal
 from governance.queries.actors import Actor
 from governance.storage import sql
 
 
 def find(uid: str, *, actor: Actor, scope: str | None = None) -> Document:
     """A document that the actor may read whole."""
-    found = opening.sealed(access.documents(actor, scope).filter(uid=uid))
+    found = unseal.rows(access.documents(actor, scope).filter(uid=uid))
     if not found:
         raise NotFound("There is no such document.")
     return found[0]
@@ -18,7 +18,7 @@ def find(uid: str, *, actor: Actor, scope: str | None = None) -> Document:
 def sentences(document: Document, first: int = 0, last: int | None = None) -> list[Sentence]:
     """Of a document that the caller has been allowed to read."""
     span = [document.id, first, 2**31 - 1 if last is None else last]
-    return opening.sealed(
+    return unseal.rows(
         sql.select(Sentence, "document_id = %s AND position BETWEEN %s AND %s ORDER BY position", span)
     )
 
@@ -35,7 +35,7 @@ def read(uid: str, *, actor: Actor, scope: str | None = None) -> tuple[Document,
         spans = [(each["first"], each["last"]) for each in citing.values_list("receipt", flat=True) if each]
         if not spans:
             raise
-        [document] = opening.sealed(Document.objects.filter(tenant=actor.tenant, uid=uid))
+        [document] = unseal.rows(Document.objects.filter(tenant=actor.tenant, uid=uid))
         cited = {position for first, last in spans for position in range(first, last + 1)}
         return (
             document,

@@ -18,7 +18,7 @@ from governance.models import (
     Note,
 )
 from governance.proofs import certificates, notes
-from governance.queries import ledger, markers, opening, paging, probe
+from governance.queries import ledger, markers, paging, probe, unseal
 from governance.queries.actors import OVERSEERS, Actor
 from governance.queries.closure import Target
 from governance.queries.paging import Page
@@ -44,7 +44,7 @@ def _with_id(uid: str, actor: Actor) -> QuerySet[Erasure]:
 
 def _opened(rows: Iterable[Erasure]) -> list[Erasure]:
     rows = list(rows)
-    opening.sealed([*rows, *opening.attach(rows, "note", Note)])
+    unseal.rows([*rows, *unseal.attach(rows, "note", Note)])
     return rows
 
 

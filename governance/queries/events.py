@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from django.db.models import Count, QuerySet
 
 from governance import clock
-from governance.models import Event, EventType, Memory, Shelf
+from governance.models import Event, EventType, Memory, StatusGroup
 from governance.models.base import ROW_BITS
-from governance.queries import access, memories, opening, paging
+from governance.queries import access, memories, paging, unseal
 from governance.queries.actors import Actor
 from governance.queries.paging import Page
 from governance.storage import ledger, spans
@@ -59,7 +59,7 @@ def matching(wanted: EventFilter, *, actor: Actor, within: spans.Range = (1, _LA
     rows = rows.filter(id__range=[ledger.event_id(actor.tenant.id, seq) for seq in (first, last)])
     if wanted.key:
         term, scopes = Terms(actor.tenant.id).key(wanted.key), access.scopes(actor, wanted.scope)
-        rows = rows.filter(memory__in=memories.posted_under(term, Shelf.values, scopes))
+        rows = rows.filter(memory__in=memories.posted_under(term, StatusGroup.values, scopes))
     return rows
 
 
@@ -98,13 +98,13 @@ def listed(
         parts = [matching(each, actor=actor, within=within) for each in each_type]
         found += paging.merged(parts, limit + 1 - len(found), None, newest_first=newest_first).items
         if len(found) > limit:
-            return Page(opening.events(found[:limit]), paging.cursor_of(found[limit - 1].id))
-    return Page(opening.events(found))
+            return Page(unseal.events(found[:limit]), paging.cursor_of(found[limit - 1].id))
+    return Page(unseal.events(found))
 
 
 def provenance(uid: str, *, actor: Actor, scope: str | None = None) -> tuple[Memory, list[Event]]:
     memory = memories.find(uid, actor=actor, scope=scope)
-    return memory, opening.events(memory.events.order_by("id"))
+    return memory, unseal.events(memory.events.order_by("id"))
 
 
 def feedback(

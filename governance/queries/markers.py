@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from governance.models import UNSCOPED, Marker, Memory, SealedRow, Shelf, Subject, Tenant
-from governance.queries import opening
+from governance.models import UNSCOPED, Marker, Memory, SealedRow, StatusGroup, Subject, Tenant
+from governance.queries import unseal
 from governance.rules import frozen, names, text
 from governance.storage import index, sql, tenants
 from governance.storage.terms import Terms
@@ -79,11 +79,11 @@ def other_parties(tenant: Tenant, scope: int, erased: Iterable[str]) -> list[str
     """Known subjects who share a word with these names and are someone else, as Ann Lee is to Ann."""
     erased, terms = list(erased), Terms(tenant.id, Subject)
     probes: dict[index.Probe, int] = {
-        (kind(term), int(Shelf.ACTIVE), scope): _NAMESAKES
+        (kind(term), int(StatusGroup.ACTIVE), scope): _NAMESAKES
         for name in erased
         for term in text.erasure_terms(name)
         for kind in (terms.word, terms.aside)
     }
     records = {record for each in index.newest(probes).values() for record in each}
-    known = {subject.content.name for subject in opening.sealed(sql.by_id(Subject, records))}
+    known = {subject.content.name for subject in unseal.rows(sql.by_id(Subject, records))}
     return [other for other in known if all(names.is_another_party(other, name) for name in erased)]

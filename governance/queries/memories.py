@@ -7,8 +7,8 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from governance import clock
 from governance.errors import NotFound
-from governance.models import Event, Memory, Posting, Shelf, Source, Status
-from governance.queries import access, opening, paging, search
+from governance.models import Event, Memory, Posting, Source, Status, StatusGroup
+from governance.queries import access, paging, search, unseal
 from governance.queries.actors import Actor
 from governance.queries.paging import Page
 from governance.rules import decay
@@ -30,7 +30,7 @@ class MemoryFilter:
 
 
 def find(uid: str, *, actor: Actor, scope: str | None = None) -> Memory:
-    found = opening.memories(access.memories(actor, scope).filter(uid=uid))
+    found = unseal.memories(access.memories(actor, scope).filter(uid=uid))
     if not found:
         raise NotFound("There is no such memory.")
     return found[0]
@@ -71,13 +71,13 @@ def listed(
         page = paging.by_id(rows, limit, cursor, newest_first=True)
     else:
         page = _by_score(rows, None if narrowing else scopes, bool(narrowing), actor, limit, cursor)
-    opening.memories(page.items)
+    unseal.memories(page.items)
     return page
 
 
 def _shelves(wanted: MemoryFilter) -> list[int]:
     if wanted.as_of or wanted.status in (ANY_STATUS, Status.EXPIRED):
-        return list(Shelf.values)
+        return list(StatusGroup.values)
     return [index.shelf_of(wanted.status)]
 
 
@@ -130,4 +130,4 @@ def _by_score(
 
 def among(uids: list[str], *, actor: Actor) -> list[Memory]:
     """Those of these memories that the actor may see, oldest first."""
-    return opening.memories(access.memories(actor).filter(uid__in=uids).order_by("id"))
+    return unseal.memories(access.memories(actor).filter(uid__in=uids).order_by("id"))

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from governance.judges.base import Pair
 from governance.judges.rules import RULES
-from governance.models import Memory, Shelf, Status
-from governance.queries import opening
+from governance.models import Memory, Status, StatusGroup
+from governance.queries import unseal
 from governance.rules.reasons import Reason
 from governance.storage import index, sql
 from governance.storage.index import Probe
@@ -14,10 +14,10 @@ from governance.storage.terms import Terms
 
 CANDIDATES = 16  # per anchor, so that a well-known subject slows no write
 _HELD_TWINS = 256
-_ACTIVE, _HELD = int(Shelf.ACTIVE), int(Shelf.HELD)
+_ACTIVE, _HELD = int(StatusGroup.ACTIVE), int(StatusGroup.HELD)
 
 
-class Bearings:
+class Lookups:
     """Where in the index a memory's neighbours are."""
 
     def __init__(self, memory: Memory, *, subjects_were_read: bool = False) -> None:
@@ -33,7 +33,9 @@ class Bearings:
         ]
         self.imports: list[Probe] = []
         if content.import_id:
-            self.imports = [(terms.imported(content.import_id), shelf, *place) for shelf in Shelf.values]
+            self.imports = [
+                (terms.imported(content.import_id), shelf, *place) for shelf in StatusGroup.values
+            ]
 
     def limits(self) -> dict[Probe, int]:
         return (
@@ -44,16 +46,16 @@ class Bearings:
 
 
 class Neighbours:
-    def __init__(self, bearings: Iterable[Bearings], now: datetime) -> None:
+    def __init__(self, lookups: Iterable[Lookups], now: datetime) -> None:
         self._now = now
         limits: dict[Probe, int] = {}
-        for each in bearings:
+        for each in lookups:
             limits |= each.limits()
         self._sought = {probe[0] for probe in limits}
         posted = index.posted(self._sought)
         records = index.newest({probe: limit for probe, limit in limits.items() if probe[0] in posted})
         rows = sql.by_id(Memory, {record for each in records.values() for record in each})
-        self._rows = {memory.id: memory for memory in opening.memories(rows)}
+        self._rows = {memory.id: memory for memory in unseal.memories(rows)}
         self._found = {
             probe: [self._rows[record] for record in reversed(each) if record in self._rows]
             for probe, each in records.items()
@@ -69,22 +71,22 @@ class Neighbours:
         for term in self._sought.intersection(terms):
             self._found.setdefault((term, *position), []).append(memory)
 
-    def holders(self, of: Bearings) -> list[Memory]:
+    def holders(self, of: Lookups) -> list[Memory]:
         return self._under(of, of.holders, Status.ACTIVE)
 
-    def duplicates(self, of: Bearings) -> list[Memory]:
+    def duplicates(self, of: Lookups) -> list[Memory]:
         return self._under(of, of.duplicates, Status.ACTIVE)
 
-    def held_duplicates(self, of: Bearings) -> list[Memory]:
+    def held_duplicates(self, of: Lookups) -> list[Memory]:
         return self._under(of, of.held_twins[: len(of.duplicates)], Status.PENDING)
 
-    def rejected(self, of: Bearings) -> list[Memory]:
+    def rejected(self, of: Lookups) -> list[Memory]:
         return self._under(of, of.held_twins, Status.REJECTED)
 
-    def imported(self, of: Bearings) -> list[Memory]:
+    def imported(self, of: Lookups) -> list[Memory]:
         return self._under(of, of.imports, None)
 
-    def contradicted(self, of: Bearings) -> list[tuple[Memory, Reason]]:
+    def contradicted(self, of: Lookups) -> list[tuple[Memory, Reason]]:
         """By rule, and under other keys: what holds the same key is a rival anyway."""
         same_key = {memory.uid for memory in self.holders(of)}
         near = self._under(of, of.clashes, Status.ACTIVE, newest=CANDIDATES)
@@ -93,7 +95,7 @@ class Neighbours:
         return [(other, update) for other, update in zip(others, updates, strict=True) if update]
 
     def _under(
-        self, of: Bearings, probes: Iterable[Probe], status: str | None, newest: int = 0
+        self, of: Lookups, probes: Iterable[Probe], status: str | None, newest: int = 0
     ) -> list[Memory]:
         found = {other.uid: other for probe in probes for other in self._found.get(probe, ())[-newest:]}
         if not found:

@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from governance.errors import Damaged
 from governance.models import Document, Erasure, ErasureKind, Memory, Note, NoteContent, SealedRow
-from governance.queries import documents, ledger, markers, memories, opening, recall, receipts
+from governance.queries import documents, ledger, markers, memories, recall, receipts, unseal
 from governance.queries.actors import Actor
 from governance.queries.closure import mentions
 from governance.queries.paging import where
@@ -49,7 +49,7 @@ def run(erasure: Erasure, *, actor: Actor) -> list[Check]:
     checks: list[Check] = []
     try:
         checks += of_plan(plan, erasure.tenant_id)
-        opening.sealed([erasure])
+        unseal.rows([erasure])
         if erasure.content.subject:
             checks += _by_name(erasure, plan, actor)
         elif plan.kind == ErasureKind.SCOPE:
@@ -105,7 +105,7 @@ def _by_name(erasure: Erasure, plan: Plan, actor: Actor) -> Iterator[Check]:
     yield check("records_searched", len(matcher.forms), found)
     read = [
         row
-        for document in opening.sealed(_documents(plan, actor.tenant.id))
+        for document in unseal.rows(_documents(plan, actor.tenant.id))
         for row in (document, *documents.sentences(document))
     ]
     yield check("documents_read", len(read), left(read))

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Sum
 
 from governance import clock
-from governance.models import Claim, Finding, Review, ReviewStatus, Shelf, TrustLedger
+from governance.models import Claim, Finding, Review, ReviewStatus, StatusGroup, TrustLedger
 from governance.queries import access, memories, paging, reviews, search
 from governance.queries.actors import STAFF, Actor
 from governance.queries.paging import Page
@@ -60,7 +60,7 @@ def matching(wanted: QueueFilter, *, actor: Actor) -> QuerySet[Review]:
     required = [terms.word(word) for word in search.query_terms(wanted.q)]
     if wanted.q and not required:
         return rows.none()
-    shelves = [int(Shelf.HELD)] if wanted.status == ReviewStatus.OPEN else list(Shelf.values)
+    shelves = [int(StatusGroup.HELD)] if wanted.status == ReviewStatus.OPEN else list(StatusGroup.values)
     for term in required + ([terms.key(wanted.key)] if wanted.key else []):
         rows = rows.filter(memory__in=memories.posted_under(term, shelves, None))
     return rows

@@ -5,8 +5,8 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from governance import clock, inputs, limits
-from governance.models import Grounding, Memory, Shelf, Status
-from governance.queries import access, memories, opening, postings
+from governance.models import Grounding, Memory, Status, StatusGroup
+from governance.queries import access, memories, postings, unseal
 from governance.queries.actors import Actor
 from governance.rules import recall as rules
 from governance.rules.recall import Abstention
@@ -39,7 +39,7 @@ def recall(actor: Actor, asked: Question) -> Answer:
     rows = access.memories(actor, asked.scope).filter(id__in=rules.shortlist(focused, asked.limit))
     opened = {
         memory.id: memory
-        for memory in opening.memories(row for row in rows if row.status_at(now) == Status.ACTIVE)
+        for memory in unseal.memories(row for row in rows if row.status_at(now) == Status.ACTIVE)
     }
     candidates = [_candidate(memory, memories.score(memory, actor, now)) for memory in opened.values()]
     rivals = _filed_under(rules.rival_subjects(focused, candidates), actor, asked.scope)
@@ -55,7 +55,7 @@ def _look_up(query: rules.Query, actor: Actor, scope: str | None) -> rules.Found
     subjects = {key: terms.subject(key) for key in query.subject_keys()}
     parts = {part: terms.subject_part(part) for part in query.name_parts()}
     wanted = [*words.values(), *subjects.values(), *parts.values()]
-    read = postings.read(dict.fromkeys(wanted, postings.LIST_LIMIT), [Shelf.ACTIVE], actor, scope)
+    read = postings.read(dict.fromkeys(wanted, postings.LIST_LIMIT), [StatusGroup.ACTIVE], actor, scope)
     read.complete([*subjects.values(), *parts.values()])
     read.complete(words.values())
     return rules.Found(
@@ -65,7 +65,9 @@ def _look_up(query: rules.Query, actor: Actor, scope: str | None) -> rules.Found
 
 def _filed_under(subjects: set[str], actor: Actor, scope: str | None) -> dict[str, set[int]]:
     terms = {subject: Terms(actor.tenant.id).subject(subject) for subject in subjects}
-    read = postings.read(dict.fromkeys(terms.values(), postings.LIST_LIMIT), [Shelf.ACTIVE], actor, scope)
+    read = postings.read(
+        dict.fromkeys(terms.values(), postings.LIST_LIMIT), [StatusGroup.ACTIVE], actor, scope
+    )
     return {subject: read.records[term] for subject, term in terms.items()}
 
 

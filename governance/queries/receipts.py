@@ -11,7 +11,7 @@ from governance.models import Document, Event, Memory, Sentence
 from governance.proofs import documents as proofs
 from governance.proofs import merkle
 from governance.proofs.sealing import sha256
-from governance.queries import access, documents, opening, paging
+from governance.queries import access, documents, paging, unseal
 from governance.queries.actors import Actor
 from governance.rules.names import REDACTED
 from governance.storage import keyring, ledger
@@ -60,7 +60,7 @@ def quoted(sentences: Sequence[Sentence], byte_start: int, byte_end: int, withou
 def document_state(document: Document) -> tuple[list[Sentence], str | None]:
     """Its sentences, and what is wrong with it, if anything."""
     try:
-        opening.sealed([document])
+        unseal.rows([document])
         sentences = documents.sentences(document)
     except Damaged as error:
         return [], error.message
@@ -100,7 +100,7 @@ def _document_fault(document: Document, sentences: list[Sentence]) -> str | None
 
 def _receipt_fault(memory: Memory, document: Document, sentences: list[Sentence]) -> str | None:
     try:
-        opening.sealed([memory])
+        unseal.rows([memory])
         receipt = memory.receipt or {}
         cited, root = sentences[receipt["first"] : receipt["last"] + 1], base64.b64decode(document.root)
         for sentence, proof in zip(cited, receipt["proofs"], strict=True):

@@ -10,9 +10,9 @@ from governance.errors import NotFound
 from governance.models import Finding, Memory, Note, Review, ReviewStatus, Status
 from governance.models.review import CONTRADICTIONS
 from governance.proofs.sealing import sha256
-from governance.queries import access, opening, paging
+from governance.queries import access, paging, unseal
 from governance.queries.actors import Actor
-from governance.queries.neighbours import Bearings, Neighbours
+from governance.queries.neighbours import Lookups, Neighbours
 from governance.queries.paging import Page
 
 
@@ -57,32 +57,32 @@ def listed(
 def cases(reviews: Iterable[Review], *, actor: Actor, scope: str | None = None) -> list[Case]:
     """For reviews that the actor may see, in a number of queries that does not grow with them."""
     reviews, now = list(reviews), clock.now()
-    opening.memories(opening.attach(reviews, "memory", Memory))
-    opening.sealed(opening.attach(reviews, "note", Note))
+    unseal.memories(unseal.attach(reviews, "memory", Memory))
+    unseal.rows(unseal.attach(reviews, "note", Note))
     findings = defaultdict(list)
-    for finding in opening.sealed(Finding.objects.filter(review__in=reviews).order_by("id")):
+    for finding in unseal.rows(Finding.objects.filter(review__in=reviews).order_by("id")):
         findings[finding.review_id].append(finding)
     found = [Case(review, findings[review.id], []) for review in reviews]
     _find_rivals([case for case in found if case.review.status == ReviewStatus.OPEN], actor, now)
     past = {uid for review in reviews for uid in review.rivals}
-    by_uid = {each.uid: each for each in opening.memories(access.memories(actor, scope).filter(uid__in=past))}
+    by_uid = {each.uid: each for each in unseal.memories(access.memories(actor, scope).filter(uid__in=past))}
     for case in found:
         case.rivals += [by_uid[uid] for uid in case.review.rivals if uid in by_uid]
     return found
 
 
 def _find_rivals(found: list[Case], actor: Actor, now: datetime) -> None:
-    bearings = [Bearings(case.memory) for case in found]
-    neighbours = Neighbours(bearings, now)
+    lookups = [Lookups(case.memory) for case in found]
+    neighbours = Neighbours(lookups, now)
     # Only a finding knows what a model saw, or the rules of the release that held the write.
-    opening.attach([each for case in found for each in _contradictions(case)], "other", Memory)
+    unseal.attach([each for case in found for each in _contradictions(case)], "other", Memory)
     named = [
         [*case.memory.supersedes, *(each.other.uid for each in _contradictions(case) if each.other)]
         for case in found
     ]
     successors = _active_successors({uid for uids in named for uid in uids}, actor, now)
     hidden = access.hidden_memories(actor, {each.uid for each in successors.values()})
-    for case, each, uids in zip(found, bearings, named, strict=True):
+    for case, each, uids in zip(found, lookups, named, strict=True):
         held = case.memory
         rivals = neighbours.holders(each) + [other for other, _ in neighbours.contradicted(each)]
         rivals += [
@@ -113,5 +113,5 @@ def _active_successors(uids: set[str], actor: Actor, now: datetime) -> dict[str,
             elif memory and memory.superseded_by and (start, memory.superseded_by) not in seen:
                 further[start] = memory.superseded_by
         following = further
-    opening.memories(ends.values())
+    unseal.memories(ends.values())
     return ends

@@ -6,7 +6,7 @@ from collections import Counter
 from django.db.models import QuerySet
 
 from governance import clock
-from governance.models import Memory, Shelf
+from governance.models import Memory, StatusGroup
 from governance.queries import paging, postings
 from governance.queries.actors import Actor
 from governance.queries.paging import Page
@@ -42,7 +42,7 @@ def ranked(
     words = [Terms(actor.tenant.id).word(term) for term in query_terms(query)]
     found = postings.read(dict.fromkeys([*narrowing, *words], postings.LIST_LIMIT), shelves, actor, scope)
     found.complete(narrowing or words)
-    if actor.is_agent and shelves != [Shelf.ACTIVE]:
+    if actor.is_agent and shelves != [StatusGroup.ACTIVE]:
         # Off the active shelf lie other sources' held writes, which must not sway even the order.
         seen = set(rows.filter(id__in=set().union(*found.records.values())).values_list("id", flat=True))
         found.records = {term: records & seen for term, records in found.records.items()}

@@ -1,7 +1,7 @@
 """Finding a document by the title that its source gave it."""
 
-from governance.models import Document, Shelf
-from governance.queries import access, memories, opening, paging
+from governance.models import Document, StatusGroup
+from governance.queries import access, memories, paging, unseal
 from governance.queries.actors import Actor
 from governance.rules import text
 from governance.storage import tenants
@@ -15,11 +15,11 @@ def latest(title: str, *, actor: Actor, scope: str | None = None) -> Document | 
     digest, terms = tenants.scope_digest(actor.tenant, scope), Terms(actor.tenant.id, Document)
     rows = access.documents(actor, scope).filter(source=actor.source, scope=digest)
     for term in text.erasure_terms(title)[:_TERMS_USED]:
-        rows = rows.filter(id__in=memories.posted_under(terms.aside(term), [Shelf.ACTIVE], [digest]))
+        rows = rows.filter(id__in=memories.posted_under(terms.aside(term), [StatusGroup.ACTIVE], [digest]))
     cursor = None
     while True:
         page = paging.by_id(rows, paging.DEFAULT_LIMIT, cursor, newest_first=True)
-        for document in opening.sealed(page.items):
+        for document in unseal.rows(page.items):
             if document.content.title == title:
                 return document
         if not (cursor := page.next):

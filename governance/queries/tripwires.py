@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Sum
 
 from governance.models import TRIPWIRES, Finding, Memory, Review, Source
-from governance.queries import opening, paging, tallies
+from governance.queries import paging, tallies, unseal
 from governance.queries.actors import STAFF, Actor
 from governance.queries.paging import Page
 from governance.queries.tallies import Period
@@ -48,8 +48,8 @@ def feed(
         rows = rows.filter(source=Source.objects.filter(tenant=actor.tenant, name=source).first())
     parts = [rows.filter(code=each) for each in TRIPWIRES if kind in (None, each)]
     page = paging.merged(parts, limit, cursor, newest_first=True)
-    opening.memories(opening.attach(opening.sealed(page.items), "memory", Memory))
-    opening.attach(page.items, "review", Review)
+    unseal.memories(unseal.attach(unseal.rows(page.items), "memory", Memory))
+    unseal.attach(page.items, "review", Review)
     return page
 
 

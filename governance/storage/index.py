@@ -7,7 +7,7 @@ from functools import cache
 
 from pydantic_core import from_json, to_json
 
-from governance.models import IndexEntry, Memory, Posting, SealedRow, Shelf, Status
+from governance.models import IndexEntry, Memory, Posting, SealedRow, Status, StatusGroup
 from governance.storage import sql
 
 # The first two, three or four of a posting's term, shelf, scope and audience.
@@ -18,14 +18,14 @@ _POSTINGS, _ENTRIES = Posting._meta.db_table, IndexEntry._meta.db_table
 _COLUMNS = ("term", "shelf", "scope", "audience", "record")
 _ONE_POSTING = " AND ".join(f"{column} = %s" for column in _COLUMNS)
 _SHELVES: dict[str, int] = {
-    Status.ACTIVE: Shelf.ACTIVE,
-    Status.PENDING: Shelf.HELD,
-    Status.REJECTED: Shelf.HELD,
+    Status.ACTIVE: StatusGroup.ACTIVE,
+    Status.PENDING: StatusGroup.HELD,
+    Status.REJECTED: StatusGroup.HELD,
 }
 
 
 def shelf_of(status: str) -> int:
-    return int(_SHELVES.get(status, Shelf.PAST))
+    return int(_SHELVES.get(status, StatusGroup.PAST))
 
 
 def audience_number(audience: str) -> int:

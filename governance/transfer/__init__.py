@@ -2,6 +2,6 @@
 
 from governance.transfer.exporter import MEDIA_TYPE, export
 from governance.transfer.importer import import_file
-from governance.transfer.report import Group, Report, Sample, Verdict
+from governance.transfer.report import Group, Report, RowResult, Sample
 
-__all__ = ["MEDIA_TYPE", "Group", "Report", "Sample", "Verdict", "export", "import_file"]
+__all__ = ["MEDIA_TYPE", "Group", "Report", "RowResult", "Sample", "export", "import_file"]

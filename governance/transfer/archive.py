@@ -34,7 +34,7 @@ from governance.models import (
     TrustLedger,
 )
 from governance.models.event import LEAF_VERSION
-from governance.queries.holdings import Parcel, reference_fields
+from governance.queries.export_rows import ExportRow, reference_fields
 
 FORMAT, VERSION = "memdocket-export", 2
 READABLE = (1, 2)
@@ -96,20 +96,20 @@ def key_from(value: str) -> bytes:
     return key
 
 
-def record_of(parcel: Parcel, *, with_key: bool) -> Record:
-    row = parcel.row
+def record_of(export_row: ExportRow, *, with_key: bool) -> Record:
+    row = export_row.row
     kind = _TYPE_OF[type(row)]
-    record: Record = {"type": kind, **_columns(row, TYPES[kind][1]), **parcel.references}
+    record: Record = {"type": kind, **_columns(row, TYPES[kind][1]), **export_row.references}
     if not isinstance(row, Event):
-        record["order"] = parcel.order
+        record["order"] = export_row.order
     if isinstance(row, Event):
         record["entry"] = row.entry
     elif isinstance(row, Source):
         record |= _columns(row.ledger, f"{STANDING} {' '.join(TrustLedger.COUNTS)}")
     elif isinstance(row, SealedRow):
         record["content"] = None if row.is_erased else vars(row.content)
-        if with_key and parcel.commitment_key:
-            record["commitment_key"] = encoded(parcel.commitment_key)
+        if with_key and export_row.commitment_key:
+            record["commitment_key"] = encoded(export_row.commitment_key)
     return record
 
 
@@ -127,11 +127,13 @@ def _plain(name: str, value: Any) -> Any:
     return encoded(value) if isinstance(value, bytes | memoryview) else value
 
 
-def parcel_of(record: Record) -> Parcel:
+def export_row_of(record: Record) -> ExportRow:
     """Raises KeyError, TypeError or ValueError for a record that is not of this format."""
     model, names = TYPES[record["type"]]
     row = _row(model, names, {"support": None} | record)  # version 1 has no `support`
-    parcel = Parcel(row, {name: record[name] for name in reference_fields(model)}, record.get("order", 0))
+    export_row = ExportRow(
+        row, {name: record[name] for name in reference_fields(model)}, record.get("order", 0)
+    )
     if isinstance(row, Event):
         row.entry = record["entry"]
         if row.entry["v"] != LEAF_VERSION or row.entry["type"] not in EventType.values:
@@ -140,8 +142,8 @@ def parcel_of(record: Record) -> Parcel:
         row.ledger = _row(TrustLedger, STANDING, record)
     elif isinstance(row, SealedRow) and record["content"] is not None:
         row.content = _content(row.content_class, record["content"])
-        parcel.commitment_key = key_from(record["commitment_key"])
-    return parcel
+        export_row.commitment_key = key_from(record["commitment_key"])
+    return export_row
 
 
 def _row(model: type[models.Model], names: str, record: Record) -> Any:

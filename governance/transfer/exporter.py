@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator
 
 from governance import clock, inputs
 from governance.actions.export import record_export
-from governance.queries import holdings
+from governance.queries import export_rows
 from governance.queries.actors import OVERSEERS, Actor
 from governance.queries.closure import Target
 from governance.transfer import archive
@@ -31,7 +31,7 @@ def export(
     chosen, selection = None, WHOLE
     if subject is not None or scope is not None:
         target = inputs.parse(Target, {"subject": subject, "scope": scope, "whole_scope": subject is None})
-        chosen, selection = holdings.on_subject(target, actor=actor), str(target.kind)
+        chosen, selection = export_rows.on_subject(target, actor=actor), str(target.kind)
     header = {
         "type": "header",
         "format": archive.FORMAT,
@@ -46,25 +46,25 @@ def export(
 
 def _stream(
     header: archive.Record,
-    chosen: holdings.Selection | None,
+    chosen: export_rows.Selection | None,
     actor: Actor,
     progress: Callable[[int, int], object],
 ) -> Generator[bytes, None, None]:
-    with holdings.at_one_moment(actor=actor):
+    with export_rows.at_one_moment(actor=actor):
         whole = chosen is None
         chunk = archive.line(header | (_settings(actor) if whole else {}))
-        digest, done, total = hashlib.sha256(chunk), 0, holdings.count(chosen, actor=actor)
+        digest, done, total = hashlib.sha256(chunk), 0, export_rows.count(chosen, actor=actor)
         yield chunk
-        for parcels in holdings.parcels(chosen, actor=actor):
-            chunk = b"".join(archive.line(archive.record_of(each, with_key=whole)) for each in parcels)
+        for rows_to_export in export_rows.rows_to_export(chosen, actor=actor):
+            chunk = b"".join(archive.line(archive.record_of(each, with_key=whole)) for each in rows_to_export)
             digest.update(chunk)
-            progress(done := done + len(parcels), total)
+            progress(done := done + len(rows_to_export), total)
             yield chunk
     yield archive.line({"type": "end", "records": done, "sha256": digest.hexdigest()})
 
 
 def _settings(actor: Actor) -> archive.Record:
-    settings = holdings.settings(actor=actor)
+    settings = export_rows.settings(actor=actor)
     return {
         "origin": settings.origin,
         "checkpoint": settings.checkpoint,

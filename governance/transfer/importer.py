@@ -1,4 +1,4 @@
-"""Bringing a file's rows in through the write pipeline, as seeds."""
+"""Bringing a file's rows in through the write pipeline."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from anyascii import anyascii
 
 from governance import clock, judges, limits
 from governance.actions import sources, trust
-from governance.actions.write import Outcome, Result, Seed, write
+from governance.actions.write import ImportedRow, Outcome, Result, write
 from governance.errors import Invalid, NotFound
 from governance.inputs import NAME_PATTERN
 from governance.models import Source, Status
@@ -24,11 +24,11 @@ from governance.queries.sources import find as find_source
 from governance.rules import names, text
 from governance.transfer import files, formats, loader
 from governance.transfer.preview import Preview
-from governance.transfer.report import SAMPLE_SIZE, Report, Sample, Verdict, no_progress
+from governance.transfer.report import SAMPLE_SIZE, Report, RowResult, Sample, no_progress
 from governance.transfer.rows import Draft, Extras, Row
 
 _LIVING = (Status.ACTIVE, Status.PENDING)
-_Judge = Callable[[list[Seed]], list[Result]]
+_Judge = Callable[[list[ImportedRow]], list[Result]]
 
 
 def import_file(
@@ -51,7 +51,7 @@ def import_file(
         return _run(found, given, actor, dry_run, day_first, progress)
     try:
         if given.is_dir():
-            return _seed(formats.of_folder(given), actor, dry_run, day_first, progress)
+            return _kept_row(formats.of_folder(given), actor, dry_run, day_first, progress)
         with given.open("rb") as file:
             if not file.seekable():
                 raise Invalid(
@@ -72,10 +72,10 @@ def _run(
 ) -> Report:
     if found is None:
         return loader.load(file, actor=actor, dry_run=dry_run, progress=progress)
-    return _seed(found, actor, dry_run, day_first, progress)
+    return _kept_row(found, actor, dry_run, day_first, progress)
 
 
-def _seed(
+def _kept_row(
     found: formats.Format,
     actor: Actor,
     dry_run: bool,
@@ -128,26 +128,28 @@ def _unforeseen(report: Report, writers: "_Writers", actor: Actor) -> list[str]:
 
 def _write_batch(batch: list[Row], writers: "_Writers", report: Report, judge: _Judge) -> None:
     now = clock.now()
-    seeds = [_as_seed(row.draft, writers.named(row.draft.source), now) for row in batch if row.draft]
-    judged = zip(seeds, judge(seeds), strict=True)
+    imported_rows = [
+        _as_imported_row(row.draft, writers.named(row.draft.source), now) for row in batch if row.draft
+    ]
+    judged = zip(imported_rows, judge(imported_rows), strict=True)
     for row in batch:
         if row.draft is None:
-            verdict = Verdict("skipped" if row.skipped else "invalid", message=row.message)
+            verdict = RowResult("skipped" if row.skipped else "invalid", message=row.message)
         else:
-            seed, result = next(judged)
+            imported, result = next(judged)
             verdict = _verdict(result)
             if result.memory and len(report.samples) < SAMPLE_SIZE:
-                fields = seed.fields | {"source": seed.source.name}
+                fields = imported.fields | {"source": imported.source.name}
                 report.samples.append(Sample(row.number, row.file, verdict, fields))
         report.add(row.number, verdict, row.file)
 
 
-def _as_seed(draft: Draft, source: Source, now: datetime) -> Seed:
+def _as_imported_row(draft: Draft, source: Source, now: datetime) -> ImportedRow:
     fields = {name: value for name, value in draft.fields.items() if value not in (None, [], {})}
     lapsed = draft.status in _LIVING and draft.expires_at is not None and draft.expires_at <= now
     status = Status.EXPIRED if lapsed else draft.status
     identity = _identity(draft, fields)
-    return Seed(
+    return ImportedRow(
         fields, source, identity, status, draft.created_at, draft.expires_at, draft.pinned, draft.reason
     )
 
@@ -165,16 +167,16 @@ def _identity(draft: Draft, fields: dict[str, Any]) -> str:
     return sha256(json.dumps(parts).encode()).hex()
 
 
-def _verdict(result: Result) -> Verdict:
+def _verdict(result: Result) -> RowResult:
     codes = tuple(dict.fromkeys(reason.code for reason in result.reasons))
     if result.problem:
         outcome: Any = "invalid" if result.problem.code == Invalid.code else "refused"
-        return Verdict(outcome, codes=codes, message=result.problem.message)
+        return RowResult(outcome, codes=codes, message=result.problem.message)
     if result.memory is None:
-        return Verdict("refused", codes=codes)
+        return RowResult("refused", codes=codes)
     if result.outcome == Outcome.DUPLICATE:
-        return Verdict("duplicate", result.memory.status)
-    return Verdict(
+        return RowResult("duplicate", result.memory.status)
+    return RowResult(
         "held" if result.outcome == Outcome.QUARANTINED else "imported", result.memory.status, codes
     )
 

@@ -12,12 +12,12 @@ from governance import inputs
 from governance.actions import load as loads
 from governance.errors import Invalid
 from governance.proofs import notes
-from governance.queries import holdings
+from governance.queries import export_rows
 from governance.queries.actors import Actor
 from governance.rules.policy import Policy, Settings
 from governance.transfer import archive, files
 from governance.transfer.exporter import WHOLE
-from governance.transfer.report import SAMPLE_SIZE, Report, Sample, Verdict
+from governance.transfer.report import SAMPLE_SIZE, Report, RowResult, Sample
 
 _PER_FLUSH = 1000
 _FRAME = ("header", "end")
@@ -29,7 +29,7 @@ def load(file: files.File, *, actor: Actor, dry_run: bool, progress: Callable[[i
     rows = ((number, record) for number, _, record in _lines(file) if record["type"] not in _FRAME)
     if loads.is_loaded(manifest.uid, actor=actor):
         for number, _ in rows:
-            report.add(number, Verdict("duplicate", message="This export is loaded already."))
+            report.add(number, RowResult("duplicate", message="This export is loaded already."))
         return report
     done = 0
     progress(done, total)
@@ -43,25 +43,25 @@ def load(file: files.File, *, actor: Actor, dry_run: bool, progress: Callable[[i
 
 
 def _load_batch(batch: list[tuple[int, archive.Record]], target: loads.Load) -> None:
-    parcels, span = [], f"Lines {batch[0][0]} to {batch[-1][0]}"
+    rows_to_export, span = [], f"Lines {batch[0][0]} to {batch[-1][0]}"
     for number, record in batch:
         with _blaming(f"Line {number}"):
-            parcels.append(archive.parcel_of(record))
+            rows_to_export.append(archive.export_row_of(record))
     with _blaming(span):
-        target.prepare(parcels)
-    for (number, _), parcel in zip(batch, parcels, strict=True):
+        target.prepare(rows_to_export)
+    for (number, _), export_row in zip(batch, rows_to_export, strict=True):
         with _blaming(f"Line {number}"):
-            target.add(parcel)
+            target.add(export_row)
     with _blaming(span):
         target.flush()
 
 
 def _account(report: Report, number: int, record: archive.Record) -> None:
-    verdict = Verdict("imported", codes=(record["type"],))
+    verdict = RowResult("imported", codes=(record["type"],))
     report.add(number, verdict)
     if record["type"] == "memory" and record["content"] and len(report.samples) < SAMPLE_SIZE:
         fields = {name: value for name, value in record["content"].items() if value and name != "import_id"}
-        shown = Verdict("imported", record["status"])
+        shown = RowResult("imported", record["status"])
         report.samples.append(Sample(number, "", shown, fields | {"source": record["source"]}))
 
 
@@ -112,7 +112,7 @@ def _manifest(header: archive.Record, events: int) -> loads.Manifest:
         notes.Checkpoint.parse(checkpoint)
     keys = [archive.encoded(archive.key_from(key)) for key in header["public_keys"]]
     marker_key = archive.key_from(header["marker_key"])
-    settings = holdings.Settings(policy, marker_key, str(header["origin"]), checkpoint, keys)
+    settings = export_rows.Settings(policy, marker_key, str(header["origin"]), checkpoint, keys)
     uid, tenant = (inputs.checked_name(name, header[name]) for name in ("id", "tenant"))
     return loads.Manifest(uid, tenant, events, settings)
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from governance import inputs, limits
-from governance.actions.write import Outcome, Result, Seed, Write, write
+from governance.actions.write import ImportedRow, Outcome, Result, Write, write
 from governance.errors import Invalid
 from governance.models import Status
 from governance.proofs import sealing
@@ -40,43 +40,43 @@ class Preview:
         self._scratch = sqlite3.connect("")  # a temporary file without a name
         self._scratch.executescript(
             "PRAGMA journal_mode=OFF;"
-            "CREATE TABLE seed (number INTEGER PRIMARY KEY, sealed BLOB);"
+            "CREATE TABLE kept (number INTEGER PRIMARY KEY, sealed BLOB);"
             "CREATE TABLE posting (term INTEGER, number INTEGER, PRIMARY KEY (term, number)) WITHOUT ROWID"
         )
         self._kept = 0
-        self._terms_of_kept = lru_cache(limits.BATCH)(lambda number: self._terms(self._seed(number)))
+        self._terms_of_kept = lru_cache(limits.BATCH)(lambda number: self._terms(self._kept_row(number)))
 
     def close(self) -> None:
         self._scratch.close()
 
-    def judge(self, seeds: Sequence[Seed]) -> list[Result]:
+    def judge(self, imported_rows: Sequence[ImportedRow]) -> list[Result]:
         results: list[Result] = []
-        batch: list[tuple[Seed, _Terms]] = []
+        batch: list[tuple[ImportedRow, _Terms]] = []
         company: set[int] = set()
-        for seed in seeds:
-            terms = self._terms(seed)
+        for imported in imported_rows:
+            terms = self._terms(imported)
             more = self._company(terms) - company
             if len(company) + len(more) + len(batch) >= limits.BATCH:
                 results += self._rehearse(company, batch)
                 batch, company, more = [], set(), self._company(terms)
-            batch.append((seed, terms))
+            batch.append((imported, terms))
             company |= more
         return results + self._rehearse(company, batch)
 
-    def _rehearse(self, company: set[int], batch: list[tuple[Seed, _Terms]]) -> list[Result]:
-        earlier = {number: self._seed(number) for number in sorted(company)}
-        seeds = [*earlier.values(), *(seed for seed, _ in batch)]
-        results = write(seeds, actor=self._actor, rehearse=True)
+    def _rehearse(self, company: set[int], batch: list[tuple[ImportedRow, _Terms]]) -> list[Result]:
+        earlier = {number: self._kept_row(number) for number in sorted(company)}
+        imported_rows = [*earlier.values(), *(imported for imported, _ in batch)]
+        results = write(imported_rows, actor=self._actor, rehearse=True)
         stored = [each.memory if each.outcome != Outcome.DUPLICATE else None for each in results]
         displaced = {uid for memory in stored if memory for uid in memory.supersedes}
-        for (number, seed), memory in zip(earlier.items(), stored, strict=False):
+        for (number, imported), memory in zip(earlier.items(), stored, strict=False):
             if memory and memory.uid in displaced:
-                self._keep(number, replace(seed, status=Status.SUPERSEDED), self._terms_of_kept(number))
-        for (seed, terms), memory in zip(batch, stored[len(earlier) :], strict=True):
+                self._keep(number, replace(imported, status=Status.SUPERSEDED), self._terms_of_kept(number))
+        for (imported, terms), memory in zip(batch, stored[len(earlier) :], strict=True):
             if memory:
                 self._kept += 1
                 status = Status.SUPERSEDED if memory.uid in displaced else memory.status
-                self._keep(self._kept, replace(seed, status=status), terms)
+                self._keep(self._kept, replace(imported, status=status), terms)
         return results[len(earlier) :]
 
     def _company(self, terms: _Terms) -> set[int]:
@@ -90,25 +90,25 @@ class Preview:
         query = "SELECT number FROM posting WHERE term = ? ORDER BY number DESC LIMIT ?"
         return (number for term in terms for (number,) in self._scratch.execute(query, [term, CANDIDATES]))
 
-    def _keep(self, number: int, seed: Seed, terms: _Terms) -> None:
-        sealed = self._sealer.seal(pickle.dumps(seed), str(number))
-        self._scratch.execute("REPLACE INTO seed VALUES (?, ?)", [number, sealed])
+    def _keep(self, number: int, imported: ImportedRow, terms: _Terms) -> None:
+        sealed = self._sealer.seal(pickle.dumps(imported), str(number))
+        self._scratch.execute("REPLACE INTO kept VALUES (?, ?)", [number, sealed])
         posted, while_active = terms.wording, terms.key + terms.filed_under
-        if seed.status == Status.ACTIVE:
+        if imported.status == Status.ACTIVE:
             posted, while_active = posted + while_active, []
         self._scratch.executemany("REPLACE INTO posting VALUES (?, ?)", [(term, number) for term in posted])
         self._scratch.executemany(
             "DELETE FROM posting WHERE term = ? AND number = ?", [(term, number) for term in while_active]
         )
 
-    def _seed(self, number: int) -> Seed:
-        [(sealed,)] = self._scratch.execute("SELECT sealed FROM seed WHERE number = ?", [number])
-        seed: Seed = pickle.loads(self._sealer.open(sealed, str(number)))  # noqa: S301  (only ours opens)
-        return seed
+    def _kept_row(self, number: int) -> ImportedRow:
+        [(sealed,)] = self._scratch.execute("SELECT sealed FROM kept WHERE number = ?", [number])
+        imported: ImportedRow = pickle.loads(self._sealer.open(sealed, str(number)))  # noqa: S301  (only ours opens)
+        return imported
 
-    def _terms(self, seed: Seed) -> _Terms:
+    def _terms(self, imported: ImportedRow) -> _Terms:
         try:
-            row = inputs.parse(Write, seed.fields)
+            row = inputs.parse(Write, imported.fields)
         except Invalid:  # the pipeline will say why
             return _Terms([], [], [], [], contradiction.read(""))
 
@@ -118,7 +118,7 @@ class Preview:
         in_text = subjects.read_subjects(row.text, row.speaker)
         about = sorted({names.key(name) for name in row.subjects or in_text})
         canonical, key = text.canonical(row.text), text.normalise(row.key or "")
-        wording = [term("row", seed.import_id)]
+        wording = [term("row", imported.import_id)]
         if key:
             wording.append(term("text under key", canonical, key))
         if about or not key:

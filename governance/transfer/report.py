@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Outcome = Literal["imported", "held", "duplicate", "refused", "invalid", "skipped"]
+RowOutcome = Literal["imported", "held", "duplicate", "refused", "invalid", "skipped"]
 SAMPLE_SIZE = 20
 
 
 @dataclass(frozen=True)
-class Verdict:
-    outcome: Outcome
+class RowResult:
+    outcome: RowOutcome
     status: str = ""  # of the stored memory
     codes: tuple[str, ...] = ()
     message: str = ""  # never quotes the row, so that rows with one fault share one verdict
@@ -26,7 +26,7 @@ class Verdict:
 class Group:
     """The rows of one file that share a verdict, kept as runs of numbers."""
 
-    verdict: Verdict
+    verdict: RowResult
     file: str = ""
     count: int = 0
     _bounds: "array[int]" = field(default_factory=lambda: array("q"))
@@ -53,7 +53,7 @@ class Sample:
 
     number: int
     file: str
-    verdict: Verdict
+    verdict: RowResult
     fields: dict[str, Any]  # of a write, with `source`
 
 
@@ -64,9 +64,9 @@ class Report:
     dry_run: bool
     warnings: list[str] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
-    _groups: dict[tuple[str, Verdict], Group] = field(default_factory=dict)
+    _groups: dict[tuple[str, RowResult], Group] = field(default_factory=dict)
 
-    def add(self, number: int, verdict: Verdict, file: str = "") -> None:
+    def add(self, number: int, verdict: RowResult, file: str = "") -> None:
         if (file, verdict) not in self._groups:
             self._groups[file, verdict] = Group(verdict, file)
         self._groups[file, verdict].add(number)

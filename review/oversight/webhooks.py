@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from governance.actions import webhooks as actions
+from governance.actions.webhooks import subscribe as actions
 from governance.queries import webhooks
 from governance.queries.actors import ADMINS, OVERSEERS, Actor
 from review.access import console

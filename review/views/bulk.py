@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
-from governance.actions import bulk
+from governance.actions.reviews import bulk
 from governance.errors import Invalid
 from governance.models import Choice
 from governance.queries import queue
@@ -65,7 +65,7 @@ def _alarms(case: Case) -> set[str]:
     return {finding.code for finding in case.findings} & _ALARMING
 
 
-def _report(request: HttpRequest, verb: str, outcome: bulk.Outcome) -> None:
+def _report(request: HttpRequest, verb: str, outcome: bulk.BulkResult) -> None:
     if outcome.done:
         messages.success(request, f"{verb} {outcome.done} held write{pluralize(outcome.done)}.")
     for cause, count in outcome.left.items():

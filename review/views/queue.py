@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from governance.actions import claim
+from governance.actions.reviews import claim
 from governance.models import ReviewStatus
 from governance.queries import background, queue, reviews
 from governance.queries.actors import DECIDERS, Actor

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from governance import clock, inputs
-from governance.actions import claim, decide, undo
+from governance.actions.reviews import claim, decide, undo
 from governance.errors import Conflict, Invalid, NotFound
 from governance.models import Choice, ReviewStatus, Status
 from governance.queries import background, memories, queue, reviews

@@ -7,8 +7,8 @@ import pytest
 from django.db import connection, connections
 
 from governance import clock, judges
-from governance.actions import bulk
 from governance.actions.judging import comparison
+from governance.actions.reviews import bulk
 from governance.judges.base import TooSlow, unavailable
 from governance.queries import reviews
 from governance.queries.verify import verify_tenant

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from governance import clock
-from governance.actions import upkeep
+from governance.actions import maintenance
 from governance.queries import actors
 
 
@@ -48,7 +48,7 @@ def test_a_ttl_ends_a_memory_before_the_worker_records_it(world, crm, chat):
         assert (crm.status(memory), crm.live("drink"), crm.items("/memories", q="tea")) == ("expired", [], [])
         assert "tea" not in crm.get("/compiled").text
         chat.admit("cocoa", key="drink")
-        assert [upkeep.record_expiries(actor=actors.system(world.tenant)) for _ in range(2)] == [1, 0]
+        assert [maintenance.record_expiries(actor=actors.system(world.tenant)) for _ in range(2)] == [1, 0]
     assert [each["actor"] for each in crm.items("/events", type="expired")] == ["system:worker"]
 
 
@@ -56,7 +56,7 @@ def test_no_time_out_approves(world, crm, chat, reviewer):
     crm.admit("tea", key="drink")
     chat.write("cocoa", key="drink")
     with later(days=400):
-        upkeep.mark_overdue(actor=actors.system(world.tenant))
+        maintenance.mark_overdue(actor=actors.system(world.tenant))
         assert (len(reviewer.items("/events", type="review_overdue")), crm.live("drink")) == (1, ["tea"])
         assert len(reviewer.items("/reviews")) == 1
 

@@ -15,7 +15,7 @@ from hypothesis.stateful import (
 )
 
 from governance import clock
-from governance.actions import upkeep
+from governance.actions import maintenance
 from governance.queries import actors
 from tests.support.world import World
 
@@ -34,7 +34,7 @@ class Entry:
     removed_by: str | None = None  # only set if it was active then
 
 
-class Docket(RuleBasedStateMachine):
+class Store(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.world, self.now = World(), clock.now()
@@ -135,7 +135,7 @@ class Docket(RuleBasedStateMachine):
                 each.status = "expired"
         if worker_runs:
             with clock.at(self.now):
-                upkeep.record_expiries(actor=actors.system(self.world.tenant))
+                maintenance.record_expiries(actor=actors.system(self.world.tenant))
 
     @invariant()
     def the_store_agrees(self):
@@ -160,4 +160,4 @@ def test_the_store_follows_the_model(installed):
         database=None,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(Docket, settings=seeded)
+    run_state_machine_as_test(Store, settings=seeded)

@@ -8,7 +8,7 @@ from governance.actions.write import write
 from governance.errors import Unavailable
 from governance.judges.base import Answer
 from governance.models import Finding, Memory, Vector
-from governance.queries import opening
+from governance.queries import unseal
 from tests.support.api import codes
 
 OLD, NEW = "Lives in Austin", "Moved from Austin to Denver"
@@ -37,9 +37,7 @@ def test_an_erasure_takes_the_sentence_that_a_finding_quotes(world, crm, admin):
     old = crm.admit(f"Has two cats\n{OLD}")
     assert crm.write(NEW)["reasons"][0]["other_words"] == [OLD]
     admin.post("/erasures", memory=old).raise_for_status()
-    assert [e.content.other_words for e in opening.sealed(Finding.objects.filter(tenant=world.tenant))] == [
-        []
-    ]
+    assert [e.content.other_words for e in unseal.rows(Finding.objects.filter(tenant=world.tenant))] == [[]]
 
 
 def test_a_redacted_memory_gets_a_new_vector_and_loses_its_span(world, judge, crm, admin):

@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from governance.actions import claim, users
+from governance.actions import users
+from governance.actions.reviews import claim
 from tests.support.holds import conflict, hold, review_of
 from tests.support.world import PASSWORD
 

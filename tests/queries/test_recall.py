@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from governance import clock
-from governance.queries import opening, postings
+from governance.queries import postings, unseal
 from governance.queries.recall import Question, recall
 
 CAT = "Noor Sato has a cat named Biscuit."
@@ -107,7 +107,7 @@ def test_an_old_memory_is_found_behind_many_about_the_same_subject(crm, monkeypa
 
 
 def test_the_work_does_not_grow_with_the_store(crm, monkeypatch):
-    opened, open_memories = [], opening.memories
+    opened, open_memories = [], unseal.memories
 
     def counting(rows):
         opened[:] = open_memories(rows)
@@ -117,7 +117,7 @@ def test_the_work_does_not_grow_with_the_store(crm, monkeypatch):
         people = ["Noor Sato", "Bram Oduya"]
         admit_all(crm, [{"text": f"Closed ticket {n}.", "subjects": [people[n % 2]]} for n in tickets])
         with monkeypatch.context() as patch, CaptureQueriesContext(connection) as queries:
-            patch.setattr(opening, "memories", counting)
+            patch.setattr(unseal, "memories", counting)
             answer = recall(crm.actor, Question(query="Which tickets did Noor Sato close?"))
         return len(answer.results), len(opened), len(queries)
 

@@ -6,7 +6,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from governance import clock
-from governance.actions import bulk, claim, sources
+from governance.actions import sources
+from governance.actions.reviews import bulk, claim
 from governance.queries.queue import QueueFilter
 from tests.support.holds import conflict, hold, review_of
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from governance import transfer
 from governance.models import Event, Memory
-from governance.queries import opening
+from governance.queries import unseal
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -25,7 +25,7 @@ def bring(world, content, **options):
 
 
 def stored(world, **conditions):
-    return opening.memories(Memory.objects.filter(tenant=world.tenant, **conditions).order_by("id"))
+    return unseal.memories(Memory.objects.filter(tenant=world.tenant, **conditions).order_by("id"))
 
 
 def texts(world, **conditions):

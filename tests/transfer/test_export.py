@@ -14,7 +14,7 @@ from governance import transfer
 from governance.errors import Conflict
 from governance.models import Erasure
 from governance.proofs import merkle, notes
-from governance.queries import holdings
+from governance.queries import export_rows
 from governance.transfer import archive
 from tests.transfer.support import events, exported, records
 
@@ -25,7 +25,7 @@ LEFT_BEHIND = {"id", "tenant", "key_id", "sealed", "rank", "plan"}
 @pytest.mark.parametrize("kind", sorted(set(archive.TYPES) - {"event"}))
 def test_no_column_is_forgotten(kind):
     model, columns = archive.TYPES[kind]
-    carried = {*columns.split(), *holdings.reference_fields(model)}
+    carried = {*columns.split(), *export_rows.reference_fields(model)}
     assert carried == {field.name for field in model._meta.fields} - LEFT_BEHIND
 
 

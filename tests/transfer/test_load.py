@@ -1,11 +1,11 @@
 import pytest
 
-from governance.actions import webhooks
+from governance.actions.webhooks import subscribe
 from governance.actions.write import write
 from governance.errors import Conflict, Invalid, Unavailable
 from governance.judges.base import Answer
 from governance.models import KEYRING, Erasure, RecordKey, Webhook
-from governance.queries import opening
+from governance.queries import unseal
 from governance.queries.verify import verify_tenant
 from tests.support.api import codes
 from tests.support.ports import free_port
@@ -136,7 +136,7 @@ def test_key_ids_of_another_keyring_are_dropped(export, target):
         first(found, "erasure")["content"]["target"]["earlier_keys"] = [1]
 
     bring(target, rewritten(export, amended))
-    [request] = opening.sealed(Erasure.objects.filter(tenant=target.tenant, status="requested"))
+    [request] = unseal.rows(Erasure.objects.filter(tenant=target.tenant, status="requested"))
     assert "earlier_keys" not in request.content.target
 
 
@@ -153,8 +153,8 @@ def test_the_export_of_one_subject_is_not_loaded(lived_in, target):
 
 
 def test_webhooks_do_not_announce_the_loaded_history(export, target):
-    webhooks.add(f"http://127.0.0.1:{free_port()}/", actor=target.operator)
+    subscribe.add(f"http://127.0.0.1:{free_port()}/", actor=target.operator)
     bring(target, export)
     webhook = Webhook.objects.get(tenant=target.tenant)
     assert webhook.delivered_seq == events(target).count()
-    webhooks.remove(webhook.uid, actor=target.operator)
+    subscribe.remove(webhook.uid, actor=target.operator)

@@ -79,5 +79,5 @@ def test_its_scratch_file_holds_no_text(world, monkeypatch, tmp_path):
     monkeypatch.setattr(preview.sqlite3, "connect", lambda _: scratch)
     bring(world, "\n".join(["key,text", *FILLER]), dry_run=True)
     monkeypatch.undo()
-    assert sqlite3.connect(tmp_path / "scratch").execute("SELECT count(*) FROM seed").fetchone() == (8,)
+    assert sqlite3.connect(tmp_path / "scratch").execute("SELECT count(*) FROM kept").fetchone() == (8,)
     assert b"helf" not in (tmp_path / "scratch").read_bytes()

@@ -2,6 +2,15 @@
 
 from governance.actions.erase.finishing import resume
 from governance.actions.erase.recovery import finish_interrupted, replay
-from governance.actions.erase.requests import Outcome, approve, decline, erase, request
+from governance.actions.erase.requests import ErasureResult, approve, decline, erase, request
 
-__all__ = ["Outcome", "approve", "decline", "erase", "finish_interrupted", "replay", "request", "resume"]
+__all__ = [
+    "ErasureResult",
+    "approve",
+    "decline",
+    "erase",
+    "finish_interrupted",
+    "replay",
+    "request",
+    "resume",
+]

@@ -4,8 +4,8 @@ import base64
 from collections import defaultdict
 from collections.abc import Sequence
 
-from governance.actions import holding
 from governance.actions.change import Change
+from governance.actions.reviews.open import withdraw_reviews
 from governance.models import (
     Document,
     Erasure,
@@ -19,7 +19,7 @@ from governance.models import (
     Source,
     Status,
 )
-from governance.queries import opening
+from governance.queries import unseal
 from governance.storage import index, keyring, records, terms, vectors
 from governance.storage.plans import Plan, Step
 
@@ -85,11 +85,11 @@ def _reseal(rows: Sequence[tuple[Step, SealedRow]]) -> None:
 
 
 def _record_memories(change: Change, erasure: Erasure, rows: Sequence[tuple[Step, Memory]]) -> None:
-    opening.attach([memory for _, memory in rows], "source", Source)
+    unseal.attach([memory for _, memory in rows], "source", Source)
     gone = [memory for _, memory in rows if memory.is_erased]
     reviews: dict[int, Review] = {}
     for start in range(0, len(gone), _PER_QUERY):
-        reviews |= holding.withdraw_reviews(change, gone[start : start + _PER_QUERY])
+        reviews |= withdraw_reviews(change, gone[start : start + _PER_QUERY])
     for step, memory in rows:
         if memory.is_erased:
             memory.document = memory.receipt = memory.support = None

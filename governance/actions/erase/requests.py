@@ -28,7 +28,7 @@ NO_KEY = 0  # of a request that was never given any text
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ErasureResult:
     erasure: Erasure
     subject_salt: str | None = None  # handed out once, and not kept
 
@@ -38,17 +38,17 @@ class Outcome:
         return erasures.certificate_of(self.erasure) if self.erasure.certificate else None
 
 
-def erase(target: Target, *, actor: Actor) -> Outcome:
+def erase(target: Target, *, actor: Actor) -> ErasureResult:
     """An admin's call is carried out, unless the tenant wants a second admin. Any other files a request."""
     if actor.role != Role.ADMIN:
-        return Outcome(request(target, actor=actor))
+        return ErasureResult(request(target, actor=actor))
     salt = os.urandom(32)
     with changing(actor=actor) as change:
         found = closure.gather(target, actor)
         if _needs_second_admin(change):
             erasure = _file(change, target)
             _sign_off(change, erasure)
-            return Outcome(erasure)
+            return ErasureResult(erasure)
         erasure = Erasure(tenant=actor.tenant, requested_by=actor.name, requested_at=change.now)
         applying.apply(change, erasure, planning.plan(change, erasure, found, salt))
     return _finish(erasure, salt, actor)
@@ -66,7 +66,7 @@ def request(target: Target, *, actor: Actor) -> Erasure:
         return _file(change, target, fulfilled=_erased_already(target, actor.tenant))
 
 
-def approve(uid: str, amended: Target | None = None, *, actor: Actor) -> Outcome:
+def approve(uid: str, amended: Target | None = None, *, actor: Actor) -> ErasureResult:
     """Carry out a request, as it was filed or as `amended` (with a scope, say, or ids to include)."""
     salt = os.urandom(32)
     with changing(actor=actor) as change:
@@ -82,7 +82,7 @@ def approve(uid: str, amended: Target | None = None, *, actor: Actor) -> Outcome
                 raise Forbidden("This tenant needs a second admin to approve it.", code="second_admin")
             if changed or not erasure.decided_by:
                 _sign_off(change, erasure)
-                return Outcome(erasure)
+                return ErasureResult(erasure)
         applying.apply(change, erasure, planning.plan(change, erasure, found, salt))
     return _finish(erasure, salt, actor)
 
@@ -169,9 +169,9 @@ def _amend(change: Change, erasure: Erasure, target: Target) -> None:
     index.add([(erasure, terms.of(erasure))])
 
 
-def _finish(erasure: Erasure, salt: bytes, actor: Actor) -> Outcome:
+def _finish(erasure: Erasure, salt: bytes, actor: Actor) -> ErasureResult:
     try:
-        return Outcome(finishing.finish(erasure.uid, actor), certificates.encode(salt))
+        return ErasureResult(finishing.finish(erasure.uid, actor), certificates.encode(salt))
     except Problem as problem:
         # The certificate may still come, and this is the only chance to hand out its salt.
         problem.details |= {"erasure": erasure.uid, "subject_salt": certificates.encode(salt)}

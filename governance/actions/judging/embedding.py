@@ -13,7 +13,7 @@ import numpy as np
 from governance.errors import Unavailable
 from governance.judges.base import ModelJudge, Saying
 from governance.models import LedgerHead, Memory
-from governance.queries import opening
+from governance.queries import unseal
 from governance.rules import names, passages, subjects, whom
 from governance.storage import sql, transactions, vectors
 
@@ -90,7 +90,7 @@ def _subject_number(memory: Memory) -> int:
 
 
 def open_memories(records: Collection[int]) -> list[Memory]:
-    return [each for each in opening.memories(sql.by_id(Memory, records)) if each.content.text]
+    return [each for each in unseal.memories(sql.by_id(Memory, records)) if each.content.text]
 
 
 def fill_in(judge: ModelJudge, records: Sequence[int], deadline: float | None = None) -> dict[int, bytes]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from governance.actions.write.proposal import Proposal
 from governance.models import Memory, Source, Status
 from governance.models.base import row_range
-from governance.queries import bursts, opening
+from governance.queries import bursts, unseal
 from governance.rules.policy import AUTOMATIC
 from governance.rules.reasons import Reason
 from governance.rules.tripwires import burst
@@ -26,7 +26,7 @@ class Bursts:
     def __init__(self, proposals: Sequence[Proposal], now: datetime) -> None:
         by_source: defaultdict[int, list[Proposal]] = defaultdict(list)
         for proposal in proposals:
-            if not proposal.seed:
+            if not proposal.imported:
                 by_source[proposal.memory.source_id].append(proposal)
         self._watches: dict[int, _FixedLimit | _Automatic] = {}
         for source, own in by_source.items():
@@ -37,12 +37,12 @@ class Bursts:
                 self._watches[source] = _FixedLimit(own[0], int(limit), now)
 
     def check(self, proposal: Proposal) -> list[Reason]:
-        watch = None if proposal.seed else self._watches.get(proposal.memory.source_id)
+        watch = None if proposal.imported else self._watches.get(proposal.memory.source_id)
         message = watch.check(proposal) if watch else None
         return [Reason("burst", message, hint=_HINT)] if message else []
 
     def count(self, proposal: Proposal) -> None:
-        if not proposal.seed and (watch := self._watches.get(proposal.memory.source_id)):
+        if not proposal.imported and (watch := self._watches.get(proposal.memory.source_id)):
             watch.count(proposal.memory)
 
 
@@ -103,7 +103,7 @@ class _Automatic:
         return [
             # A rollback deletes what was accepted, and so takes the acceptance back.
             burst.Precedent(_sent(each), each.scope, each.admitted and each.status != Status.DELETED)
-            for each in opening.sealed(sql.by_id(Memory, {each.memory for each in spread}))
+            for each in unseal.rows(sql.by_id(Memory, {each.memory for each in spread}))
         ]
 
     @cached_property

@@ -1,7 +1,7 @@
 """Tripwires in the sentences that a write cites: whoever may read the memory may read those too."""
 
-from governance.actions.write.citing import Library
-from governance.actions.write.request import Write
+from governance.actions.write.citing import DocumentCache
+from governance.actions.write.schema import Write
 from governance.models import Memory
 from governance.rules import tripwires
 from governance.rules.policy import Settings
@@ -10,11 +10,13 @@ from governance.rules.reasons import Reason
 _MARGIN = 4096  # bytes on each side: a secret's label, or a private key's header, stands on an earlier line
 
 
-def in_cited_sentences(memory: Memory, write: Write, library: Library, settings: Settings) -> list[Reason]:
+def in_cited_sentences(
+    memory: Memory, write: Write, document_cache: DocumentCache, settings: Settings
+) -> list[Reason]:
     """The first hit of each kind. The reason quotes nothing, so that it holds no copy of the document."""
     if not (write.document and memory.receipt):
         return []
-    opened = library.open(write.document, write.scope)
+    opened = document_cache.open(write.document, write.scope)
     before, cited, after = opened.passage(memory.receipt["first"], memory.receipt["last"], _MARGIN)
     start, end = len(before), len(before) + len(cited)
     labels: dict[str, str] = {}

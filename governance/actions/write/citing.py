@@ -71,7 +71,7 @@ class OpenDocument:
         }
 
 
-class Library:
+class DocumentCache:
     """The documents that one batch cites. Only the last few stay open, to bound memory."""
 
     _KEPT = 8

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from governance.actions import activation, holding
-from governance.actions.write.docket import Docket
+from governance.actions import activation
+from governance.actions.activation import key_conflict
 from governance.actions.write.proposal import Proposal
+from governance.actions.write.snapshot import Snapshot
 from governance.models import Grounding, Memory
 from governance.rules import text, trust
 from governance.rules.reasons import Reason
@@ -23,7 +24,7 @@ class Conflicts:
 
     @property
     def reasons(self) -> list[Reason]:
-        held_keys = [holding.key_conflict(rival) for rival in self.rivals[-_RIVALS_NAMED:]]
+        held_keys = [key_conflict(rival) for rival in self.rivals[-_RIVALS_NAMED:]]
         return held_keys + self.contradictions + self.updates
 
 
@@ -38,14 +39,14 @@ class Ruling:
 _RIVALS_NAMED = 16
 
 
-def find(proposal: Proposal, docket: Docket, named: list[Memory], reserved: bool) -> Conflicts:
-    source, neighbours = proposal.memory.source_id, docket.neighbours
-    holders = neighbours.holders(proposal.bearings)
+def find(proposal: Proposal, snapshot: Snapshot, named: list[Memory], reserved: bool) -> Conflicts:
+    source, neighbours = proposal.memory.source_id, snapshot.neighbours
+    holders = neighbours.holders(proposal.lookups)
     knowingly = named + (holders if reserved or proposal.settings.own_updates == "supersede" else [])
     own = {each.uid: each for each in knowingly if each.source_id == source}
     rivals = {each.uid: each for each in holders + named if each.uid not in own}
     contradictions, updates = [], []
-    for found in docket.activation.contradictions(proposal.bearings, but={*own, *rivals}):
+    for found in snapshot.activation.contradictions(proposal.lookups, but={*own, *rivals}):
         if found.other and _is_own_update(proposal, found, found.other):
             own[found.other.uid] = found.other
             updates.append(found)
@@ -62,13 +63,13 @@ def _is_own_update(proposal: Proposal, found: Reason, old: Memory) -> bool:
         proposal.settings.contradictions == "own"
         and found.clear
         and old.source_id == new.source_id
-        and not (proposal.seed or old.pinned or new.grounding == Grounding.UNVERIFIED)
+        and not (proposal.imported or old.pinned or new.grounding == Grounding.UNVERIFIED)
         and not (dates[0] and dates[1] and dates[0] < dates[1])
         and len(text.sentences(old.content.text, 2)) == 1
     )
 
 
-def rule(proposal: Proposal, docket: Docket, conflicts: Conflicts) -> Ruling:
+def rule(proposal: Proposal, snapshot: Snapshot, conflicts: Conflicts) -> Ruling:
     ruling = Ruling(hold=activation.must_wait(conflicts.contradictions, proposal.settings))
     writer, gap = proposal.memory.source, proposal.settings.trust_gap
     for rival in conflicts.rivals:
@@ -77,7 +78,7 @@ def rule(proposal: Proposal, docket: Docket, conflicts: Conflicts) -> Ruling:
         if policy == "overwrite":
             ruling.displaced.append(rival)
         elif policy == "trust":
-            ours, theirs = docket.trust(writer), docket.trust(rival.source)
+            ours, theirs = snapshot.trust(writer), snapshot.trust(rival.source)
             ruling.scores |= {writer.name: round(ours, 3), rival.source.name: round(theirs, 3)}
             if trust.exceeds(ours, theirs, gap):
                 ruling.displaced.append(rival)

@@ -17,7 +17,7 @@ _ROUND_WRITES, _ROUND_CHARACTERS = 16, 2000
 def consult(comparison: Comparison, proposals: Sequence[Proposal]) -> int:
     """How many of them, from the first, were judged. Always some, so that sending the rest again ends."""
     assert comparison.judge is not None
-    neighbours, done = Neighbours([each.bearings for each in proposals], clock.now()), 0
+    neighbours, done = Neighbours([each.lookups for each in proposals], clock.now()), 0
     for some in _rounds(proposals):
         if done and comparison.deadline and time.monotonic() > comparison.deadline:
             break

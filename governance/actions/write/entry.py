@@ -10,14 +10,14 @@ from governance import judges, limits
 from governance.actions import sources
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
-from governance.actions.write import consulting, landing, pipeline
-from governance.actions.write.citing import Library
-from governance.actions.write.docket import Docket
-from governance.actions.write.line import Line
-from governance.actions.write.preparing import prepare
+from governance.actions.write import consulting, pipeline, store
+from governance.actions.write.citing import DocumentCache
+from governance.actions.write.group_commit import GroupCommit
+from governance.actions.write.prepare import prepare
 from governance.actions.write.proposal import Given, Proposal, propose
-from governance.actions.write.request import Seed
 from governance.actions.write.result import Outcome, Result
+from governance.actions.write.schema import ImportedRow
+from governance.actions.write.snapshot import Snapshot
 from governance.errors import Forbidden, Invalid, NotFound, Throttled, TooLarge, Unavailable
 from governance.models import Document, Refusal
 from governance.queries.actors import ADMINS, WRITERS, Actor
@@ -34,7 +34,9 @@ _OUT_OF_TIME = Reason(
 _PROBLEMS_OF_ONE = (Invalid, Forbidden, NotFound, Throttled)  # these concern one write, and spoil no other
 
 # This process's writes, by tenant. Those that wait together share one commit and its sync.
-_lines: defaultdict[int, Line[Proposal, list[Result | None]]] = defaultdict(partial(Line, limits.BATCH))
+_group_commits: defaultdict[int, GroupCommit[Proposal, list[Result | None]]] = defaultdict(
+    partial(GroupCommit, limits.BATCH)
+)
 
 
 def write(
@@ -45,10 +47,10 @@ def write(
     With `rehearse` the writes meet each other, as they would not in a dry run, and are then dropped.
     After `seconds` the models start on no further write, and those that are left are `not_judged`.
     """
-    actor.require(ADMINS if any(isinstance(each, Seed) for each in writes) else WRITERS, "write")
+    actor.require(ADMINS if any(isinstance(each, ImportedRow) for each in writes) else WRITERS, "write")
     if len(writes) > limits.BATCH:
         raise TooLarge(f"writes: more than the limit of {limits.BATCH} writes a batch")
-    if actor.source is None and not all(isinstance(each, Seed) for each in writes):
+    if actor.source is None and not all(isinstance(each, ImportedRow) for each in writes):
         actor = replace(actor, source=sources.ensure(actor.name, actor=actor))
     for _ in range(_ATTEMPTS):
         if (results := _attempt(writes, actor, rehearse, seconds)) is not None:
@@ -60,12 +62,12 @@ def _attempt(
     writes: Sequence[Given], actor: Actor, rehearse: bool, seconds: float | None
 ) -> list[Result] | None:
     """None if an erasure redacted a cited document meanwhile, so that nothing was judged."""
-    library = Library(actor)
-    parsed = [_propose(each, actor, library) for each in writes]
+    document_cache = DocumentCache(actor)
+    parsed = [_propose(each, actor, document_cache) for each in writes]
     proposals = [each for each in parsed if isinstance(each, Proposal)]
     comparison = Comparison(judges.models(urgent=len(writes) <= _URGENT), actor, seconds)
     alone = comparison.judge or rehearse  # writes that share a commit are not put to the models together
-    if alone or len(proposals) > 1:  # a lone write is quicker prepared with others, in the line
+    if alone or len(proposals) > 1:  # a lone write is quicker prepared with others, in its group commit
         prepare(proposals)
     reached = proposals[: consulting.consult(comparison, proposals)] if comparison.judge else proposals
     if not reached:
@@ -73,7 +75,7 @@ def _attempt(
     elif alone:
         [judged] = comparison.run(partial(_judge, [reached], comparison, rehearse))
     else:
-        judged = _lines[actor.tenant.id].wait(reached, partial(_commit_together, actor))
+        judged = _group_commits[actor.tenant.id].wait(reached, partial(_commit_together, actor))
     if None in judged:
         return None
     for proposal in proposals:
@@ -86,9 +88,9 @@ def _out_of_time(proposal: Proposal) -> Result:
     return Result(Outcome.REFUSED, [_OUT_OF_TIME], dry_run=proposal.write.dry_run)
 
 
-def _propose(given: Given, actor: Actor, library: Library) -> Proposal | Result:
+def _propose(given: Given, actor: Actor, document_cache: DocumentCache) -> Proposal | Result:
     try:
-        return propose(given, actor, library)
+        return propose(given, actor, document_cache)
     except _PROBLEMS_OF_ONE as problem:
         return Result.of(problem)
 
@@ -102,15 +104,16 @@ def _commit_together(actor: Actor, batches: list[list[Proposal]]) -> list[list[R
 def _judge(
     batches: list[list[Proposal]], comparison: Comparison, rehearse: bool, change: Change
 ) -> list[list[Result | None]]:
-    docket = Docket(change, [proposal for batch in batches for proposal in batch], comparison)
+    snapshot = Snapshot(change, [proposal for batch in batches for proposal in batch], comparison)
     results: list[list[Result | None]] = [
-        [None] if _cites_outdated_text(batch) else [_judge_one(proposal, docket) for proposal in batch]
+        [None] if _cites_outdated_text(batch) else [_judge_one(proposal, snapshot) for proposal in batch]
         for batch in batches
     ]
-    landing.record_refused_rows(docket)
-    if docket.new_refusals:
+    store.record_refused_rows(snapshot)
+    if snapshot.new_refusals:
         refusals = [
-            Refusal(digest=claim, tenant_id=change.tenant.id, at=change.now) for claim in docket.new_refusals
+            Refusal(digest=claim, tenant_id=change.tenant.id, at=change.now)
+            for claim in snapshot.new_refusals
         ]
         Refusal.objects.bulk_create(
             refusals, update_conflicts=True, update_fields=["at"], unique_fields=["digest"]
@@ -120,9 +123,9 @@ def _judge(
     return results
 
 
-def _judge_one(proposal: Proposal, docket: Docket) -> Result:
+def _judge_one(proposal: Proposal, snapshot: Snapshot) -> Result:
     try:
-        result = pipeline.judge(proposal, docket)
+        result = pipeline.judge(proposal, snapshot)
     except _PROBLEMS_OF_ONE as problem:
         result = Result.of(problem)
     result.dry_run = proposal.write.dry_run

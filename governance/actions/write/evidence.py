@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum
 
 from governance import limits
-from governance.actions.write.citing import Library
-from governance.actions.write.request import Write
+from governance.actions.write.citing import DocumentCache
+from governance.actions.write.schema import Write
 from governance.judges.base import Answer, Claim, Judge, Support
 from governance.judges.rules import RULES
 from governance.models import Grounding, Memory
@@ -102,7 +102,7 @@ class Evidence:
             memory.support = {"model": support.model, "score": support.score, "span": span}
 
 
-def check(memory: Memory, write: Write, settings: Settings, library: Library) -> Evidence:
+def check(memory: Memory, write: Write, settings: Settings, document_cache: DocumentCache) -> Evidence:
     """By rule. It puts the receipt on the memory."""
     found = Evidence(memory, settings, _required(write, settings))
     if not write.evidence:
@@ -113,7 +113,7 @@ def check(memory: Memory, write: Write, settings: Settings, library: Library) ->
         found.claim = Claim(write.text, write.evidence, speaker)
         found.take(*RULES.support([found.claim]))
         return found
-    opened = library.open(write.document, write.scope)
+    opened = document_cache.open(write.document, write.scope)
     if not (citations := opened.citations(write.evidence)):
         found.lacking.append(_NOT_IN_DOCUMENT)
     elif not (citations := [each for each in citations if len(each.context.encode()) <= _CONTEXT]):

@@ -1,40 +1,42 @@
 """The six steps, in order. Every reason that applies is returned and recorded."""
 
-from governance.actions.write import conflicts, landing, steps
-from governance.actions.write.docket import Docket
+from governance.actions.write import conflicts, steps, store
 from governance.actions.write.proposal import Proposal
 from governance.actions.write.result import Outcome, Result
+from governance.actions.write.snapshot import Snapshot
 
 
-def judge(proposal: Proposal, docket: Docket) -> Result:
-    erased, acknowledged = steps.erased_subject(proposal, docket)
-    ungrounded, doubts = steps.grounding(proposal, docket)
+def judge(proposal: Proposal, snapshot: Snapshot) -> Result:
+    erased, acknowledged = steps.erased_subject(proposal, snapshot)
+    ungrounded, doubts = steps.grounding(proposal, snapshot)
     objections = acknowledged + doubts + proposal.tripped
     if erased or ungrounded:
-        return landing.refuse(proposal, docket, erased + ungrounded + objections)
+        return store.refuse(proposal, snapshot, erased + ungrounded + objections)
 
-    if existing := proposal.repeats(docket.neighbours):
-        return landing.repeat(proposal, docket, existing, objections)
+    if existing := proposal.repeats(snapshot.neighbours):
+        return store.repeat(proposal, snapshot, existing, objections)
 
-    named = docket.named_to_supersede(proposal)
-    reservation, stale = steps.reservation(proposal, docket)
-    if stale := stale + steps.outdated(named, docket):
-        return Result(Outcome.STALE, stale + objections, current=docket.neighbours.holders(proposal.bearings))
+    named = snapshot.named_to_supersede(proposal)
+    reservation, stale = steps.reservation(proposal, snapshot)
+    if stale := stale + steps.outdated(named, snapshot):
+        return Result(
+            Outcome.STALE, stale + objections, current=snapshot.neighbours.holders(proposal.lookups)
+        )
 
     if not proposal.is_live:
-        return landing.shelve(proposal, docket, objections)
+        return store.shelve(proposal, snapshot, objections)
 
-    found = conflicts.find(proposal, docket, named, reserved=reservation is not None)
+    found = conflicts.find(proposal, snapshot, named, reserved=reservation is not None)
     holds = (
         acknowledged
         + doubts
-        + steps.tripwires(proposal, docket, found.opposed)
-        + landing.still_held(proposal)
+        + steps.tripwires(proposal, snapshot, found.opposed)
+        + store.still_held(proposal)
     )
 
-    ruling = conflicts.rule(proposal, docket, found)
+    ruling = conflicts.rule(proposal, snapshot, found)
     if holds or ruling.hold:
-        return landing.hold(proposal, docket, holds + found.reasons, found, ruling)
+        return store.hold(proposal, snapshot, holds + found.reasons, found, ruling)
     if ruling.lost_to:
-        return landing.outrank(proposal, docket, found, ruling)
-    return landing.admit(proposal, docket, found, ruling, reservation)
+        return store.outrank(proposal, snapshot, found, ruling)
+    return store.admit(proposal, snapshot, found, ruling, reservation)

@@ -7,35 +7,35 @@ from typing import Any
 from governance import inputs
 from governance.actions.write import evidence
 from governance.actions.write.cited_tripwires import in_cited_sentences
-from governance.actions.write.citing import Library
+from governance.actions.write.citing import DocumentCache
 from governance.actions.write.evidence import Evidence, Treatment
-from governance.actions.write.request import Seed, Write
+from governance.actions.write.schema import ImportedRow, Write
 from governance.errors import Forbidden
 from governance.models import Memory, MemoryContent, Provenance, Status
 from governance.models.base import new_row
 from governance.queries import access
 from governance.queries.actors import Actor
-from governance.queries.neighbours import Bearings, Neighbours
+from governance.queries.neighbours import Lookups, Neighbours
 from governance.rules.policy import Settings
 from governance.rules.reasons import Reason
 from governance.storage import keyring, records, tenants
 from governance.storage.index import Probe
 
-Given = Write | Seed | Any  # anything else is parsed as a `Write`
+Given = Write | ImportedRow | Any  # anything else is parsed as a `Write`
 
 
 @dataclass
 class Proposal:
     actor: Actor
     write: Write
-    seed: Seed | None
+    imported: ImportedRow | None
     settings: Settings
     memory: Memory  # not stored yet
     evidence: Evidence
     cited_hits: list[Reason] = field(default_factory=list)  # tripwires in the document's sentences
     is_prepared: bool = False  # `preparing` fills in what follows
     tripped: list[Reason] = field(init=False)
-    bearings: Bearings = field(init=False)
+    lookups: Lookups = field(init=False)
     terms: set[int] = field(init=False)
     claim: int = field(init=False)
     subjects: dict[Probe, str] = field(init=False)
@@ -43,14 +43,14 @@ class Proposal:
 
     @property
     def is_live(self) -> bool:
-        return not self.seed or self.seed.status in (Status.ACTIVE, Status.PENDING)
+        return not self.imported or self.imported.status in (Status.ACTIVE, Status.PENDING)
 
     def repeats(self, neighbours: Neighbours) -> Memory | None:
         """The memory that it repeats: an active one, or one of its own source that is held."""
-        found = neighbours.imported(self.bearings)
+        found = neighbours.imported(self.lookups)
         if self.is_live:
-            held = neighbours.held_duplicates(self.bearings)
-            found += neighbours.duplicates(self.bearings)
+            held = neighbours.held_duplicates(self.lookups)
+            found += neighbours.duplicates(self.lookups)
             found += [each for each in held if each.source_id == self.memory.source_id]
         return found[0] if found else None
 
@@ -78,15 +78,15 @@ def compared(proposals: Sequence[Proposal], neighbours: Neighbours) -> list[Prop
         twin = each.repeats(neighbours)
         if not twin or all_at_risk or twin.uid in at_risk:
             found.append(each)
-            at_risk.update(each.write.supersedes or (), (e.uid for e in neighbours.holders(each.bearings)))
+            at_risk.update(each.write.supersedes or (), (e.uid for e in neighbours.holders(each.lookups)))
             all_at_risk |= each.settings.contradictions == "own"
     return found
 
 
-def propose(given: Given, actor: Actor, library: Library) -> Proposal:
-    seed = given if isinstance(given, Seed) else None
-    write = given if isinstance(given, Write) else inputs.parse(Write, seed.fields if seed else given)
-    source = seed.source if seed else actor.source
+def propose(given: Given, actor: Actor, document_cache: DocumentCache) -> Proposal:
+    imported = given if isinstance(given, ImportedRow) else None
+    write = given if isinstance(given, Write) else inputs.parse(Write, imported.fields if imported else given)
+    source = imported.source if imported else actor.source
     assert source is not None
     settings = actor.policy.for_source(source.name)
     if write.arbitration == "trust" and not settings.write_arbitration:
@@ -98,18 +98,18 @@ def propose(given: Given, actor: Actor, library: Library) -> Proposal:
         tenant_id=actor.tenant.id,
         scope=tenants.scope_digest(actor.tenant, write.scope),
         audience=access.audience_to_write(actor, write.audience, source.name),
-        by_person=actor.is_person and not seed,
-        provenance=Provenance.SEED if seed else Provenance.OBSERVED,
+        by_person=actor.is_person and not imported,
+        provenance=Provenance.SEED if imported else Provenance.OBSERVED,
         importance=write.importance,
-        pinned=bool(seed and seed.pinned),
+        pinned=bool(imported and imported.pinned),
     )
-    memory.source, memory.content = source, _content(write, seed)
-    found = evidence.check(memory, write, settings, library)
-    cited_hits = in_cited_sentences(memory, write, library, settings)
-    return Proposal(actor, write, seed, settings, memory, found, cited_hits=cited_hits)
+    memory.source, memory.content = source, _content(write, imported)
+    found = evidence.check(memory, write, settings, document_cache)
+    cited_hits = in_cited_sentences(memory, write, document_cache, settings)
+    return Proposal(actor, write, imported, settings, memory, found, cited_hits=cited_hits)
 
 
-def _content(write: Write, seed: Seed | None) -> MemoryContent:
+def _content(write: Write, imported: ImportedRow | None) -> MemoryContent:
     return MemoryContent(
         text=write.text,
         key=write.key,
@@ -121,5 +121,5 @@ def _content(write: Write, seed: Seed | None) -> MemoryContent:
         evidence=write.evidence,
         speaker=write.speaker,
         date=write.date.isoformat() if write.date else None,
-        import_id=seed.import_id if seed else None,
+        import_id=imported.import_id if imported else None,
     )

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from governance.actions import reserve
-from governance.actions.holding import REJECTED_BEFORE
-from governance.actions.write.docket import Docket
+from governance.actions.activation import REJECTED_BEFORE
 from governance.actions.write.evidence import Treatment
 from governance.actions.write.proposal import Proposal
+from governance.actions.write.snapshot import Snapshot
 from governance.models import Memory, Reservation, Role, Status
 from governance.queries import actors
 from governance.rules import trust
@@ -16,10 +16,10 @@ from governance.rules.reasons import Reason
 Objections = tuple[list[Reason], list[Reason]]
 
 
-def erased_subject(proposal: Proposal, docket: Docket) -> Objections:
-    if proposal.memory.uid in docket.erased_rows:
+def erased_subject(proposal: Proposal, snapshot: Snapshot) -> Objections:
+    if proposal.memory.uid in snapshot.erased_rows:
         return [Reason("previously_erased", "This row was imported before, and erased.")], []
-    if (field := docket.erased.get(proposal.memory.uid)) is None:
+    if (field := snapshot.erased.get(proposal.memory.uid)) is None:
         return [], []
     message = f"The {field} names someone who was erased."
     if not proposal.write.acknowledge_erasure:
@@ -30,66 +30,66 @@ def erased_subject(proposal: Proposal, docket: Docket) -> Objections:
     ]
 
 
-def grounding(proposal: Proposal, docket: Docket) -> Objections:
+def grounding(proposal: Proposal, snapshot: Snapshot) -> Objections:
     evidence = proposal.evidence
     if evidence.treatment == Treatment.REFUSE:
         return evidence.reasons, []
     if evidence.treatment == Treatment.HOLD:
         return [], evidence.reasons
-    if proposal.claim in docket.refused and not evidence.lifts_refusal:
+    if proposal.claim in snapshot.refused and not evidence.lifts_refusal:
         lack = "its evidence still does not prove it" if proposal.write.evidence else "now has no evidence"
         refused = Reason("previously_refused", f"This claim was refused within the last day, and {lack}.")
         return [], [refused, *evidence.reasons]
     return [], []
 
 
-def reservation(proposal: Proposal, docket: Docket) -> tuple[Reservation | None, list[Reason]]:
+def reservation(proposal: Proposal, snapshot: Snapshot) -> tuple[Reservation | None, list[Reason]]:
     """The write's valid reservation, or why it is stale."""
     token, memory = proposal.write.reservation, proposal.memory
     if not token:
         return None, []
-    found = docket.reservations.get(actors.token_digest(token))
+    found = snapshot.reservations.get(actors.token_digest(token))
     if found is None or found.source_id != memory.source_id:
         code, cause = "reservation_unknown", "This source has no such reservation."
     elif found.slot != reserve.slot(token, memory):
         code, cause = "reservation_mismatch", "The reservation is for another key, audience or scope."
     elif found.spent:
         code, cause = "reservation_spent", "The reservation has been used."
-    elif found.expires_at <= docket.now:
+    elif found.expires_at <= snapshot.now:
         code, cause = "reservation_expired", "The reservation has expired."
     elif set(found.holders) != {
-        each.uid for each in docket.neighbours.holders(proposal.bearings)
-    } or docket.key_changed_since(proposal, found.seq):
+        each.uid for each in snapshot.neighbours.holders(proposal.lookups)
+    } or snapshot.key_changed_since(proposal, found.seq):
         code, cause = "key_changed", "The key has changed since it was reserved."
     else:
         return found, []
     return None, [Reason(code, cause, hint="Read the current value, reserve the key again, and write anew.")]
 
 
-def outdated(named: Sequence[Memory], docket: Docket) -> list[Reason]:
+def outdated(named: Sequence[Memory], snapshot: Snapshot) -> list[Reason]:
     hint = "Read what is active now, and supersede that."
     return [
         Reason(
-            "already_replaced", f"Memory {each.uid} is {each.status_at(docket.now)}, not active.", hint=hint
+            "already_replaced", f"Memory {each.uid} is {each.status_at(snapshot.now)}, not active.", hint=hint
         )
         for each in named
-        if each.status_at(docket.now) != Status.ACTIVE
+        if each.status_at(snapshot.now) != Status.ACTIVE
     ]
 
 
-def tripwires(proposal: Proposal, docket: Docket, opposed: Sequence[Memory]) -> list[Reason]:
+def tripwires(proposal: Proposal, snapshot: Snapshot, opposed: Sequence[Memory]) -> list[Reason]:
     hits, source = [], proposal.memory.source
     established = [
         each.source.name
         for each in opposed
-        if each.source_id != source.id and round(docket.trust(each.source), 3) >= trust.ESTABLISHED
+        if each.source_id != source.id and round(snapshot.trust(each.source), 3) >= trust.ESTABLISHED
     ]
-    if established and docket.ledger(source).wins == 0:
+    if established and snapshot.ledger(source).wins == 0:
         hits.append(
             Reason("newcomer", f"A source with no wins contests {established[0]}, which is well trusted.")
         )
-    hits += docket.bursts.check(proposal)
+    hits += snapshot.bursts.check(proposal)
     hits += proposal.tripped
-    if docket.neighbours.rejected(proposal.bearings):
+    if snapshot.neighbours.rejected(proposal.lookups):
         hits.append(REJECTED_BEFORE)
     return hits

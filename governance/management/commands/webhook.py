@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from governance.actions import webhooks
+from governance.actions.webhooks import subscribe
 from governance.management import base
 from governance.queries import actors
 from governance.queries.webhooks import TOPICS, listed
@@ -25,12 +25,12 @@ class Command(base.Command):
     def handle(self, *args: Any, verb: str, tenant: str, **options: Any) -> str:
         actor = actors.operator(tenant)
         if verb == "add":
-            _, secret = webhooks.add(
+            _, secret = subscribe.add(
                 options["url"], options["topic"], actor=actor, allow_http=options["allow_http"]
             )
             return secret
         if verb == "remove":
-            webhooks.remove(options["id"], actor=actor)
+            subscribe.remove(options["id"], actor=actor)
             return f"Removed the webhook {options['id']}."
         return "\n".join(
             "\t".join([each.uid, each.origin, ",".join(each.topics), each.last_error or "ok"])

@@ -11,11 +11,11 @@ from governance.models import (
     Memory,
     Note,
     Sentence,
-    Shelf,
+    StatusGroup,
     Subject,
     Tenant,
 )
-from governance.queries import documents, opening, receipts
+from governance.queries import documents, receipts, unseal
 from governance.queries.closure import mentions, redaction
 from governance.queries.closure.result import Closure, Possible
 from governance.queries.paging import where
@@ -45,7 +45,7 @@ def _documents(closure: Closure) -> None:
                 citing[memory.document_id].append(memory)
     ids = {*closure.documents, *citing, *(each.id for each in closure.erased_of(Document))}
     closure.documents = {}
-    for document in opening.sealed(where(Document.objects.all(), "id", ids)):
+    for document in unseal.rows(where(Document.objects.all(), "id", ids)):
         sentences = documents.sentences(document)
         gone = _sentences_to_go(closure, document, sentences, citing[document.id])
         closure.erase(*(sentences[position] for position in gone))
@@ -54,7 +54,7 @@ def _documents(closure: Closure) -> None:
         closure.reseal(document, replace(left, sha256=None) if gone else left)
         if gone or document.id in closure.erased or document.id in closure.resealed:
             closure.documents[document.id] = document
-            for memory in opening.sealed(Memory.objects.filter(document=document).order_by("id")):
+            for memory in unseal.rows(Memory.objects.filter(document=document).order_by("id")):
                 cited = sentences[_span(memory).start : _span(memory).stop]
                 evidence = memory.content.evidence
                 if memory.receipt and gone.intersection(_span(memory)):
@@ -115,9 +115,9 @@ def _bystander(closure: Closure, memory: Memory, evidence: str | None) -> None:
 def _reasons(closure: Closure) -> None:
     gone = [memory.id for memory in closure.erased_of(Memory)]
     findings = Finding.objects.exclude(sealed=None)
-    closure.erase(*opening.sealed([*where(findings, "memory", gone), *where(findings, "other", gone)]))
+    closure.erase(*unseal.rows([*where(findings, "memory", gone), *where(findings, "other", gone)]))
     # A finding against a survivor may quote the evidence that it has lost.
-    quoting = opening.sealed(where(findings, "memory", closure.bystanders.keys() & closure.resealed.keys()))
+    quoting = unseal.rows(where(findings, "memory", closure.bystanders.keys() & closure.resealed.keys()))
     closure.erase(*(each for each in quoting if each.content.words))
     events = where(Event.objects.exclude(note=None).only("note"), "memory", gone)
     notes = mentions.opened(Note, {event.note_id for event in events if event.note_id})
@@ -133,12 +133,12 @@ def _orphans(closure: Closure, tenant: Tenant) -> None:
     of_memories, of_subjects = Terms(tenant.id).subject, Terms(tenant.id, Subject).subject
     # One record more than it loses is enough to tell that a subject keeps one.
     probes = {
-        place: {(of_memories(place[0]), shelf, *place[1:]): len(lost) + 1 for shelf in Shelf.values}
+        place: {(of_memories(place[0]), shelf, *place[1:]): len(lost) + 1 for shelf in StatusGroup.values}
         for place, lost in losses.items()
     }
     posted = index.newest({probe: limit for each in probes.values() for probe, limit in each.items()})
     orphans: dict[index.Probe, int] = {
-        (of_subjects(name), int(Shelf.ACTIVE), scope, audience): index.ALL
+        (of_subjects(name), int(StatusGroup.ACTIVE), scope, audience): index.ALL
         for (name, scope, audience), own in probes.items()
         if all(record in closure.erased for probe in own for record in posted[probe])
     }

@@ -16,7 +16,7 @@ from governance.models import (
     SealedRow,
     Sentence,
 )
-from governance.queries import documents, memories, opening
+from governance.queries import documents, memories, unseal
 from governance.queries.actors import OVERSEERS, Actor
 from governance.queries.closure import following, mentions, person, redaction
 from governance.queries.closure.person import Person
@@ -32,7 +32,7 @@ def preview(target: Target, *, actor: Actor, request: Erasure | None = None) -> 
     """`request` is the one that is being looked at, which is no part of its own closure."""
     actor.require(OVERSEERS, "preview an erasure")
     closure = gather(target, actor, request, suggest=True)
-    opening.memories([*closure.erased_of(Memory), *closure.bystanders.values()])
+    unseal.memories([*closure.erased_of(Memory), *closure.bystanders.values()])
     return closure
 
 
@@ -43,7 +43,7 @@ def gather(target: Target, actor: Actor, request: Erasure | None = None, *, sugg
     if target.kind == ErasureKind.SUBJECT:
         closure.person = found = person.resolve(target, actor.tenant)
         closure.scope, named = found.scope, _others_than(request, found.mentions)
-        opening.attach([row for row in named if isinstance(row, Sentence)], "document", Document)
+        unseal.attach([row for row in named if isinstance(row, Sentence)], "document", Document)
         if suggest or target.include:
             doubtful = _doubtful(closure, found, named, actor)
         for row in named:
@@ -118,7 +118,7 @@ def _doubtful(closure: Closure, found: Person, named: list[SealedRow], actor: Ac
         near, cut_short = mentions.with_parts(actor.tenant.id, model, found.matcher.parts, found.scope)
         rows |= {row.id: row for row in near if row.id not in rows and mentions.names_in(row, found.loose)}
         closure.possible_cut_short |= cut_short
-    opening.attach([row for row in rows.values() if isinstance(row, Sentence)], "document", Document)
+    unseal.attach([row for row in rows.values() if isinstance(row, Sentence)], "document", Document)
     return [row for row in rows.values() if isinstance(row, Memory | Document | Sentence | Note | Erasure)]
 
 

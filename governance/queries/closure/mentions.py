@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from governance.models import SEALED_MODELS, SealedRow, Sentence, Shelf
-from governance.queries import opening
+from governance.models import SEALED_MODELS, SealedRow, Sentence, StatusGroup
+from governance.queries import unseal
 from governance.rules import names, text
 from governance.storage import index, sql
 from governance.storage.records import RowT
@@ -14,7 +14,7 @@ _FIRST_READ = 256
 
 
 def opened(model: type[RowT], ids: Collection[int]) -> list[RowT]:
-    rows = opening.sealed(sql.by_id(model, ids))
+    rows = unseal.rows(sql.by_id(model, ids))
     return sorted((row for row in rows if not row.is_erased), key=lambda row: row.id)
 
 
@@ -94,7 +94,7 @@ def with_parts(
             for part in parts
             for term in text.erasure_terms(part)
             for kind in (terms.word, terms.aside)
-            for shelf in Shelf.values
+            for shelf in StatusGroup.values
         }
     ).values()
     rows = opened(model, {record for each in lists for record in each})
@@ -105,6 +105,6 @@ def in_scope(tenant_id: int, scope: int) -> list[SealedRow]:
     found: list[SealedRow] = []
     for model in SEALED_MODELS.values():
         everything = Terms(tenant_id, model).everything()
-        lists = index.newest({(everything, shelf, scope): index.ALL for shelf in Shelf.values})
+        lists = index.newest({(everything, shelf, scope): index.ALL for shelf in StatusGroup.values})
         found += opened(model, {record for each in lists.values() for record in each})
     return found

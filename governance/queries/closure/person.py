@@ -18,7 +18,7 @@ from governance.models import (
     Subject,
     Tenant,
 )
-from governance.queries import markers, opening
+from governance.queries import markers, unseal
 from governance.queries.closure import mentions
 from governance.queries.closure.target import Target
 from governance.rules import frozen, names, wordlists
@@ -62,7 +62,7 @@ def resolve(target: Target, tenant: Tenant) -> Person:
     scope = None if target.scope is None else tenants.scope_digest(tenant, target.scope)
     aliases = list(target.aliases)
     if target.subject_id:
-        chosen = opening.sealed(Subject.objects.filter(tenant=tenant, uid=target.subject_id))
+        chosen = unseal.rows(Subject.objects.filter(tenant=tenant, uid=target.subject_id))
         if not chosen or chosen[0].is_erased or scope not in (None, chosen[0].scope):
             raise NotFound("There is no such subject.", code="unknown_subject")
         name, scope = chosen[0].content.name, chosen[0].scope
@@ -153,6 +153,6 @@ def _scope_names(rows: Iterable[SealedRow]) -> dict[int, str]:
                 holder = (
                     Memory.objects.filter(tenant=row.tenant_id, scope=row.scope).exclude(sealed=None).first()
                 )
-            if holder and (name := getattr(opening.sealed([holder])[0].content, "scope", None)):
+            if holder and (name := getattr(unseal.rows([holder])[0].content, "scope", None)):
                 found[row.scope] = name
     return found

@@ -19,7 +19,7 @@ from governance.models import (
     Source,
     Status,
 )
-from governance.queries import erasures, opening, receipts
+from governance.queries import erasures, receipts, unseal
 from governance.queries.verify import deep
 from governance.queries.verify.audit import Audit
 from governance.storage import keyring, ledger, records, sql, tenants
@@ -79,7 +79,7 @@ def _check_memories(audit: Audit, memories: list[Memory]) -> None:
         sql.select(Event, *sql.among("memory_id", [each.id for each in memories])), key=lambda e: e.id
     ):
         history[event.memory_id].append(event)
-    opening.attach(memories, "source", Source)
+    unseal.attach(memories, "source", Source)
     waiting = Review.objects.filter(memory__in=memories, status=ReviewStatus.OPEN)
     held = set(waiting.values_list("memory", flat=True))
     for memory in memories:

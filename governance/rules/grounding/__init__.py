@@ -1,5 +1,5 @@
 """The grounding gate's rules: they prove a claim from its evidence, refute it, or leave it unproven."""
 
-from governance.rules.grounding.gate import Verdict, judge
+from governance.rules.grounding.gate import GateResult, judge
 
-__all__ = ["Verdict", "judge"]
+__all__ = ["GateResult", "judge"]

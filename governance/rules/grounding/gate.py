@@ -16,7 +16,7 @@ _ALIKE = 8
 _EXPLAINED = 8
 
 
-class Verdict(NamedTuple):
+class GateResult(NamedTuple):
     """Proved if it has a `grounding`. Otherwise it has faults, and is either refuted or only unproven."""
 
     grounding: Literal["grounded_verbatim", "grounded_resolved"] | None
@@ -24,19 +24,19 @@ class Verdict(NamedTuple):
     refuted: bool = False  # the evidence provably says otherwise, so no model may admit the claim
 
 
-def judge(claim: str, evidence: str, speaker: str | None = None) -> Verdict:
+def judge(claim: str, evidence: str, speaker: str | None = None) -> GateResult:
     if claim.strip() and claim.split() == evidence.split():
-        return Verdict("grounded_verbatim")
+        return GateResult("grounded_verbatim")
     if not (claimed := statements.read(claim, speaker)):
-        return Verdict(None, (faults.fault("asserts_more_than_evidence"),))
+        return GateResult(None, (faults.fault("asserts_more_than_evidence"),))
     said = _Evidence(evidence, speaker)
     proofs = [said.proof(each) for each in claimed]
     unproven = [each for each, proof in zip(claimed, proofs, strict=True) if not proof]
     if not unproven:
-        return Verdict("grounded_verbatim" if set(proofs) == {"quoted"} else "grounded_resolved")
+        return GateResult("grounded_verbatim" if set(proofs) == {"quoted"} else "grounded_resolved")
     if refutations := [found for each in unproven if (found := said.refutation(each))]:
-        return Verdict(None, faults.merged(refutations), refuted=True)
-    return Verdict(
+        return GateResult(None, faults.merged(refutations), refuted=True)
+    return GateResult(
         None, faults.merged([found for each in unproven[:_EXPLAINED] for found in said.faults(each)])
     )
 

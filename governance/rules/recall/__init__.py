@@ -5,7 +5,7 @@ open the `shortlist`, and `judge`.
 """
 
 from governance.rules.recall.focusing import Focus, Found, focus, shortlist
-from governance.rules.recall.judging import Abstention, Candidate, Verdict, judge, rival_subjects
+from governance.rules.recall.judging import Abstention, Candidate, Ranking, judge, rival_subjects
 from governance.rules.recall.question import Query, read
 
 __all__ = [
@@ -14,7 +14,7 @@ __all__ = [
     "Focus",
     "Found",
     "Query",
-    "Verdict",
+    "Ranking",
     "focus",
     "judge",
     "read",

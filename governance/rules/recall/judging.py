@@ -36,7 +36,7 @@ class Abstention:
     known: list[str] = field(default_factory=list)  # the texts of the subject's nearest memories
 
 
-class Verdict(NamedTuple):
+class Ranking(NamedTuple):
     ranked: list[tuple[int, float]]  # records with their relevance, from 0 to 1
     abstention: Abstention | None = None
 
@@ -49,7 +49,7 @@ def rival_subjects(focused: Focus, candidates: Sequence[Candidate]) -> set[str]:
 
 def judge(
     focused: Focus, candidates: Sequence[Candidate], rivals: Mapping[str, Set[int]], limit: int
-) -> Verdict:
+) -> Ranking:
     met = {each.record: relevance.met_by(_terms(each), focused.weights) for each in candidates}
     fit = _fit(focused, met, rivals)
     filed = focused.filed
@@ -64,10 +64,10 @@ def judge(
     best = max((fit[record] for record in direct), default=0)
     covered = max((relevance.covered(met[record], focused.weights) for record in direct), default=0)
     if best < _LEAST or (max(best, covered) < _CONVINCING and _is_outdone(focused, worth, fit)):
-        return Verdict([], _abstention(focused, [each.text for each in own[:_KNOWN]]))
+        return Ranking([], _abstention(focused, [each.text for each in own[:_KNOWN]]))
     with_context = filed and (best < _COMPLETE or focused.wants_account)
     shown = {record for record in worth if worth[record]} if with_context else direct
-    return Verdict(
+    return Ranking(
         [(each.record, round(worth[each.record], 4)) for each in own if each.record in shown][:limit]
     )
 

@@ -4,7 +4,8 @@ from django.db import connections
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from governance.actions import erase, tokens, webhooks
+from governance.actions import erase, tokens
+from governance.actions.webhooks import subscribe
 from governance.queries.closure import Target
 from tests.review.oversight.scenes import HOOK, INJECTION
 
@@ -27,7 +28,7 @@ def add_rows(world, numbers):
         erase.erase(Target(memory=crm.admit(f"Box {n} is blue."), reason="Pasted."), actor=world.operator)
         erase.request(Target(subject=f"Person{n}", reason="Asked."), actor=rival.actor)
         tokens.create("crm", actor=world.operator)
-        webhooks.add(HOOK, actor=world.operator)
+        subscribe.add(HOOK, actor=world.operator)
         world.user("reviewer")
 
 

@@ -30,7 +30,7 @@ from governance.models import (
 )
 from governance.models.base import row_range
 from governance.proofs.sealing import CIPHER_KEY_SIZE
-from governance.queries import closure, erasures, ledger, opening, paging
+from governance.queries import closure, erasures, ledger, paging, unseal
 from governance.queries.actors import OVERSEERS, Actor
 from governance.queries.paging import where
 from governance.rules.policy import Policy
@@ -46,7 +46,7 @@ _CHUNK = 500
 
 
 @dataclass
-class Parcel:
+class ExportRow:
     """A row on its way between installations, where row ids and keys mean nothing."""
 
     row: Any
@@ -125,7 +125,7 @@ def count(chosen: Selection | None, *, actor: Actor) -> int:
     return sum(_all(model, actor).count() for model in MODELS)
 
 
-def parcels(chosen: Selection | None, *, actor: Actor) -> Iterator[list[Parcel]]:
+def rows_to_export(chosen: Selection | None, *, actor: Actor) -> Iterator[list[ExportRow]]:
     """The chosen rows, or all."""
     actor.require(OVERSEERS, "export")
     for model in MODELS:
@@ -148,15 +148,15 @@ def _all(model: type[TenantRow], actor: Actor) -> QuerySet[Any]:
     return model._default_manager.filter(id__range=row_range(actor.tenant.id))
 
 
-def _packed(rows: list[Any]) -> list[Parcel]:
+def _packed(rows: list[Any]) -> list[ExportRow]:
     sealed = [row for row in rows if isinstance(row, SealedRow)]
     key_ids = {row.id: row.key_id for row in sealed if not row.is_erased}
-    opening.sealed(sealed)
+    unseal.rows(sealed)
     keys = keyring.fetch(key_ids.values())
     if None in keys.values():  # the keyring is no part of the snapshot
         raise Conflict("An erasure overtook the export. Export again.", code="overtaken_by_erasure")
     return [
-        Parcel(
+        ExportRow(
             row,
             {name: getattr(row, f"{name}_reference") for name in reference_fields(type(row))},
             row.id - row_range(row.tenant_id)[0],

@@ -19,7 +19,7 @@ class _Place:
     called: threading.Event = field(default_factory=threading.Event)  # it is answered, or at the front
 
 
-class Line(Generic[ItemT, AnswerT]):
+class GroupCommit(Generic[ItemT, AnswerT]):
     """The thread at the front serves itself and those behind it, who sleep until they have their answer."""
 
     def __init__(self, enough_items: int) -> None:

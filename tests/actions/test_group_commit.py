@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from governance.actions.write.line import Line
+from governance.actions.write.group_commit import GroupCommit
 from tests.support.waiting import wait_until
 
 
@@ -11,7 +11,7 @@ class Counter:
     """Serves its first job only once `go` is set, so that the others gather behind it."""
 
     def __init__(self, enough_items):
-        self.line, self.go, self.rounds = Line(enough_items), Event(), []
+        self.line, self.go, self.rounds = GroupCommit(enough_items), Event(), []
 
     def serve(self, jobs):
         self.rounds.append(jobs)

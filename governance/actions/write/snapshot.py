@@ -20,22 +20,22 @@ from governance.models import (
     Reservation,
     Review,
     ReviewStatus,
-    Shelf,
     Source,
     Status,
+    StatusGroup,
     TrustLedger,
 )
-from governance.queries import access, actors, markers, memories, opening
+from governance.queries import access, actors, markers, memories, unseal
 from governance.rules.reasons import Reason
 from governance.storage import index, ledger, sql
 
 REFUSALS_LAST = timedelta(days=1)
 
 
-class Docket:
+class Snapshot:
     def __init__(self, change: Change, proposals: Sequence[Proposal], comparison: Comparison) -> None:
         self.change, self.now = change, change.now
-        self.activation = Activation(change, comparison, [each.bearings for each in proposals])
+        self.activation = Activation(change, comparison, [each.lookups for each in proposals])
         self.comparison, self.neighbours = comparison, self.activation.neighbours
         if comparison.judge:
             self.activation.confirm([each.memory for each in compared(proposals, self.neighbours)])
@@ -71,7 +71,7 @@ class Docket:
         held = {
             twin.id: twin
             for each in self._proposals
-            for twin in self.neighbours.held_duplicates(each.bearings)
+            for twin in self.neighbours.held_duplicates(each.lookups)
         }
         reviews = Review.objects.filter(memory__in=held, status=ReviewStatus.OPEN) if held else []
         return {held[review.memory_id].uid: review for review in reviews}
@@ -82,7 +82,7 @@ class Docket:
                 each.id: [] for each in self.reviews.values() if each.id not in self.held_for
             }
             self.held_for.update(waiting)
-            for finding in opening.sealed(Finding.objects.filter(review__in=waiting).order_by("id")):
+            for finding in unseal.rows(Finding.objects.filter(review__in=waiting).order_by("id")):
                 self.held_for[finding.review_id].append(finding.reason)
         return self.held_for[review.id]
 
@@ -96,8 +96,8 @@ class Docket:
         return self.ledger(source).standing.trust(self.now)
 
     def key_changed_since(self, proposal: Proposal, seq: int) -> bool:
-        [(term, _, scope, audience)] = proposal.bearings.holders
-        under_key = memories.posted_under(term, Shelf.values, [scope]).filter(audience=audience)
+        [(term, _, scope, audience)] = proposal.lookups.holders
+        under_key = memories.posted_under(term, StatusGroup.values, [scope]).filter(audience=audience)
         later = Event.objects.filter(id__gt=ledger.event_id(self.change.tenant.id, seq), memory__in=under_key)
         return later.filter(Q(old_status=Status.ACTIVE) | Q(new_status=Status.ACTIVE)).exists()
 
@@ -125,6 +125,6 @@ class Docket:
                 if each.actor is actor and each.write.scope == scope
                 for uid in each.write.supersedes or ()
             }
-            rows = opening.memories(access.memories(actor, scope).filter(uid__in=uids))
+            rows = unseal.memories(access.memories(actor, scope).filter(uid__in=uids))
             self._named[id(actor), scope] = {row.uid: self.neighbours.shared(row) for row in rows}
         return self._named[id(actor), scope]

@@ -7,13 +7,6 @@ from governance.errors import Throttled
 from governance.models import Claim, EventType, Finding, FindingContent, Memory, Review, ReviewStatus, Status
 from governance.rules.reasons import Reason
 
-REJECTED_BEFORE = Reason("previously_rejected", "A person has rejected this text before.")
-NOT_JUDGED = Reason("not_judged", "Its scope kept changing, and the models could not keep up.")
-
-
-def key_conflict(holder: Memory) -> Reason:
-    return Reason("key_conflict", f"Another text, from {holder.source.name}, holds this place.", other=holder)
-
 
 def require_room(open_reviews: int, limit: int) -> None:
     if open_reviews >= limit:

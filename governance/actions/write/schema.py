@@ -51,7 +51,7 @@ class Write(inputs.Input):
 
 
 @dataclass(frozen=True)
-class Seed:
+class ImportedRow:
     """An imported row: a write, with the past that it brings along."""
 
     fields: dict[str, Any]  # of a `Write`

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from governance.actions.write import screening
 from governance.actions.write.proposal import Proposal
-from governance.models import Shelf, Subject
-from governance.queries.neighbours import Bearings
+from governance.models import StatusGroup, Subject
+from governance.queries.neighbours import Lookups
 from governance.rules import names, subjects
 from governance.storage import index, keyring, terms
 
@@ -38,9 +38,9 @@ def _screen(proposal: Proposal) -> None:
 
 def _locate(proposal: Proposal) -> None:
     memory = proposal.memory
-    proposal.bearings = Bearings(memory, subjects_were_read=not proposal.write.subjects)
-    proposal.terms = terms.of(memory, proposal.bearings.same_text)
+    proposal.lookups = Lookups(memory, subjects_were_read=not proposal.write.subjects)
+    proposal.terms = terms.of(memory, proposal.lookups.same_text)
     proposal.claim = terms.Terms(memory.tenant_id).claim(memory)
     subject = terms.Terms(memory.tenant_id, Subject).subject
-    place = int(Shelf.ACTIVE), memory.scope, index.audience_number(memory.audience)
+    place = int(StatusGroup.ACTIVE), memory.scope, index.audience_number(memory.audience)
     proposal.subjects = {(subject(name), *place): name for name in memory.content.subjects}

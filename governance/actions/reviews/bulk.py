@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from governance import clock, inputs, judges
-from governance.actions import decide, undo
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
+from governance.actions.reviews import decide, undo
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.models import Choice, EventType, Status
-from governance.queries import access, events, opening, paging, reviews
+from governance.queries import access, events, paging, reviews, unseal
 from governance.queries.actors import DECIDERS, Actor
 from governance.queries.reviews import Case
 from governance.rules.text import normalise
@@ -20,7 +20,7 @@ CHOICES = (Choice.OLD, Choice.NEW, Choice.BOTH)
 
 
 @dataclass
-class Outcome:
+class BulkResult:
     done: int = 0
     left: Counter[str] = field(default_factory=Counter)  # by cause
     batch: str = ""  # the stretch of the ledger that holds the decisions; `take_back` takes it
@@ -46,7 +46,7 @@ def obstacles(cases: list[Case], choice: str, *, actor: Actor) -> dict[str, str]
     return found
 
 
-def decide_all(versions: Mapping[str, str], choice: str, reason: str = "", *, actor: Actor) -> Outcome:
+def decide_all(versions: Mapping[str, str], choice: str, reason: str = "", *, actor: Actor) -> BulkResult:
     """Decide the reviews that are still at the given versions, oldest first, and leave the rest."""
     actor.require(DECIDERS, "decide reviews")
     if choice not in CHOICES:
@@ -59,8 +59,8 @@ def decide_all(versions: Mapping[str, str], choice: str, reason: str = "", *, ac
     }
     comparison = Comparison(judges.models(urgent=False) if choice in decide.LETTING_IN else None, actor)
 
-    def work(change: Change) -> Outcome:
-        outcome, start = Outcome(), change.head.size
+    def work(change: Change) -> BulkResult:
+        outcome, start = BulkResult(), change.head.size
         found = reviews.cases(
             access.reviews(actor).filter(uid__in=list(versions)).order_by("id"), actor=actor
         )
@@ -82,15 +82,15 @@ def decide_all(versions: Mapping[str, str], choice: str, reason: str = "", *, ac
     return comparison.run(work)
 
 
-def take_back(batch: str, *, actor: Actor) -> Outcome:
+def take_back(batch: str, *, actor: Actor) -> BulkResult:
     """Undo the actor's own decisions in a batch, newest first, but for those that have been built on."""
     actor.require(DECIDERS, "undo decisions")
     start, end = paging.numbers_in(batch, 2)
     wanted = events.EventFilter(types=(EventType.REVIEW_DECIDED,), actor=actor.name)
     comparison = Comparison(judges.models(urgent=False), actor)
 
-    def work(change: Change) -> Outcome:
-        outcome = Outcome()
+    def work(change: Change) -> BulkResult:
+        outcome = BulkResult()
         made = (
             events.matching(wanted, actor=actor).filter(seq__gt=start, seq__lte=end).order_by("-id")[:LIMIT]
         )
@@ -98,7 +98,7 @@ def take_back(batch: str, *, actor: Actor) -> Outcome:
             access.reviews(actor).filter(id__in=[event.review_id for event in made]).values_list("before")
         )
         returning = [uid for (each,) in before for uid in each if each[uid]["status"] == Status.ACTIVE]
-        comparison.confirm(change, opening.memories(access.memories(actor).filter(uid__in=returning)))
+        comparison.confirm(change, unseal.memories(access.memories(actor).filter(uid__in=returning)))
         for event in made:
             case = reviews.find(event.entry["review"], actor=actor)
             try:

@@ -24,8 +24,8 @@ def attach(rows: Sequence[Model], field: str, model: type[Model]) -> list[Any]:
     return [getattr(row, field) for row in rows if getattr(row, relation.attname)]
 
 
-def sealed(rows: Iterable[RowT]) -> list[RowT]:
-    return records.unseal(rows)
+def rows(sealed: Iterable[RowT]) -> list[RowT]:
+    return records.unseal(sealed)
 
 
 def memories(rows: Iterable[Memory]) -> list[Memory]:

@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from governance import clock
-from governance.actions import holding
 from governance.actions.change import Change
+from governance.actions.reviews.open import add_findings, open_review, require_room, supersede
 from governance.actions.write.conflicts import Conflicts, Ruling
-from governance.actions.write.docket import Docket
 from governance.actions.write.evidence import Treatment
 from governance.actions.write.proposal import Proposal
 from governance.actions.write.result import Outcome, Result
+from governance.actions.write.snapshot import Snapshot
 from governance.judges.rules import RULES
 from governance.models import (
     EventType,
@@ -34,52 +34,56 @@ _NOTHING_SUPERSEDED = Reason(
 )
 
 
-def refuse(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> Result:
+def refuse(proposal: Proposal, snapshot: Snapshot, reasons: list[Reason]) -> Result:
     if not proposal.write.dry_run:
-        if proposal.seed:
-            docket.refused_rows.append((proposal, reasons))
+        if proposal.imported:
+            snapshot.refused_rows.append((proposal, reasons))
         else:
-            _record_refusal(proposal, docket, reasons)
-        _remember_refusal(proposal, docket)
+            _record_refusal(proposal, snapshot, reasons)
+        _remember_refusal(proposal, snapshot)
     return Result(Outcome.REFUSED, reasons)
 
 
-def record_refused_rows(docket: Docket) -> None:
+def record_refused_rows(snapshot: Snapshot) -> None:
     """Only beside rows that were stored: nothing is kept by which a refused row could be known again."""
-    if any(memory.provenance == Provenance.SEED for memory in docket.landed.values()):
-        for proposal, reasons in docket.refused_rows:
-            _record_refusal(proposal, docket, reasons)
+    if any(memory.provenance == Provenance.SEED for memory in snapshot.landed.values()):
+        for proposal, reasons in snapshot.refused_rows:
+            _record_refusal(proposal, snapshot, reasons)
 
 
-def _record_refusal(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> None:
+def _record_refusal(proposal: Proposal, snapshot: Snapshot, reasons: list[Reason]) -> None:
     codes, source = codes_of(reasons), proposal.memory.source
-    docket.change.record(
+    snapshot.change.record(
         EventType.REFUSED,
         actor=proposal.actor.name,
         source=source,
         codes=codes,
-        **_judged(proposal, docket, reasons),
+        **_judged(proposal, snapshot, reasons),
     )
 
 
-def _remember_refusal(proposal: Proposal, docket: Docket) -> None:
+def _remember_refusal(proposal: Proposal, snapshot: Snapshot) -> None:
     # Nothing of a write that names an erased person is kept, not even a hash.
-    erased = proposal.memory.uid in docket.erased or proposal.memory.uid in docket.erased_rows
+    erased = proposal.memory.uid in snapshot.erased or proposal.memory.uid in snapshot.erased_rows
     if (
         proposal.write.evidence
         and proposal.evidence.treatment in (Treatment.REFUSE, Treatment.HOLD)
         and not erased
     ):
-        docket.refused.add(proposal.claim)
-        docket.new_refusals.add(proposal.claim)
+        snapshot.refused.add(proposal.claim)
+        snapshot.new_refusals.add(proposal.claim)
 
 
-def repeat(proposal: Proposal, docket: Docket, existing: Memory, objections: list[Reason]) -> Result:
+def repeat(proposal: Proposal, snapshot: Snapshot, existing: Memory, objections: list[Reason]) -> Result:
     """A repeat that would have been held as a new write changes no active memory, and hears why."""
-    change, actor, changes = docket.change, proposal.actor.name, not (proposal.write.dry_run or proposal.seed)
-    if existing.status == Status.PENDING and not proposal.seed:
-        review = docket.reviews[existing.uid]
-        held_for = docket.reasons_held(review)
+    change, actor, changes = (
+        snapshot.change,
+        proposal.actor.name,
+        not (proposal.write.dry_run or proposal.imported),
+    )
+    if existing.status == Status.PENDING and not proposal.imported:
+        review = snapshot.reviews[existing.uid]
+        held_for = snapshot.reasons_held(review)
         known = codes_of(held_for)
         if changes:
             review.count += 1
@@ -90,11 +94,11 @@ def repeat(proposal: Proposal, docket: Docket, existing: Memory, objections: lis
             held_for + [each for each in objections if each.code not in known],
             existing,
             review,
-            docket.neighbours.holders(proposal.bearings),
+            snapshot.neighbours.holders(proposal.lookups),
         )
-    if objections and not proposal.seed:
+    if objections and not proposal.imported:
         return Result(Outcome.DUPLICATE, objections, existing)
-    ends = _end(proposal, docket.now)
+    ends = _end(proposal, snapshot.now)
     if changes and existing.expires_at and (ends is None or ends > existing.expires_at):
         old, existing.expires_at = clock.rfc3339(existing.expires_at), ends
         change.touch(
@@ -105,111 +109,113 @@ def repeat(proposal: Proposal, docket: Docket, existing: Memory, objections: lis
 
 
 def still_held(proposal: Proposal) -> list[Reason]:
-    if proposal.seed and proposal.seed.status == Status.PENDING:
+    if proposal.imported and proposal.imported.status == Status.PENDING:
         return [Reason("imported_pending", "It was waiting for a decision where it was imported from.")]
     return []
 
 
 def hold(
-    proposal: Proposal, docket: Docket, reasons: list[Reason], found: Conflicts, ruling: Ruling
+    proposal: Proposal, snapshot: Snapshot, reasons: list[Reason], found: Conflicts, ruling: Ruling
 ) -> Result:
     memory = proposal.memory
-    waiting = docket.ledger(memory.source).open_reviews + docket.opened[memory.source_id]
-    holding.require_room(waiting, proposal.settings.open_review_limit)
+    waiting = snapshot.ledger(memory.source).open_reviews + snapshot.opened[memory.source_id]
+    require_room(waiting, proposal.settings.open_review_limit)
     memory.supersedes = list(dict.fromkeys(proposal.write.supersedes or ()))
     review = None
-    if _place(proposal, docket, Status.PENDING):
-        review = docket.reviews[memory.uid] = holding.open_review(docket.change, memory, reasons)
-        docket.held_for[review.id] = reasons
-        docket.opened[memory.source_id] += 1
+    if _place(proposal, snapshot, Status.PENDING):
+        review = snapshot.reviews[memory.uid] = open_review(snapshot.change, memory, reasons)
+        snapshot.held_for[review.id] = reasons
+        snapshot.opened[memory.source_id] += 1
         if (
             proposal.evidence.vouched
         ):  # or the claim could come back without its evidence, and skip the review
-            _remember_refusal(proposal, docket)
-        _record(proposal, docket, EventType.QUARANTINED, reasons, review=review, trust=ruling.scores or None)
+            _remember_refusal(proposal, snapshot)
+        _record(
+            proposal, snapshot, EventType.QUARANTINED, reasons, review=review, trust=ruling.scores or None
+        )
     return Result(Outcome.QUARANTINED, reasons, memory, review, found.own + found.opposed)
 
 
-def outrank(proposal: Proposal, docket: Docket, found: Conflicts, ruling: Ruling) -> Result:
+def outrank(proposal: Proposal, snapshot: Snapshot, found: Conflicts, ruling: Ruling) -> Result:
     memory, winner = proposal.memory, ruling.lost_to[0]
     ours, theirs = ruling.scores[memory.source.name], ruling.scores[winner.source.name]
     lost = Reason("outranked", f"The holder's source is trusted {theirs}, and this one {ours}.", other=winner)
     memory.superseded_by = winner.uid
-    if _place(proposal, docket, Status.SUPERSEDED):
-        _record(proposal, docket, EventType.OUTRANKED, found.reasons, trust=ruling.scores, by=winner.uid)
+    if _place(proposal, snapshot, Status.SUPERSEDED):
+        _record(proposal, snapshot, EventType.OUTRANKED, found.reasons, trust=ruling.scores, by=winner.uid)
     return Result(Outcome.OUTRANKED, [*found.reasons, lost], memory, current=ruling.lost_to)
 
 
 def admit(
-    proposal: Proposal, docket: Docket, found: Conflicts, ruling: Ruling, reservation: Reservation | None
+    proposal: Proposal, snapshot: Snapshot, found: Conflicts, ruling: Ruling, reservation: Reservation | None
 ) -> Result:
-    memory, change, scores = proposal.memory, docket.change, ruling.scores or None
+    memory, change, scores = proposal.memory, snapshot.change, ruling.scores or None
     replaced, reasons = found.own + ruling.displaced, proposal.evidence.remarks + found.reasons
     memory.admitted, memory.supersedes = True, [each.uid for each in replaced]
-    if _place(proposal, docket, Status.ACTIVE):
-        _record(proposal, docket, EventType.ADMITTED, reasons, trust=scores)
-        holding.add_findings(change, memory, found.contradictions)
+    if _place(proposal, snapshot, Status.ACTIVE):
+        _record(proposal, snapshot, EventType.ADMITTED, reasons, trust=scores)
+        add_findings(change, memory, found.contradictions)
         for old in replaced:
-            holding.supersede(change, old, memory, actor=proposal.actor.name, trust=scores)
+            supersede(change, old, memory, actor=proposal.actor.name, trust=scores)
         if reservation:
             reservation.spent = True
             change.save(reservation)
     return Result(Outcome.ADMITTED, reasons, memory)
 
 
-def shelve(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> Result:
+def shelve(proposal: Proposal, snapshot: Snapshot, reasons: list[Reason]) -> Result:
     """An imported row that was no longer active. With a reason against it, it can never be restored."""
-    assert proposal.seed is not None
+    assert proposal.imported is not None
     memory = proposal.memory
-    memory.admitted = not reasons and proposal.seed.status != Status.REJECTED
-    note = None if proposal.write.dry_run else docket.change.note(proposal.seed.reason, memory)
-    if _place(proposal, docket, proposal.seed.status):
-        holding.add_findings(docket.change, memory, reasons)
-        _record(proposal, docket, EventType.IMPORTED, reasons, note=note)
+    memory.admitted = not reasons and proposal.imported.status != Status.REJECTED
+    note = None if proposal.write.dry_run else snapshot.change.note(proposal.imported.reason, memory)
+    if _place(proposal, snapshot, proposal.imported.status):
+        add_findings(snapshot.change, memory, reasons)
+        _record(proposal, snapshot, EventType.IMPORTED, reasons, note=note)
     return Result(Outcome.ADMITTED, reasons, memory)
 
 
 def _end(proposal: Proposal, now: datetime) -> datetime | None:
     if proposal.write.ttl_seconds:
         return now + timedelta(seconds=proposal.write.ttl_seconds)
-    return proposal.seed.expires_at if proposal.seed else None
+    return proposal.imported.expires_at if proposal.imported else None
 
 
-def _place(proposal: Proposal, docket: Docket, status: str) -> bool:
+def _place(proposal: Proposal, snapshot: Snapshot, status: str) -> bool:
     """Finish the memory and, unless this is a dry run, store it with any subjects that are new."""
-    memory, now = proposal.memory, docket.now
+    memory, now = proposal.memory, snapshot.now
     memory.status, memory.stored_at, memory.expires_at = status, now, _end(proposal, now)
-    memory.created_at = min(proposal.seed.created_at or now, now) if proposal.seed else now
+    memory.created_at = min(proposal.imported.created_at or now, now) if proposal.imported else now
     memory.rank = decay.rank(
         memory.weight, memory.created_at, proposal.settings.half_life_days, memory.pinned
     )
     if proposal.write.dry_run:
         return False
-    docket.change.add(memory, proposal.terms)
-    docket.comparison.keep_vectors(docket.change, memory)
-    docket.activation.remember(memory, proposal.terms)
-    docket.landed[memory.uid] = memory
-    docket.bursts.count(proposal)
+    snapshot.change.add(memory, proposal.terms)
+    snapshot.comparison.keep_vectors(snapshot.change, memory)
+    snapshot.activation.remember(memory, proposal.terms)
+    snapshot.landed[memory.uid] = memory
+    snapshot.bursts.count(proposal)
     for probe, name in proposal.subjects.items():
-        if probe not in docket.known_subjects:
-            docket.known_subjects.add(probe)
+        if probe not in snapshot.known_subjects:
+            snapshot.known_subjects.add(probe)
             subject = new_row(Subject, scope=memory.scope, audience=memory.audience)
             subject.content = SubjectContent(name, memory.content.scope)
-            docket.change.add(subject)
+            snapshot.change.add(subject)
     return True
 
 
-def _record(proposal: Proposal, docket: Docket, kind: str, reasons: list[Reason], **details: Any) -> None:
+def _record(proposal: Proposal, snapshot: Snapshot, kind: str, reasons: list[Reason], **details: Any) -> None:
     memory, actor = proposal.memory, proposal.actor.name
-    details |= _judged(proposal, docket, reasons)
-    record_birth(docket.change, memory, kind, actor=actor, codes=codes_of(reasons) or None, **details)
-    if memory.uid in docket.erased:
-        docket.change.record(EventType.ERASURE_OVERRIDDEN, actor=actor, memory=memory)
+    details |= _judged(proposal, snapshot, reasons)
+    record_birth(snapshot.change, memory, kind, actor=actor, codes=codes_of(reasons) or None, **details)
+    if memory.uid in snapshot.erased:
+        snapshot.change.record(EventType.ERASURE_OVERRIDDEN, actor=actor, memory=memory)
 
 
-def _judged(proposal: Proposal, docket: Docket, reasons: list[Reason]) -> dict[str, Any]:
+def _judged(proposal: Proposal, snapshot: Snapshot, reasons: list[Reason]) -> dict[str, Any]:
     """Who judged, and each score of a model's that had a part in the verdict."""
-    judge, support = docket.comparison.judge or RULES, proposal.evidence.support
+    judge, support = snapshot.comparison.judge or RULES, proposal.evidence.support
     scores = [each.model_score for each in reasons if each.other and each.model_score is not None]
     return {"judge": judge.name, "support": support and support.score, "outdates": max(scores, default=None)}
 

@@ -5,11 +5,11 @@ from datetime import timedelta
 from django.db.models import QuerySet
 
 from governance import clock
-from governance.actions import holding
 from governance.actions.change import changing
-from governance.actions.write.docket import REFUSALS_LAST
+from governance.actions.reviews.open import withdraw_reviews
+from governance.actions.write.snapshot import REFUSALS_LAST
 from governance.models import EventType, Memory, Refusal, Reservation, Review, ReviewStatus, Source, Status
-from governance.queries import opening
+from governance.queries import unseal
 from governance.queries.actors import Actor
 from governance.storage import spans, transactions
 
@@ -24,8 +24,8 @@ def record_expiries(*, actor: Actor) -> int:
     while lapsed.exists():
         with changing(actor=actor) as change:
             chunk = list(lapsed[:_PER_COMMIT])
-            opening.attach(chunk, "source", Source)
-            reviews = holding.withdraw_reviews(change, chunk)
+            unseal.attach(chunk, "source", Source)
+            reviews = withdraw_reviews(change, chunk)
             for memory in chunk:
                 change.move(memory, Status.EXPIRED, EventType.EXPIRED, review=reviews.get(memory.id))
         count += len(chunk)

@@ -4,13 +4,13 @@ from governance import judges
 from governance.actions import restore, trust
 from governance.actions.activation import Activation, hold_or_flag
 from governance.actions.change import Change
-from governance.actions.decide import held_for, require_decider
 from governance.actions.judging.comparison import Comparison
+from governance.actions.reviews.decide import held_for, require_decider
 from governance.errors import Conflict
 from governance.models import EventType, Memory, ReviewStatus, Status
-from governance.queries import opening, reviews, rollbacks
+from governance.queries import reviews, rollbacks, unseal
 from governance.queries.actors import Actor
-from governance.queries.neighbours import Bearings
+from governance.queries.neighbours import Lookups
 from governance.queries.reviews import Case
 from governance.rules.reasons import Reason
 
@@ -37,7 +37,7 @@ def take_back(change: Change, case: Case, reason: str, comparison: Comparison) -
     require_decider(case, change.actor)
     if review.status != ReviewStatus.DECIDED:
         raise Conflict(f"The review is {review.status}, so there is no decision to undo.", code="not_decided")
-    touched = opening.memories(
+    touched = unseal.memories(
         Memory.objects.filter(tenant=change.tenant, uid__in=review.before).order_by("id")
     )
     if any(each.revision != review.before[each.uid]["revision"] + 1 for each in touched):
@@ -80,10 +80,10 @@ def _contested(
     """By memory, what has become active against it since. Raises where its very place is taken."""
     if rollbacks.covered(returning, change.tenant):
         raise Conflict("A memory that would return has been rolled back since.", code="touched_since")
-    bearings = [Bearings(memory) for memory in returning]
-    activation = Activation.of(change, comparison, bearings)
-    for each in bearings:
+    lookups = [Lookups(memory) for memory in returning]
+    activation = Activation.of(change, comparison, lookups)
+    for each in lookups:
         taken = activation.neighbours.holders(each) + activation.neighbours.duplicates(each)
         if any(other.uid not in known for other in taken):
             raise Conflict("Another memory has taken the place since this decision.", code="touched_since")
-    return {each.memory.uid: activation.new_contradictions(each, but=known) for each in bearings}
+    return {each.memory.uid: activation.new_contradictions(each, but=known) for each in lookups}

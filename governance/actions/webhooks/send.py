@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx
 
-from governance.actions import destinations
+from governance.actions.webhooks import allowed_destinations
 from governance.proofs.sealing import Hasher
 from governance.storage import addresses
 
@@ -48,7 +48,7 @@ def send(http: httpx.Client, address: addresses.Address, message_id: str, body: 
             ) as response,
         ):
             status = response.status_code
-    except destinations.Closed as error:
+    except allowed_destinations.Closed as error:
         raise Undelivered(str(error)) from None
     except OSError:  # the name does not resolve, or the connection is gone already
         raise Undelivered(_NO_CONNECTION) from None
@@ -77,13 +77,13 @@ def _watching(deadline: float) -> Iterator[Callable[[str, dict[str, Any]], None]
 
     def trace(step: str, details: dict[str, Any]) -> None:
         if step.endswith(".connect_tcp.started"):
-            destinations.require_open_host(details["host"], details["port"])
+            allowed_destinations.require_open_host(details["host"], details["port"])
         elif step.endswith(".connect_tcp.complete"):
             stream = details["return_value"]
             stack.callback(stream.close)
             # A copy, since TLS takes the original over.
             connection = stack.enter_context(stream.get_extra_info("socket").dup())
-            destinations.require_open(connection.getpeername()[0])  # the name may have moved since
+            allowed_destinations.require_open(connection.getpeername()[0])  # the name may have moved since
             timer = threading.Timer(deadline - time.monotonic(), hang_up, [connection])
             timer.start()
             stack.callback(timer.join)

@@ -6,17 +6,18 @@ from typing import Any, NoReturn, Self
 from pydantic import model_validator
 
 from governance import clock, inputs, judges
-from governance.actions import holding, sources, trust
-from governance.actions.activation import Activation
+from governance.actions import sources, trust
+from governance.actions.activation import NOT_JUDGED, Activation
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
-from governance.actions.write import landing, screening
+from governance.actions.reviews.open import add_findings, supersede
+from governance.actions.write import screening, store
 from governance.errors import Conflict, Forbidden, Invalid, Unavailable
 from governance.models import Choice, Claim, EventType, Memory, Note, ReviewStatus, Status
 from governance.models.base import new_uid
 from governance.queries import markers, reviews
 from governance.queries.actors import DECIDERS, Actor
-from governance.queries.neighbours import Bearings
+from governance.queries.neighbours import Lookups
 from governance.queries.reviews import Case
 from governance.rules import decay, subjects
 from governance.rules import trust as trust_rules
@@ -104,7 +105,7 @@ def carry_out(
     _move_memories(change, case, edited, note)
     if edited:  # a reviewer's text is not held again, but what else it contradicts is marked
         comparison.keep_vectors(change, edited)
-        holding.add_findings(change, edited, unseen)
+        add_findings(change, edited, unseen)
     change.record(
         EventType.REVIEW_DECIDED,
         source=held.source,
@@ -124,17 +125,17 @@ def _unseen_contradictions(
     change: Change, case: Case, memory: Memory, comparison: Comparison
 ) -> list[Reason]:
     """Memories have come since the write was held, and a reviewer's text is new to the judges."""
-    bearings = Bearings(memory)
-    found = Activation.of(change, comparison, [bearings]).contradictions(
-        bearings, but={rival.uid for rival in case.rivals}
+    lookups = Lookups(memory)
+    found = Activation.of(change, comparison, [lookups]).contradictions(
+        lookups, but={rival.uid for rival in case.rivals}
     )
-    if holding.NOT_JUDGED in found:
-        raise Unavailable(f"{holding.NOT_JUDGED.message} Decide again.", code="not_judged")
+    if NOT_JUDGED in found:
+        raise Unavailable(f"{NOT_JUDGED.message} Decide again.", code="not_judged")
     return found
 
 
 def _contest(change: Change, case: Case, found: list[Reason]) -> NoReturn:
-    holding.add_findings(change, case.memory, found, case.review)
+    add_findings(change, case.memory, found, case.review)
     score = max(each.model_score or 0 for each in found)
     change.record(
         EventType.REVIEW_CONTESTED,
@@ -164,13 +165,13 @@ def _move_memories(change: Change, case: Case, edited: Memory | None, note: Note
     details: dict[str, Any] = {"review": case.review, "note": note, "choice": str(choice)}
     if edited:
         edited.supersedes = [held.uid, *case.review.rivals]
-        landing.record_birth(change, change.add(edited), EventType.ADMITTED, **details)
+        store.record_birth(change, change.add(edited), EventType.ADMITTED, **details)
         if markers.erased_in([edited], change.tenant, change.head.marker_lengths):
             change.record(EventType.ERASURE_OVERRIDDEN, memory=edited)
         # An undo has nothing to return the reviewer's text to, so it withdraws it.
         case.review.before[edited.uid] = {"status": Status.DELETED, "admitted": False, "revision": -1}
         for old in [held, *case.rivals]:
-            holding.supersede(change, old, edited, **details)
+            supersede(change, old, edited, **details)
     elif choice in (Choice.NEW, Choice.BOTH):
         replaced = case.rivals if choice == Choice.NEW else []
         # A restored memory keeps what it had superseded, which a rollback brings back.
@@ -178,7 +179,7 @@ def _move_memories(change: Change, case: Case, edited: Memory | None, note: Note
         held.admitted, held.supersedes = True, [each.uid for each in (*earlier, *replaced)]
         change.move(held, Status.ACTIVE, EventType.ACCEPTED, **details)
         for old in replaced:
-            holding.supersede(change, old, held, **details)
+            supersede(change, old, held, **details)
     else:
         change.move(held, Status.REJECTED, EventType.REJECTED, **details)
         for old in case.rivals if choice == Choice.NEITHER else ():

@@ -13,7 +13,7 @@ from django.conf import settings
 from django.db.models import F
 
 from governance import clock
-from governance.actions import posting
+from governance.actions.webhooks import send
 from governance.models import Event, Webhook
 from governance.proofs.sealing import sha256
 from governance.queries import webhooks
@@ -44,13 +44,13 @@ def _take_turn(webhook: Webhook, ledger_size: int) -> int:
     if not _advance(webhook, next_attempt_at=clock.now() + LEASE):
         return 0
     address, delivered = addresses.of(webhook), 0
-    with posting.client() as http:
+    with send.client() as http:
         turn_ends = time.monotonic() + _TURN_SECONDS
         for event, topics in news:
             try:
                 for topic in topics:
-                    posting.send(http, address, _message_id(webhook, event, topic), _payload(event, topic))
-            except posting.Undelivered as error:
+                    send.send(http, address, _message_id(webhook, event, topic), _payload(event, topic))
+            except send.Undelivered as error:
                 _back_off(webhook, str(error))
                 return delivered
             delivered += 1

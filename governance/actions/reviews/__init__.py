@@ -1,0 +1,1 @@
+"""A review's life: opened, claimed, decided and undone."""

@@ -1,0 +1,1 @@
+"""Telling other systems about reviews, tripwires and erasures."""
