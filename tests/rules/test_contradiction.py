@@ -97,12 +97,9 @@ def test_what_can_both_be_true_is_no_conflict(one, other):
 
 
 def test_a_clash_names_the_words():
-    assert clash("Ilse has two cats.", "Ilse has 3 cats.") == (
-        "changed_figure",
-        ("3",),
-        ("two",),
-        "This says “3” where the other says “two”.",
-    )
+    found = clash("Ilse has two cats.", "Ilse has 3 cats.")
+    assert (found.words, found.other_words) == (("3",), ("two",))
+    assert found.message == "This says “3” where the other says “two”."
 
 
 @pytest.mark.parametrize(
