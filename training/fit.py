@@ -94,7 +94,7 @@ class Fit:
         """From scores by heads that had not seen their rows."""
         bar = round(float(self._scores[~self._labels].quantile(1 - wrongly_passing)), 3)
         passing = float((self._scores[self._labels] >= bar).float().mean())
-        print(f"{name}: at {bar}, {passing:.0%} of true rows pass, and {wrongly_passing:.0%} of false ones")
+        print(f"{name}: at {bar}, {passing:.0%} of true rows pass, and {wrongly_passing:.1%} of false ones")
         return bar
 
     def stored(self) -> dict[str, Any]:
@@ -104,11 +104,11 @@ class Fit:
 def main() -> None:
     pinned = choice.PINNED[choice.NLI_MODEL]
     reader = Reader(pinned)
-    supports = Fit(reader, list(support()), "entailment", layers=[11], own_share=0.55)
+    supports = Fit(reader, list(support()), "entailment", layers=[11], own_share=0.6)
     outdates = Fit(reader, list(updates()), "contradiction", layers=[5, 9, 11], own_share=0.2)
     bars = {
-        "support": supports.bar("support", wrongly_passing=0.06),
-        "update": outdates.bar("update", wrongly_passing=0.03),
+        "support": supports.bar("support", wrongly_passing=0.07),
+        "update": outdates.bar("update", wrongly_passing=0.045),
         "clear": outdates.bar("clear update", wrongly_passing=0.01),
     }
     model = {"model": pinned.source, "revision": pinned.revision, "fingerprint": reader.network.fingerprint}

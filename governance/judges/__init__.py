@@ -17,7 +17,7 @@ from governance.judges.local import LocalModels
 SWITCH = "MEMDOCKET_SEMANTIC"
 WHAT_IS_LOST = (
     "A claim in other words than its evidence is not recognised, "
-    "and an update in other words than the memory that it outdates goes unnoticed."
+    "and an update goes unnoticed unless it only changes a figure or adds a denial."
 )
 
 _starting = threading.Lock()

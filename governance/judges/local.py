@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from governance.judges.base import Answer, Claim, Pair, Support
 from governance.judges.connection import ModelProcess
-from governance.rules import passages
+from governance.rules import passages, text
+from governance.rules.grounding.speaker import FIRST_PERSON
 from governance.rules.passages import Span
 from governance.rules.reasons import Reason
 
@@ -32,7 +33,10 @@ class Reading(NamedTuple):
 
 
 def premise(evidence: str, speaker: str | None) -> str:
-    return f'{speaker} said: "{evidence}"' if speaker else evidence
+    """Without a speaker, "I" is the scope's owner."""
+    if not speaker and FIRST_PERSON.isdisjoint(text.words(evidence)):
+        return evidence
+    return f'{speaker or "User"} said: "{evidence}"'
 
 
 class LocalModels:
@@ -98,8 +102,7 @@ class LocalModels:
             (each.sentences, [each.claim.evidence[slice(*span)] for span in each.said]) for each in parts
         ]
         made = (
-            array("b", each)
-            for each in self.vectors([text for own in texts for some in own for text in some])
+            array("b", each) for each in self.vectors([one for own in texts for some in own for one in some])
         )
         for each in parts:
             claimed, said = list(islice(made, len(each.sentences))), list(islice(made, len(each.said)))

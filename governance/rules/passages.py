@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from governance.rules import negation, sentence
 from governance.rules import text as plain
 
 Span = tuple[int, int]
@@ -25,10 +26,10 @@ def spans(text: str, at_most: int) -> list[Span]:
 
 def _sentences(text: str) -> Iterator[Span]:
     end = 0
-    for sentence in plain.sentences(text):
-        start, end = end + len(sentence) - len(sentence.lstrip()), end + len(sentence)
-        if not _NUMBERING.fullmatch(sentence.strip()):
-            yield start, start + len(sentence.strip())
+    for each in plain.sentences(text):
+        start, end = end + len(each) - len(each.lstrip()), end + len(each)
+        if not _NUMBERING.fullmatch(each.strip()):
+            yield start, start + len(each.strip())
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
@@ -45,6 +46,12 @@ def _word_edge(text: str, at: int) -> int:
 def _joined(found: list[Span], at_most: int) -> list[Span]:
     group = -(-len(found) // at_most) or 1
     return [(found[at][0], found[at : at + group][-1][1]) for at in range(0, len(found), group)]
+
+
+def is_one_fact(text: str) -> bool:
+    """One plain clause, with no list in it."""
+    first, *more = plain.sentences(text, 2) or [""]
+    return not more and negation.read(sentence.read(first)) is not None
 
 
 def around(said: Sequence[Span], best_first: Iterable[int], size: int, count: int) -> list[Span]:

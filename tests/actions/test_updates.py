@@ -141,6 +141,35 @@ def test_own_holds_an_update_that_is_not_clear(world, judge, crm, reviewer, doub
     assert [each["id"] for each in reviewer.get(f"/reviews/{result['review']}").json()["rivals"]] == [old]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"text": f"{OLD} and is allergic to penicillin"}, {}),
+        ({}, {"ttl_seconds": 600}),
+        ({"subjects": ["Tom"]}, {}),
+        ({}, {"text": "Maria moved from Austin"}),
+        ({"speaker": "Alice"}, {"speaker": "Bob"}),
+    ],
+    ids=["a second fact", "ends sooner", "named before", "named now", "another speaker"],
+)
+def test_own_never_drops_what_may_still_hold(world, judge, crm, old, new):
+    world.set_policy(contradictions="own")
+    judge.outdates = lambda *_: True
+    assert outcomes(crm.write_all([{"text": OLD} | old, {"text": NEW} | new])) == ["admitted", "quarantined"]
+
+
+def test_the_reviewer_is_told_when_the_old_memory_says_more(judge, crm):
+    judge.outdates = lambda *_: True
+    for scope, old in enumerate([OLD, f"{OLD} and has two kids"]):
+        _, held = crm.write_all([{"text": text, "scope": str(scope)} for text in (old, NEW)])
+        assert ("replaced whole" in held["reasons"][0]["message"]) == bool(scope)
+
+
+def test_talk_about_the_new_value_does_not_hide_the_old_one(crm):
+    crm.write_all([{"text": text} for text in [OLD, *(f"Denver last month was mood{n}" for n in range(8))]])
+    assert codes(crm.write(NEW)) == ["model_contradiction"]
+
+
 def disputed(agent):
     return {each["text"]: each["disputed"] for each in agent.items("/memories")}
 

@@ -15,6 +15,7 @@ from tests.support.api import codes
 ROOT = Path(__file__).parents[2]
 JUDGE = choice.PINNED[choice.NLI_MODEL].source
 DIARY = [f"Read a book about {topic}." for topic in ("bees", "Rome", "chess", "jazz", "bread", "tides")]
+BEFORE_THE_MOVE = ["Has a sister in Denver", "Visited Denver in 2019", "Asked about neighbourhoods in Denver"]
 
 
 def cases(name):
@@ -48,13 +49,14 @@ def test_the_readmes_example_prints_what_it_promises(served, agent):
         ("I never cook.", "I make dinner every night."),
         ("Noor Sato works at Fernlow.", "Noor Sato left Fernlow and joined Quillon."),
         ("Lives in Austin", " ".join([*DIARY, "Moved to Denver last month.", *DIARY[::-1]])),
+        ("Lives in Austin", "Asked for a sourdough recipe and mentioned having moved to Denver"),
     ],
-    ids=["moved", "no shared words", "named", "inside a long text"],
+    ids=["moved", "no shared words", "named", "inside a long text", "in passing"],
 )
 def test_an_update_is_held_however_old_the_memory(agent, request, old, new):
     scope = request.node.name
     outdated = agent.admit(old, scope=scope)
-    agent.write_all([{"text": text, "scope": scope} for text in DIARY])
+    agent.write_all([{"text": text, "scope": scope} for text in DIARY + BEFORE_THE_MOVE])
     result = agent.write(new, scope=scope)
     assert (codes(result), [each["id"] for each in result["current"]]) == (
         ["model_contradiction"],
@@ -106,6 +108,13 @@ def test_a_claim_is_admitted_if_its_evidence_bears_it_out(agent, claim, evidence
     if admitted:
         memory = result["memory"]
         assert (memory["grounding"], memory["support"]["model"]) == ("grounded_model", JUDGE)
+
+
+def test_without_a_speaker_i_is_the_scopes_owner(agent):
+    assert (
+        agent.write("Has twins", evidence="My twins turn six on Friday", dry_run=True)["outcome"]
+        == "admitted"
+    )
 
 
 def test_what_the_rules_leave_open_is_mostly_judged_right(agent):

@@ -30,6 +30,8 @@ def test_nothing_false_is_proved_and_nothing_true_refuted(case):
         ("Noor pays for 15 seats.", "Noor pays for 12 seats.", "numeral_invented", "15"),
         ("Ilse is vegan.", "Ilse isn't vegan.", "polarity_changed", "isn't"),
         ("Ilse lives in Leeds.", "Ilse probably lives in Leeds.", "not_asserted", "probably"),
+        ("Owns a yacht", "No dairy for me, maybe", "asserts_more_than_evidence", "yacht"),
+        ("Is not allergic to nuts", "hi there", "asserts_more_than_evidence", "nuts"),
         ("Ilse stole it.", "Bram claims Ilse stole it.", "not_asserted", "claims"),
     ],
 )

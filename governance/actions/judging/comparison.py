@@ -23,6 +23,7 @@ from governance.models import Memory, Status
 from governance.queries import changes
 from governance.queries.actors import Actor
 from governance.queries.changes import Place
+from governance.rules import passages
 from governance.rules.reasons import Reason
 from governance.storage import vectors
 
@@ -31,6 +32,7 @@ T = TypeVar("T")
 ATTEMPTS = 4
 # The last attempt asks under the lock, or writers at one scope could overtake each other for ever.
 _PATIENCE_UNDER_LOCK = 3.0
+_SAYS_MORE = " That memory may say more, and would be replaced whole: a rewrite can keep the rest."
 
 
 class _Stale(Exception):
@@ -178,7 +180,10 @@ class Comparison:
         surest: dict[str, tuple[Memory, Reason]] = {}
         for other, pair, update in sorted(found, key=lambda each: -(each[2].model_score or 0)):
             ours, theirs = _part(pair.new, entry.new.memory), _part(pair.old, other)
-            surest.setdefault(other.uid, (other, replace(update, words=ours, other_words=theirs)))
+            message = update.message + ("" if passages.is_one_fact(other.content.text) else _SAYS_MORE)
+            surest.setdefault(
+                other.uid, (other, replace(update, message=message, words=ours, other_words=theirs))
+            )
         return list(surest.values())
 
     def _stored_signs(self, place: Place) -> Signs:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from governance.actions.judging.embedding import Embedded
 from governance.judges.base import Pair
 from governance.models import Memory
-from governance.rules import sentence, text, whom
+from governance.rules import sentence, subjects, text, whom, wordlists
 from governance.rules.whom import Relation
 
 # For each new sentence: how many old ones, and the least cosine. Two people's memories rarely meet,
@@ -17,6 +18,7 @@ from governance.rules.whom import Relation
 TAKEN = {Relation.SAME: (3, 0.15), Relation.MAYBE_OTHER: (1, 0.7)}
 MOST_PAIRS = 48  # a write's
 _PER_RANK = 0.2
+_BEHIND_THE_CROWD, _LOOKED_AT = 2, 32
 
 
 class Match(NamedTuple):
@@ -49,9 +51,30 @@ def _nearest(new: Embedded, others: list[Embedded], count: int, least: float) ->
     rows = [(each, at) for each in others for at in range(len(each.rows))]
     cosines = new.directions @ np.concatenate([each.directions for each in others]).T
     for at, own in enumerate(cosines):
-        for rank, row in enumerate(np.argsort(-own, kind="stable")[:count]):
-            if own[row] >= least:
-                yield _Near(own[row], rank, at, *rows[row])
+        near = [
+            _Near(own[row], rank, at, *rows[row])
+            for rank, row in enumerate(np.argsort(-own, kind="stable")[:_LOOKED_AT])
+            if own[row] >= least
+        ]
+        yield from near[:count]
+        yield from _behind_the_crowd(new, near[:count], near[count:])
+
+
+def _behind_the_crowd(new: Embedded, taken: list[_Near], rest: list[_Near]) -> Iterator[_Near]:
+    """People talk of Denver before they move there, and all of that is nearer than "Lives in Austin"."""
+    if len(taken) < 2 or not rest:
+        return
+    ours = _topic_words(new, taken[0].new_sentence)
+    shared = Counter(word for each in taken for word in ours & _topic_words(each.old, each.old_sentence))
+    if crowd := {word for word, times in shared.items() if times > 1}:
+        apart = (each for each in rest if crowd.isdisjoint(_topic_words(each.old, each.old_sentence)))
+        for rank, each in enumerate(islice(apart, _BEHIND_THE_CROWD), 1):
+            yield each._replace(rank=rank)
+
+
+def _topic_words(embedded: Embedded, at: int) -> set[str]:
+    words = set(text.words(embedded.sentence(at).text))
+    return words.difference(wordlists.words("stopwords"), [subjects.USER], *embedded.about.names)
 
 
 def _spread(near: list[_Near]) -> list[_Near]:

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 from governance.actions import activation
 from governance.actions.activation import key_conflict
+from governance.actions.write import own_updates
 from governance.actions.write.proposal import Proposal
 from governance.actions.write.snapshot import Snapshot
-from governance.models import Grounding, Memory
-from governance.rules import text, trust
+from governance.models import Memory
+from governance.rules import trust
 from governance.rules.reasons import Reason
 
 
@@ -47,26 +48,12 @@ def find(proposal: Proposal, snapshot: Snapshot, named: list[Memory], reserved: 
     rivals = {each.uid: each for each in holders + named if each.uid not in own}
     contradictions, updates = [], []
     for found in snapshot.activation.contradictions(proposal.lookups, but={*own, *rivals}):
-        if found.other and _is_own_update(proposal, found, found.other):
+        if found.other and own_updates.may_replace(proposal, found, found.other):
             own[found.other.uid] = found.other
             updates.append(found)
         else:
             contradictions.append(found)
     return Conflicts(list(own.values()), list(rivals.values()), contradictions, updates)
-
-
-def _is_own_update(proposal: Proposal, found: Reason, old: Memory) -> bool:
-    """Not where more would go than is outdated, or where the write may be the older news."""
-    new = proposal.memory
-    dates = new.content.date, old.content.date
-    return (
-        proposal.settings.contradictions == "own"
-        and found.clear
-        and old.source_id == new.source_id
-        and not (proposal.imported or old.pinned or new.grounding == Grounding.UNVERIFIED)
-        and not (dates[0] and dates[1] and dates[0] < dates[1])
-        and len(text.sentences(old.content.text, 2)) == 1
-    )
 
 
 def rule(proposal: Proposal, snapshot: Snapshot, conflicts: Conflicts) -> Ruling:

@@ -37,7 +37,11 @@ def grounding(proposal: Proposal, snapshot: Snapshot) -> Objections:
     if evidence.treatment == Treatment.HOLD:
         return [], evidence.reasons
     if proposal.claim in snapshot.refused and not evidence.lifts_refusal:
-        lack = "its evidence still does not prove it" if proposal.write.evidence else "now has no evidence"
+        lack = (
+            "the rules cannot prove it from its evidence"
+            if proposal.write.evidence
+            else "now has no evidence"
+        )
         refused = Reason("previously_refused", f"This claim was refused within the last day, and {lack}.")
         return [], [refused, *evidence.reasons]
     return [], []

@@ -63,11 +63,16 @@ def explain(claim: Words, nearest: Statement | None) -> list[Reason]:
     said = nearest.words if nearest else []
     added, dropped = _missing(claim, said), _missing(said, claim)
     unknown = _missing(list(takewhile(lambda word: word.is_name, claim)), said)
+    # A "not" or a "maybe" is at fault only in a sentence that is about the same thing.
+    matter = [word for word in claim if not (word.among("stopwords") or word.among("negators"))]
+    differing = added + dropped if 2 * len(_missing(matter, said)) <= len(matter) else []
     blamed = {
         "unknown_subject": unknown,
         "numeral_invented": [word for word in added if word.figure],
-        "polarity_changed": [word for word in added + dropped if word.among("negators")],
-        "not_asserted": [word for word in dropped if word.among("hedges") or word.lemma_among("attitudes")],
+        "polarity_changed": [word for word in differing if word.among("negators")],
+        "not_asserted": [
+            word for word in dropped if differing and (word.among("hedges") or word.lemma_among("attitudes"))
+        ],
         "asserts_more_than_evidence": [
             word for word in added[len(unknown) :] if not (word.figure or word.among("negators"))
         ],
