@@ -188,7 +188,7 @@ class Change:
             self._require_current_marker_key()
         for new in self._new.values():
             sql.insert(new)
-        index.reshelve(self._moved.values())
+        index.regroup(self._moved.values())
         index.add(self._unindexed)
         vectors.add(self._vectors)
         counts = [

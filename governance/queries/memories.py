@@ -45,10 +45,8 @@ def unexpired(now: datetime) -> Q:
     return Q(expires_at=None) | Q(expires_at__gt=now)
 
 
-def posted_under(
-    term: int, shelves: list[int], scopes: list[int] | None
-) -> QuerySet[Posting, dict[str, int]]:
-    postings = Posting.objects.filter(term=term, shelf__in=shelves)
+def posted_under(term: int, groups: list[int], scopes: list[int] | None) -> QuerySet[Posting, dict[str, int]]:
+    postings = Posting.objects.filter(term=term, shelf__in=groups)
     return (postings if scopes is None else postings.filter(scope__in=scopes)).values("record")  # type: ignore[return-value]
 
 
@@ -56,17 +54,17 @@ def listed(
     wanted: MemoryFilter, *, actor: Actor, limit: int = paging.DEFAULT_LIMIT, cursor: str | None = None
 ) -> Page[Memory]:
     """Best score first; with `q`, most relevant first; for a past moment or mixed statuses, newest first."""
-    now, shelves = clock.now(), _shelves(wanted)
+    now, groups = clock.now(), _groups(wanted)
     rows = _with_status(access.memories(actor, wanted.scope), wanted, now)
     terms, scopes = Terms(actor.tenant.id), access.scopes(actor, wanted.scope)
     narrowing = [terms.key(wanted.key)] if wanted.key else []
     narrowing += [terms.subject(wanted.subject)] if wanted.subject else []
     for term in narrowing:
-        rows = rows.filter(id__in=posted_under(term, shelves, scopes))
+        rows = rows.filter(id__in=posted_under(term, groups, scopes))
     if wanted.source:
         rows = rows.filter(source=Source.objects.filter(tenant=actor.tenant, name=wanted.source).first())
     if wanted.q:
-        page = search.ranked(wanted.q, rows, narrowing, shelves, actor, wanted.scope, limit, cursor)
+        page = search.ranked(wanted.q, rows, narrowing, groups, actor, wanted.scope, limit, cursor)
     elif wanted.as_of or wanted.status in (ANY_STATUS, Status.EXPIRED):
         page = paging.by_id(rows, limit, cursor, newest_first=True)
     else:
@@ -75,10 +73,10 @@ def listed(
     return page
 
 
-def _shelves(wanted: MemoryFilter) -> list[int]:
+def _groups(wanted: MemoryFilter) -> list[int]:
     if wanted.as_of or wanted.status in (ANY_STATUS, Status.EXPIRED):
         return list(StatusGroup.values)
-    return [index.shelf_of(wanted.status)]
+    return [index.status_group_of(wanted.status)]
 
 
 def _with_status(rows: QuerySet[Memory], wanted: MemoryFilter, now: datetime) -> QuerySet[Memory]:

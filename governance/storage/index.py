@@ -17,15 +17,15 @@ ALL = 2**31
 _POSTINGS, _ENTRIES = Posting._meta.db_table, IndexEntry._meta.db_table
 _COLUMNS = ("term", "shelf", "scope", "audience", "record")
 _ONE_POSTING = " AND ".join(f"{column} = %s" for column in _COLUMNS)
-_SHELVES: dict[str, int] = {
+_STATUS_GROUPS: dict[str, int] = {
     Status.ACTIVE: StatusGroup.ACTIVE,
     Status.PENDING: StatusGroup.HELD,
     Status.REJECTED: StatusGroup.HELD,
 }
 
 
-def shelf_of(status: str) -> int:
-    return int(_SHELVES.get(status, StatusGroup.PAST))
+def status_group_of(status: str) -> int:
+    return int(_STATUS_GROUPS.get(status, StatusGroup.PAST))
 
 
 def audience_number(audience: str) -> int:
@@ -35,7 +35,7 @@ def audience_number(audience: str) -> int:
 
 def position(row: SealedRow) -> tuple[int, int, int]:
     """The shelf, scope and audience under which a row is posted."""
-    shelf = shelf_of(row.status if isinstance(row, Memory) else Status.ACTIVE)
+    shelf = status_group_of(row.status if isinstance(row, Memory) else Status.ACTIVE)
     return shelf, row.scope, audience_number(getattr(row, "audience", "tenant"))
 
 
@@ -51,9 +51,9 @@ def add(rows: Iterable[tuple[SealedRow, Collection[int]]]) -> None:
     sql.insert_values(_ENTRIES, ("record", "shelf", "scope", "audience", "terms"), entries)
 
 
-def reshelve(memories: Iterable[Memory]) -> None:
-    shelves = {memory.id: shelf_of(memory.status) for memory in memories}
-    moves = [(shelves[each[4]], *each) for each in _postings_of(shelves) if each[1] != shelves[each[4]]]
+def regroup(memories: Iterable[Memory]) -> None:
+    groups = {memory.id: status_group_of(memory.status) for memory in memories}
+    moves = [(groups[each[4]], *each) for each in _postings_of(groups) if each[1] != groups[each[4]]]
     sql.execute_many(f"UPDATE {_POSTINGS} SET shelf = %s WHERE {_ONE_POSTING}", moves)
     moved = {(move[0], move[5]) for move in moves}
     sql.execute_many(f"UPDATE {_ENTRIES} SET shelf = %s WHERE record = %s", sorted(moved))

@@ -2,12 +2,16 @@
 
 import argparse
 import contextlib
+import json
 import subprocess
 import sys
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from governance import limits
 from tests.benchmarks.speed import corpus, measure
 from tests.benchmarks.speed.peer import Peer
 from tests.benchmarks.speed.store import Store
@@ -134,6 +138,41 @@ def tenants(folder):
             row(what, f"{rate:.0f}/s", f"{in_one:.0f}/s in one", rate / in_one)
 
 
+def statements(folder):
+    with serving(folder / "statements") as store:
+        store.grow_to(1000)
+    command = [sys.executable, "-m", "tests.benchmarks.speed.statements"]
+    for what, (ours, theirs) in json.loads(
+        subprocess.check_output(command, env=store.site.environment)
+    ).items():
+        row(what, f"{ours:.0f} µs", f"Django {theirs:.0f} µs", theirs / ours)
+
+
+def beside_a_writer(folder):
+    """A read's longest wait, while another tenant stores the largest document that it may."""
+    with serving(folder / "beside") as store:
+        store.grow_to(1000)
+        store.site.run("tenant", "create", "other")
+        writer = store.connect("crm", "--tenant", "other")
+        text = "\n".join(f"Line {number} says little." for number in range(limits.DOCUMENT_SENTENCES))
+        reader = store.connect("reader", burst_limit=10**6)  # with a rate counter, as by default
+        start, waits = time.perf_counter(), []
+        with ThreadPoolExecutor(1) as pool:
+            writing = pool.submit(writer.call, "/api/v1/documents", {"text": text}, 201)
+            while not writing.done():
+                question = {"query": corpus.question(len(waits) % store.size)}
+                waits.append(measure.median_seconds(partial(reader.call, "/api/v1/recall"), [question]))
+                time.sleep(0.02)
+            writing.result()
+        took, longest = time.perf_counter() - start, max(waits)
+        row(
+            "slowest recall beside the largest document",
+            f"{longest:.2f} s",
+            f"the write {took:.1f} s",
+            longest / took,
+        )
+
+
 def judge(folder):
     from tests.benchmarks.speed import judged  # which imports PyTorch
 
@@ -155,7 +194,9 @@ def judge(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--largest", type=int, default=1_000_000, help="memories in the largest store")
-    parser.add_argument("--only", nargs="+", choices=["judge", "speed", "scale", "memory", "tenants"])
+    parser.add_argument(
+        "--only", nargs="+", choices=["judge", "speed", "statements", "beside", "scale", "memory", "tenants"]
+    )
     parser.add_argument(
         "--keep", type=Path, help="a folder that keeps the stores, so that `scale` loads them once"
     )
@@ -163,6 +204,8 @@ def main():
     parts = {
         "judge": judge,
         "speed": speed,
+        "statements": statements,
+        "beside": beside_a_writer,
         "scale": partial(scale, largest=options.largest),
         "memory": memory,
         "tenants": tenants,
