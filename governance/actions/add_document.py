@@ -13,7 +13,7 @@ from governance.models import Document, DocumentContent, EventType, Sentence, Se
 from governance.proofs import documents as proofs
 from governance.proofs import merkle
 from governance.proofs.sealing import sha256
-from governance.queries import access
+from governance.queries import access, markers
 from governance.queries.actors import WRITERS, Actor
 from governance.rules import text
 from governance.rules.reasons import Reason
@@ -74,6 +74,7 @@ def add_document(new: NewDocument, *, actor: Actor) -> AddedDocument:
     # Checked as one text, so that a name which a line break divides is still seen.
     whole = Sentence(scope=document.scope)
     whole.content = SentenceContent(new.text)
+    markers.search_ahead([document, whole], actor.tenant)
     with changing(actor=actor) as change:
         change.refuse_erased_names([document, whole])
         document.created_at, document.added_seq = change.now, change.head.size + 1

@@ -6,7 +6,8 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from governance import clock, models
+from governance import clock, limits, models
+from governance.proofs import documents as proofs
 from governance.queries import access, disputes
 from governance.queries.actors import Actor
 from governance.queries.memories import score
@@ -84,6 +85,7 @@ class Review(TypedDict):
     reasons: list[Reason]
     memory: Memory
     rivals: list[Memory]
+    rival_count: int
     decision: DecisionMade | None
     count: int
     opened_at: str
@@ -168,7 +170,7 @@ def _receipt(row: models.Memory) -> Receipt | None:
         "byte_start": row.receipt["byte_start"],
         "byte_end": row.receipt["byte_end"],
         "root": row.document.root,
-        "proofs": row.receipt["proofs"],
+        "proofs": proofs.proved(row.receipt["proofs"], limits.RECEIPT_PROOFS),  # release 1 stored them all
     }
 
 
@@ -190,8 +192,8 @@ def review(case: Case, actor: Actor) -> Review:
 
 
 def reviews(cases: Sequence[Case], actor: Actor) -> list[Review]:
-    rows = [row for case in cases for row in (case.memory, *case.rivals)]
-    shown = {row.uid: each for row, each in zip(rows, memories(rows, actor), strict=True)}
+    rows = {row.uid: row for case in cases for row in (case.memory, *case.rivals[: limits.RIVALS_SHOWN])}
+    shown = dict(zip(rows, memories(list(rows.values()), actor), strict=True))
     return [_review(case, shown) for case in cases]
 
 
@@ -209,7 +211,8 @@ def _review(case: Case, shown: dict[str, Memory]) -> Review:
         "version": case.version,
         "reasons": [reason(each.reason) for each in case.findings],
         "memory": shown[case.memory.uid],
-        "rivals": [shown[rival.uid] for rival in case.rivals],
+        "rivals": [shown[rival.uid] for rival in case.rivals[: limits.RIVALS_SHOWN]],
+        "rival_count": len(case.rivals),
         "decision": decision if row.choice else None,
         "count": row.count,
         "opened_at": clock.rfc3339(row.opened_at),

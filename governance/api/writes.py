@@ -114,5 +114,5 @@ def propose_many(request: Request, body: Batch) -> HttpResponse:
 def reserve_key(request: Request, body: reserve.Reserve) -> HttpResponse:
     """A token with which a later write succeeds only if the key has not changed."""
     made = reserve.reserve(body, actor=request.auth)
-    current = shapes.memories(made.current, request.auth)
+    current = shapes.memories(made.current[-limits.RIVALS_SHOWN :], request.auth)
     return reply({"token": made.token, "expires_at": clock.rfc3339(made.expires_at), "current": current}, 201)

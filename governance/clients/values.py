@@ -172,6 +172,7 @@ class Review(Value):
     reasons: list[Reason]
     memory: Memory
     rivals: list[Memory]
+    rival_count: int
     decision: Decision | None
 
 

@@ -4,7 +4,7 @@ import dataclasses
 import secrets
 from collections.abc import Callable
 from functools import cache
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from django.db import models
 from django.db.models.base import ModelState
@@ -91,6 +91,13 @@ def _pieces(value: Any) -> list[str]:
     return [] if value is None else [str(value)]
 
 
+class MarkerSearch(NamedTuple):
+    """Whether a new row names someone who was erased, going by the markers up to an id."""
+
+    last_id: int
+    field: str | None
+
+
 class TenantRow(models.Model):
     id = models.BigIntegerField(primary_key=True)
     tenant = models.ForeignKey("governance.Tenant", models.PROTECT, related_name="+", db_index=False)
@@ -110,6 +117,7 @@ class SealedRow(TenantRow):
     content_class: ClassVar[type[Content]]
     content: Content  # set by `records.unseal`; blank once erased
     commitment: str  # set when sealed
+    marker_search: MarkerSearch | None = None  # set by `markers.search_ahead`
 
     class Meta:
         abstract = True

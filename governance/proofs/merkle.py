@@ -97,6 +97,36 @@ def verify_inclusion(leaf_hash: bytes, index: int, size: int, proof: Sequence[by
     return digest == root
 
 
+def verify_range(
+    leaf_hashes: Sequence[bytes],
+    first: int,
+    size: int,
+    first_proof: Sequence[bytes],
+    last_proof: Sequence[bytes],
+    root: bytes,
+) -> bool:
+    """Neighbouring leaves. The inclusion proofs of the two at the ends hold all that lies outside."""
+    last = first + len(leaf_hashes) - 1
+    if not 0 <= first <= last < size or not _are_hashes(*leaf_hashes):
+        return False
+    outside: dict[tuple[int, int], bytes] = {}
+    for index, proof in ((first, first_proof), (last, last_proof)):
+        if not verify_inclusion(leaf_hashes[index - first], index, size, proof, root):
+            return False
+        siblings, _ = _descend(index, size, until=lambda start, end: end - start == 1)
+        outside.update(zip(siblings, proof, strict=True))
+
+    def digest(start: int, end: int) -> bytes:
+        if end <= first or start > last:
+            return outside[start, end]
+        if end - start == 1:
+            return leaf_hashes[start - first]
+        middle = _middle(start, end)
+        return node_hash(digest(start, middle), digest(middle, end))
+
+    return digest(0, size) == root
+
+
 def _are_hashes(*values: bytes) -> bool:
     return all(len(value) == HASH_SIZE for value in values)
 

@@ -1,10 +1,14 @@
 """Documents and their sentences."""
 
+from collections.abc import Iterator
+
 from governance.errors import NotFound
 from governance.models import Document, Memory, Sentence
 from governance.queries import access, unseal
 from governance.queries.actors import Actor
 from governance.storage import sql
+
+_SENTENCES_AT_ONCE = 2000
 
 
 def find(uid: str, *, actor: Actor, scope: str | None = None) -> Document:
@@ -23,6 +27,12 @@ def sentences(document: Document, first: int = 0, last: int | None = None) -> li
     )
 
 
+def each_sentence(document: Document) -> Iterator[Sentence]:
+    """All of them in order, with few in memory."""
+    for first in range(0, document.size, _SENTENCES_AT_ONCE):
+        yield from sentences(document, first, first + _SENTENCES_AT_ONCE - 1)
+
+
 def read(uid: str, *, actor: Actor, scope: str | None = None) -> tuple[Document, list[Sentence], bool]:
     """The document, the sentences that the actor may see, and whether those are all of them.
 
@@ -32,7 +42,7 @@ def read(uid: str, *, actor: Actor, scope: str | None = None) -> tuple[Document,
         document = find(uid, actor=actor, scope=scope)
     except NotFound:
         citing = access.memories(actor, scope).filter(document__tenant=actor.tenant, document__uid=uid)
-        spans = [(each["first"], each["last"]) for each in citing.values_list("receipt", flat=True) if each]
+        spans = set(citing.filter(receipt__has_key="first").values_list("receipt__first", "receipt__last"))
         if not spans:
             raise
         [document] = unseal.rows(Document.objects.filter(tenant=actor.tenant, uid=uid))

@@ -1,8 +1,11 @@
 """Whether text names someone who was erased. Only keyed hashes of their names remain to compare with."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice
 
-from governance.models import UNSCOPED, Marker, Memory, SealedRow, StatusGroup, Subject, Tenant
+from governance.models import UNSCOPED, LedgerHead, Marker, Memory, SealedRow, StatusGroup, Subject, Tenant
+from governance.models.base import MarkerSearch, row_range
 from governance.queries import unseal
 from governance.rules import frozen, names, text
 from governance.storage import index, sql, tenants
@@ -11,6 +14,10 @@ from governance.storage.terms import Terms
 WHOLE_SCOPE: names.Words = ()
 ROW_LENGTH = 0  # of an imported row's marker, which has no words to look for
 _NAMESAKES = 200
+RUNS_AT_ONCE = 10_000
+_SHORT = 2048  # characters, which are hashed in less time than a search ahead would save
+
+Runs = Callable[[str, Collection[int]], Iterable[names.Words]]
 
 
 def digests(tenant: Tenant, forms: Iterable[names.Words]) -> dict[int, names.Words]:
@@ -41,29 +48,68 @@ def _markers(tenant: Tenant, among: Collection[int]) -> list[Marker]:
     return sql.select(Marker, f"{condition} AND tenant_id = %s", [*parameters, tenant.id])
 
 
+def search_ahead(rows: Sequence[SealedRow], tenant: Tenant) -> None:
+    """Before the lock, and once their text is final: do the work of `erased_in`, and leave it on the rows."""
+    if sum(len(piece) for row in rows for _, piece in row.content.texts()) <= _SHORT:
+        return
+    [head] = sql.select(LedgerHead, "tenant_id = %s", [tenant.id])
+    found, last_id = _search(rows, tenant, head.marker_lengths), row_range(tenant.id)[0] + head.rows
+    for row in rows:
+        row.marker_search = MarkerSearch(last_id, found.get(row.uid))
+
+
 def erased_in(rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int]) -> dict[str, str]:
     """By uid, a field of each row that names someone erased from the row's scope."""
-    if not lengths or not rows:
+    if not lengths:
         return {}
-    runs = [
-        {
-            run
-            for _, piece in row.content.texts()
-            for reading in frozen.readings(piece)
-            for _, run in frozen.runs(frozen.words(reading), lengths)
-        }
-        | ({WHOLE_SCOPE} if row.scope != UNSCOPED else set())
-        for row in rows
-    ]
-    forms = digests(tenant, set().union(*runs))
-    marked: dict[int, set[names.Words]] = {}
-    for marker in _markers(tenant, forms):
-        marked.setdefault(marker.scope, set()).add(forms[marker.digest])
-    found = {}
-    for row, own in zip(rows, runs, strict=True):
-        if (hits := own & marked.get(row.scope, set())) and (field := _field_naming(row, hits, tenant)):
-            found[row.uid] = field
-    return found
+    standing = _standing_searches(rows, tenant)
+    found = standing | _search([row for row in rows if row.uid not in standing], tenant, lengths)
+    return {row.uid: field for row in rows if (field := found.get(row.uid))}
+
+
+def _standing_searches(rows: Sequence[SealedRow], tenant: Tenant) -> dict[str, str | None]:
+    """What was found ahead, for the rows whose scope has had no erasure since. Ids are drawn in order."""
+    searches = [(row, row.marker_search) for row in rows if row.marker_search]
+    if not searches:
+        return {}
+    since = [min(search.last_id for _, search in searches), row_range(tenant.id)[1]]
+    newest = {each.scope: each.id for each in sql.select(Marker, "id > %s AND id <= %s ORDER BY id", since)}
+    return {row.uid: search.field for row, search in searches if newest.get(row.scope, 0) <= search.last_id}
+
+
+def _search(rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int]) -> dict[str, str | None]:
+    hits: defaultdict[int, set[names.Words]] = defaultdict(set)
+    for at, form, _ in matches(rows, tenant, lengths, _every_run) if lengths else ():
+        hits[at].add(form)
+    return {rows[at].uid: _field_naming(rows[at], forms, tenant) for at, forms in hits.items()}
+
+
+def _every_run(piece: str, lengths: Collection[int]) -> Iterator[names.Words]:
+    return (run for each in frozen.readings(piece) for _, run in frozen.runs(frozen.words(each), lengths))
+
+
+def matches(
+    rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int], runs: Runs
+) -> Iterator[tuple[int, names.Words, Marker]]:
+    """A row's place in `rows`, a run of its words, and a marker of that run in its scope. They may repeat."""
+    sought = _sought(rows, lengths, runs)
+    while some := set(islice(sought, RUNS_AT_ONCE)):
+        forms = digests(tenant, {run for _, run in some})
+        marked = defaultdict(list)
+        for marker in _markers(tenant, forms):
+            marked[marker.scope, forms[marker.digest]].append(marker)
+        for at, run in some if marked else ():
+            yield from ((at, run, marker) for marker in marked.get((rows[at].scope, run), ()))
+
+
+def _sought(
+    rows: Sequence[SealedRow], lengths: Collection[int], runs: Runs
+) -> Iterator[tuple[int, names.Words]]:
+    for at, row in enumerate(rows):
+        if row.scope != UNSCOPED:
+            yield at, WHOLE_SCOPE
+        for _, piece in row.content.texts():
+            yield from ((at, run) for run in runs(piece, lengths))
 
 
 def _field_naming(row: SealedRow, hits: set[names.Words], tenant: Tenant) -> str | None:

@@ -8,11 +8,14 @@ from governance.judges.rules import RULES
 from governance.models import Memory, Status, StatusGroup
 from governance.queries import unseal
 from governance.rules.reasons import Reason
+from governance.rules.text import normalise
 from governance.storage import index, sql
 from governance.storage.index import Probe
 from governance.storage.terms import Terms
 
 CANDIDATES = 16  # per anchor, so that a well-known subject slows no write
+MOST_CANDIDATES = 128  # for all anchors of one text, which share them
+HOLDERS_JOINED = 64  # the newest, of a key that any number may hold
 _HELD_TWINS = 256
 _ACTIVE, _HELD = int(StatusGroup.ACTIVE), int(StatusGroup.HELD)
 
@@ -20,7 +23,9 @@ _ACTIVE, _HELD = int(StatusGroup.ACTIVE), int(StatusGroup.HELD)
 class Lookups:
     """Where in the index a memory's neighbours are."""
 
-    def __init__(self, memory: Memory, *, subjects_were_read: bool = False) -> None:
+    def __init__(
+        self, memory: Memory, *, subjects_were_read: bool = False, joins_holders: bool = False
+    ) -> None:
         terms, content = Terms(memory.tenant_id), memory.content
         place = memory.scope, index.audience_number(memory.audience)
         identical, self.same_text = terms.same_text(content, subjects_were_read)
@@ -31,6 +36,8 @@ class Lookups:
         self.clashes = [
             (terms.anchor(anchor), _ACTIVE, *place) for anchor in sorted(memory.statement.looks_for)
         ]
+        self.candidates = min(CANDIDATES, MOST_CANDIDATES // max(len(self.clashes), 1))
+        self.most_holders = HOLDERS_JOINED if joins_holders else index.ALL
         self.imports: list[Probe] = []
         if content.import_id:
             self.imports = [
@@ -39,9 +46,11 @@ class Lookups:
 
     def limits(self) -> dict[Probe, int]:
         return (
-            dict.fromkeys(self.clashes + self.imports, CANDIDATES)
+            dict.fromkeys(self.clashes, self.candidates)
+            | dict.fromkeys(self.imports, CANDIDATES)
             | dict.fromkeys(self.held_twins, _HELD_TWINS)
-            | dict.fromkeys(self.holders + self.duplicates, index.ALL)
+            | dict.fromkeys(self.holders, self.most_holders)
+            | dict.fromkeys(self.duplicates, index.ALL)
         )
 
 
@@ -50,7 +59,8 @@ class Neighbours:
         self._now = now
         limits: dict[Probe, int] = {}
         for each in lookups:
-            limits |= each.limits()
+            for probe, limit in each.limits().items():
+                limits[probe] = max(limit, limits.get(probe, 0))
         self._sought = {probe[0] for probe in limits}
         posted = index.posted(self._sought)
         records = index.newest({probe: limit for probe, limit in limits.items() if probe[0] in posted})
@@ -72,7 +82,7 @@ class Neighbours:
             self._found.setdefault((term, *position), []).append(memory)
 
     def holders(self, of: Lookups) -> list[Memory]:
-        return self._under(of, of.holders, Status.ACTIVE)
+        return self._under(of, of.holders, Status.ACTIVE, newest=of.most_holders)
 
     def duplicates(self, of: Lookups) -> list[Memory]:
         return self._under(of, of.duplicates, Status.ACTIVE)
@@ -88,9 +98,9 @@ class Neighbours:
 
     def contradicted(self, of: Lookups) -> list[tuple[Memory, Reason]]:
         """By rule, and under other keys: what holds the same key is a rival anyway."""
-        same_key = {memory.uid for memory in self.holders(of)}
-        near = self._under(of, of.clashes, Status.ACTIVE, newest=CANDIDATES)
-        others = [other for other in near if other.uid not in same_key]
+        key = normalise(of.memory.content.key or "")
+        near = self._under(of, of.clashes, Status.ACTIVE, newest=of.candidates)
+        others = [other for other in near if not key or normalise(other.content.key or "") != key]
         updates = RULES.updates([Pair(other.saying, of.memory.saying) for other in others])
         return [(other, update) for other, update in zip(others, updates, strict=True) if update]
 

@@ -103,11 +103,15 @@ def _receipt_fault(memory: Memory, document: Document, sentences: list[Sentence]
         unseal.rows([memory])
         receipt = memory.receipt or {}
         cited, root = sentences[receipt["first"] : receipt["last"] + 1], base64.b64decode(document.root)
-        for sentence, proof in zip(cited, receipt["proofs"], strict=True):
+        given = receipt["proofs"]
+        for sentence, proof in zip(proofs.proved(cited, len(given)), given, strict=True):
             if not proofs.proves(proof, bytes(sentence.leaf), sentence.position, document.size, root):
                 return f"The proof for sentence {sentence.position + 1} does not lead to the root."
         if not cited or quoted(cited, receipt["byte_start"], receipt["byte_end"]) != memory.content.evidence:
             return "The evidence is not what stands at its place in the document."
+        leaves = [bytes(each.leaf) for each in cited]
+        if not proofs.prove_all(given, leaves, receipt["first"], document.size, root):
+            return "The cited sentences do not lead to the root."
     except Damaged as error:
         return error.message
     except (KeyError, TypeError, ValueError):

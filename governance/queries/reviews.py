@@ -7,10 +7,10 @@ from datetime import datetime
 
 from governance import clock
 from governance.errors import NotFound
-from governance.models import Finding, Memory, Note, Review, ReviewStatus, Status
+from governance.models import Finding, Memory, Note, Review, ReviewStatus
 from governance.models.review import CONTRADICTIONS
 from governance.proofs.sealing import sha256
-from governance.queries import access, paging, unseal
+from governance.queries import access, paging, replacements, unseal
 from governance.queries.actors import Actor
 from governance.queries.neighbours import Lookups, Neighbours
 from governance.queries.paging import Page
@@ -80,7 +80,7 @@ def _find_rivals(found: list[Case], actor: Actor, now: datetime) -> None:
         [*case.memory.supersedes, *(each.other.uid for each in _contradictions(case) if each.other)]
         for case in found
     ]
-    successors = _active_successors({uid for uids in named for uid in uids}, actor, now)
+    successors = replacements.active({uid for uids in named for uid in uids}, actor.tenant, now)
     hidden = access.hidden_memories(actor, {each.uid for each in successors.values()})
     for case, each, uids in zip(found, lookups, named, strict=True):
         held = case.memory
@@ -97,21 +97,3 @@ def _find_rivals(found: list[Case], actor: Actor, now: datetime) -> None:
 
 def _contradictions(case: Case) -> list[Finding]:
     return [each for each in case.findings if each.code in CONTRADICTIONS and each.other_id]
-
-
-def _active_successors(uids: set[str], actor: Actor, now: datetime) -> dict[str, Memory]:
-    """Each of these memories if it is active, or else the active end of its chain of replacements."""
-    ends, following, seen = {}, {uid: uid for uid in uids}, set()
-    while following:
-        rows = Memory.objects.filter(tenant=actor.tenant, uid__in=following.values())
-        by_uid, further = {memory.uid: memory for memory in rows}, {}
-        for start, uid in following.items():
-            memory = by_uid.get(uid)
-            seen.add((start, uid))
-            if memory and memory.status_at(now) == Status.ACTIVE:
-                ends[start] = memory
-            elif memory and memory.superseded_by and (start, memory.superseded_by) not in seen:
-                further[start] = memory.superseded_by
-        following = further
-    unseal.memories(ends.values())
-    return ends

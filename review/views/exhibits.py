@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.utils.safestring import SafeString
 
-from governance import clock
+from governance import clock, limits
 from governance.errors import Damaged
 from governance.models import Event, Finding, Memory, Sentence, TrustLedger
 from governance.models.review import CONTRADICTIONS, MODEL_CONTRADICTION
@@ -16,7 +16,6 @@ from governance.queries.reviews import Case
 from governance.rules import contradiction
 from review import marking
 
-RIVALS_SHOWN = 20
 _CONFLICTS = ("key_conflict", *CONTRADICTIONS)
 _TEXT_TRIPWIRES = ("injection", "secret")
 
@@ -59,7 +58,7 @@ class Evidence:
 
 def sides(case: Case) -> tuple[Side, list[Side]]:
     """The held write and its rivals, with the words that differ, clash or tripped a wire marked."""
-    held, rivals = case.memory, case.rivals[:RIVALS_SHOWN]
+    held, rivals = case.memory, case.rivals[: limits.RIVALS_SHOWN]
     text, ledgers = held.content.text, background.ledgers([held, *rivals])
     shown, additions, faults = [], [], _unsupported_words(case.findings)
     contradicts = any(finding.code == "contradiction" for finding in case.findings)

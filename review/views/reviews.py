@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from governance import clock, inputs
+from governance import clock, inputs, limits
 from governance.actions.reviews import claim, decide, undo
 from governance.errors import Conflict, Invalid, NotFound
 from governance.models import Choice, ReviewStatus, Status
@@ -95,7 +95,7 @@ def _page(
         "is_open": is_open,
         "is_own": case.memory.source.name == actor.name,
         "has_expired": case.memory.status_at(clock.now()) == Status.EXPIRED,
-        "seen": ",".join(uids[: exhibits.RIVALS_SHOWN]) or "none",
+        "seen": ",".join(uids[: limits.RIVALS_SHOWN]) or "none",
     }
     if is_open and any(finding.code == queue.BURST for finding in case.findings):
         burst = queue.QueueFilter(reason=queue.BURST, source=case.memory.source.name)
@@ -103,7 +103,7 @@ def _page(
     if not is_open and review.choice == Choice.EDIT:
         context["rewritten"] = memories.among([case.memory.superseded_by], actor=actor)
     if seen and is_open:
-        before = seen.split(",")[: exhibits.RIVALS_SHOWN]
+        before = seen.split(",")[: limits.RIVALS_SHOWN]
         context["departed"] = memories.among([uid for uid in before if uid not in uids], actor=actor)
         context["arrived"] = [side.memory for side in rivals if side.memory.uid not in before]
     return render(

@@ -80,3 +80,15 @@ def test_no_proof_is_made_outside_the_tree():
         merkle.inclusion_proof(3, 3, TREE)
     with pytest.raises(ValueError, match="does not extend"):
         merkle.consistency_proof(4, 3, TREE)
+
+
+@pytest.mark.parametrize("size", range(1, 14))
+def test_the_proofs_of_its_ends_prove_a_range_and_no_other(size):
+    data = DATA[:size]
+    for first in range(size):
+        for last in range(first, size):
+            leaves, given = LEAVES[first : last + 1], (path(first, data), path(last, data), mth(data))
+            assert merkle.verify_range(leaves, first, size, *given)
+            for at in range(len(leaves)):
+                assert not merkle.verify_range([*leaves[:at], OTHER, *leaves[at + 1 :]], first, size, *given)
+                assert not merkle.verify_range(leaves[:at] + leaves[at + 1 :], first, size, *given)

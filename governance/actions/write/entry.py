@@ -11,7 +11,7 @@ from governance.actions import sources
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
 from governance.actions.write import consulting, pipeline, store
-from governance.actions.write.citing import DocumentCache
+from governance.actions.write.citing import DocumentCache, by_document
 from governance.actions.write.group_commit import GroupCommit
 from governance.actions.write.prepare import prepare
 from governance.actions.write.proposal import Given, Proposal, propose
@@ -63,7 +63,8 @@ def _attempt(
 ) -> list[Result] | None:
     """None if an erasure redacted a cited document meanwhile, so that nothing was judged."""
     document_cache = DocumentCache(actor)
-    parsed = [_propose(each, actor, document_cache) for each in writes]
+    by_place = {at: _propose(writes[at], actor, document_cache) for at in by_document(writes)}
+    parsed = [by_place[at] for at in range(len(writes))]
     proposals = [each for each in parsed if isinstance(each, Proposal)]
     comparison = Comparison(judges.models(urgent=len(writes) <= _URGENT), actor, seconds)
     alone = comparison.judge or rehearse  # writes that share a commit are not put to the models together

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from governance import limits
-from governance.actions.write.citing import DocumentCache
+from governance.actions.write.citing import Citation, DocumentCache
 from governance.actions.write.schema import Write
 from governance.judges.base import Answer, Claim, Judge, Support
 from governance.judges.rules import RULES
@@ -116,16 +116,28 @@ def check(memory: Memory, write: Write, settings: Settings, document_cache: Docu
     opened = document_cache.open(write.document, write.scope)
     if not (citations := opened.citations(write.evidence)):
         found.lacking.append(_NOT_IN_DOCUMENT)
-    elif not (citations := [each for each in citations if len(each.context.encode()) <= _CONTEXT]):
+    elif not (citations := [each for each in citations if len(each.sentences) <= _CONTEXT]):
         found.take(Support(Answer.UNSUPPORTED, faults=(_CONTEXT_TOO_LONG,)))
     else:
-        claims = [Claim(write.text, each.context, speaker) for each in citations]
-        judged = zip(citations, claims, RULES.support(claims), strict=True)
-        citation, found.claim, support = min(judged, key=lambda each: len(each[2].faults))
+        citation, found.claim, support = _best(citations, write.text, speaker, document_cache)
         memory.document, memory.receipt = opened.document, opened.receipt(citation)
         memory.content.evidence = citation.quote
         found.take(support)
     return found
+
+
+def _best(
+    citations: list[Citation], text: str, speaker: str | None, document_cache: DocumentCache
+) -> tuple[Citation, Claim, Support]:
+    """Of the places where a quote stands, the first with the fewest faults."""
+    judged = []
+    for citation in citations:
+        claim = Claim(text, document_cache.read(citation), speaker)
+        [support] = RULES.support([claim])
+        judged.append((citation, claim, support))
+        if not support.faults:
+            break
+    return min(judged, key=lambda each: len(each[2].faults))
 
 
 def ask(judge: Judge, found: Sequence[Evidence]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from governance.actions.write import screening
 from governance.actions.write.proposal import Proposal
 from governance.models import StatusGroup, Subject
+from governance.queries import markers
 from governance.queries.neighbours import Lookups
 from governance.rules import names, subjects
 from governance.storage import index, keyring, terms
@@ -16,6 +17,8 @@ def prepare(proposals: Sequence[Proposal]) -> None:
     for step in (_read_subjects, _read_claims, _screen, _locate, Proposal.seal):
         for proposal in proposals:
             step(proposal)
+    if proposals:
+        markers.search_ahead([each.memory for each in proposals], proposals[0].actor.tenant)
     for proposal in proposals:
         proposal.is_prepared = True
 
@@ -38,7 +41,9 @@ def _screen(proposal: Proposal) -> None:
 
 def _locate(proposal: Proposal) -> None:
     memory = proposal.memory
-    proposal.lookups = Lookups(memory, subjects_were_read=not proposal.write.subjects)
+    proposal.lookups = Lookups(
+        memory, subjects_were_read=not proposal.write.subjects, joins_holders=proposal.joins_holders
+    )
     proposal.terms = terms.of(memory, proposal.lookups.same_text)
     proposal.claim = terms.Terms(memory.tenant_id).claim(memory)
     subject = terms.Terms(memory.tenant_id, Subject).subject

@@ -45,6 +45,19 @@ class Proposal:
     def is_live(self) -> bool:
         return not self.imported or self.imported.status in (Status.ACTIVE, Status.PENDING)
 
+    @property
+    def joins_holders(self) -> bool:
+        """It will stand beside whatever holds its key, and can replace none of that unnamed."""
+        write = self.write
+        if (
+            not write.key
+            or write.reservation
+            or write.arbitration
+            or self.settings.own_updates == "supersede"
+        ):
+            return False
+        return self.actor.policy.for_key(write.key, self.memory.source.name) == "keep_both"
+
     def repeats(self, neighbours: Neighbours) -> Memory | None:
         """The memory that it repeats: an active one, or one of its own source that is held."""
         found = neighbours.imported(self.lookups)

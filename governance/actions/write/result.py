@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from governance import limits
 from governance.errors import Problem
 from governance.models import Memory, Review
 from governance.rules.reasons import Reason
@@ -31,7 +32,7 @@ class Result:
     def __post_init__(self) -> None:
         # A later write of the same batch may change these rows; this answer is of this moment.
         self.memory = self.memory and _copy(self.memory)
-        self.current = [_copy(memory) for memory in self.current]
+        self.current = [_copy(memory) for memory in self.current[-limits.RIVALS_SHOWN :]]
 
     @classmethod
     def of(cls, problem: Problem) -> "Result":

@@ -81,6 +81,8 @@ def review_line(review: Review) -> str:
     state = f"decided: {review.decision.choice}" if review.decision else review.status
     codes = ", ".join(dict.fromkeys(reason.code for reason in review.reasons))
     rivals = "".join(f" against {line(rival)}" for rival in review.rivals)
+    if more := review.rival_count - len(review.rivals):
+        rivals += f" and {more} more"
     about = f"{state}; held for {codes}; version {review.version}"
     return f"Review {review.id} ({about}): {line(review.memory)}{rivals}"
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from governance.models import UNSCOPED, Erasure, Marker, SealedRow
+from governance.models import Erasure, Marker, SealedRow
 from governance.queries import markers
 from governance.queries.verify.audit import Audit
 from governance.rules import names
-from governance.storage import index, sql, terms
+from governance.storage import index, terms
 
 
 def check(audit: Audit, rows: Sequence[SealedRow]) -> None:
@@ -23,18 +23,9 @@ def _check_erased_names(audit: Audit, rows: list[SealedRow]) -> None:
     """A row made after the marker is there by an override, which the ledger records."""
     if not (lengths := audit.head.marker_lengths):
         return
-    runs = {
-        row: {run for _, piece in row.content.texts() for run in names.possible_forms(piece, lengths)}
-        | (set() if row.scope == UNSCOPED else {markers.WHOLE_SCOPE})
-        for row in rows
-    }
-    forms = markers.digests(audit.tenant, set().union(*runs.values()))
-    condition, parameters = sql.among("digest", forms)
-    for marker in sql.select(Marker, f"{condition} AND tenant_id = %s", [*parameters, audit.tenant.id]):
-        older = (row for row in rows if row.scope == marker.scope and row.id < marker.id)
-        for row in older:
-            if forms[marker.digest] in runs[row] and not _spared(audit, row, marker):
-                audit.fail(row.label, f"it still holds what erasure {marker.erasure.uid} erased")
+    for at, _, marker in markers.matches(rows, audit.tenant, lengths, names.possible_forms):
+        if rows[at].id < marker.id and not _spared(audit, rows[at], marker):
+            audit.fail(rows[at].label, f"it still holds what erasure {marker.erasure.uid} erased")
 
 
 def _spared(audit: Audit, row: SealedRow, marker: Marker) -> bool:
