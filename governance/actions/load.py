@@ -222,7 +222,7 @@ class Load:
         """Webhooks go on from the end: what the history tells of was announced where it happened."""
         self.flush()
         caught_up = Webhook.objects.filter(tenant=self._change.tenant)
-        caught_up.update(delivered_seq=self._change.head.size)
+        caught_up.update(queued_seq=self._change.head.size)
 
 
 def _name(model: type[Model], uid: str) -> str:

@@ -21,7 +21,7 @@ from governance.models.review import TRIPWIRES, Choice, Claim, Finding, FindingC
 from governance.models.source import Source, Token, TokenUse
 from governance.models.tenant import DEFAULT_TENANT, Installation, Membership, Role, Tenant
 from governance.models.trust import TrustEntry, TrustLedger
-from governance.models.webhook import Webhook
+from governance.models.webhook import Webhook, WebhookMessage
 
 SEALED_MODELS: dict[str, type[SealedRow]] = {
     model.__name__.lower(): model  # type: ignore[type-abstract]
@@ -89,4 +89,5 @@ __all__ = [
     "TrustLedger",
     "Vector",
     "Webhook",
+    "WebhookMessage",
 ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, Sum
+from django.db.models import Count, Q, Sum
 
 from governance import clock
 from governance.models import (
@@ -18,6 +18,7 @@ from governance.models import (
     Status,
     Tally,
     Webhook,
+    WebhookMessage,
 )
 from governance.queries import access, ledger
 from governance.queries.actors import OVERSEERS, Actor
@@ -66,7 +67,9 @@ def metrics(*, actor: Actor) -> list[Metric]:
     oldest = Review.objects.filter(tenant=tenant, status=ReviewStatus.OPEN).order_by("id").first()
     size, signed = ledger.head(actor=actor).size, ledger.latest_checkpoint(actor=actor)
     erasures = Erasure.objects.filter(tenant=tenant).values_list("status").annotate(Count("id"))
-    failing = Webhook.objects.filter(tenant=tenant, failures__gt=0).count()
+    failing = Webhook.objects.filter(Q(failures__gt=0) | Q(disabled=True), tenant=tenant).count()
+    undelivered = WebhookMessage.objects.filter(webhook__tenant=tenant)
+    by_failed = dict(undelivered.values_list("failed").annotate(Count("id")))
 
     def age(moment: datetime | None) -> dict[str, float]:
         return {"": round((now - moment).total_seconds()) if moment else 0}
@@ -94,5 +97,13 @@ def metrics(*, actor: Actor) -> list[Metric]:
             dict.fromkeys(ErasureStatus.values, 0) | dict(erasures),
             "status",
         ),
-        Metric("failing_webhooks", "Webhooks whose last delivery failed.", {"": failing}),
+        Metric(
+            "failing_webhooks", "Webhooks that are disabled, or whose last attempt failed.", {"": failing}
+        ),
+        Metric(
+            "webhook_messages",
+            "Undelivered messages that are still tried, or were given up.",
+            {"waiting": by_failed.get(False, 0), "failed": by_failed.get(True, 0)},
+            "status",
+        ),
     ]

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import httpx
-from django.db.models import Q
+from django.db.models import Count, Q
 
+from governance import clock
 from governance.errors import NotFound
-from governance.models import Event, EventType, Status, Webhook
+from governance.models import Event, EventType, Status, Webhook, WebhookMessage
 from governance.models.review import TRIPWIRES
+from governance.queries import paging
 from governance.queries.actors import OVERSEERS, Actor
+from governance.queries.paging import Page
 from governance.storage import addresses, ledger
 
 TOPICS = {
@@ -36,51 +39,78 @@ class Endpoint:
     origin: str
     topics: list[str]
     created_at: datetime
+    disabled: bool
     failures: int
     last_error: str
-    next_attempt_at: datetime
+    paused_until: datetime | None
+    waiting: int  # messages
+    failed: int
 
     @classmethod
-    def of(cls, webhook: Webhook) -> "Endpoint":
-        url = httpx.URL(addresses.of(webhook).url)
+    def of(cls, webhook: Webhook, waiting: int = 0, failed: int = 0) -> "Endpoint":
+        url, pause = httpx.URL(addresses.of(webhook).url), webhook.paused_until
         return cls(
             webhook.uid,
             f"{url.scheme}://{url.netloc.decode()}",
             webhook.topics or list(TOPICS),
             webhook.created_at,
+            webhook.disabled,
             webhook.failures,
             webhook.last_error,
-            webhook.next_attempt_at,
+            pause if pause and pause > clock.now() else None,
+            waiting,
+            failed,
         )
 
 
 def listed(*, actor: Actor) -> list[Endpoint]:
     actor.require(OVERSEERS, "list webhooks")
-    return [Endpoint.of(each) for each in Webhook.objects.filter(tenant=actor.tenant).order_by("id")]
+    counted = Webhook.objects.filter(tenant=actor.tenant).annotate(
+        waiting=Count("messages", filter=Q(messages__failed=False)),
+        failed=Count("messages", filter=Q(messages__failed=True)),
+    )
+    return [Endpoint.of(each, each.waiting, each.failed) for each in counted.order_by("id")]
 
 
-def find(uid: str, *, actor: Actor) -> Webhook:
-    webhook = Webhook.objects.filter(tenant=actor.tenant, uid=uid).first()
+def find(uid: str, *, actor: Actor, lock: bool = False) -> Webhook:
+    rows = Webhook.objects.filter(tenant=actor.tenant, uid=uid)
+    webhook = (rows.select_for_update() if lock else rows).first()
     if webhook is None or actor.role not in OVERSEERS:
         raise NotFound("There is no such webhook.")
     return webhook
 
 
-def news(webhook: Webhook, through_seq: int) -> list[tuple[Event, list[str]]]:
-    """The events after the last one delivered that the webhook wants, each with its topics."""
+def endpoint(uid: str, *, actor: Actor) -> Endpoint:
+    webhook = find(uid, actor=actor)
+    by_failed = dict(webhook.messages.values_list("failed").annotate(Count("id")))
+    return Endpoint.of(webhook, by_failed.get(False, 0), by_failed.get(True, 0))
+
+
+def undelivered(
+    uid: str, *, actor: Actor, limit: int = paging.DEFAULT_LIMIT, cursor: str | None = None
+) -> Page[WebhookMessage]:
+    """Oldest first: those that wait, and those given up."""
+    return paging.by_id(find(uid, actor=actor).messages.select_related("event"), limit, cursor)
+
+
+def news(webhook: Webhook, through_seq: int) -> list[tuple[Event, str]]:
+    """What the webhook wants of the events that are not yet queued for it, once for each topic."""
     events = Event.objects.filter(
         Q(type__in=_TOPIC_OF_TYPE) | Q(new_status=Status.PENDING, review__isnull=False),
-        id__gt=ledger.event_id(webhook.tenant_id, webhook.delivered_seq),
+        id__gt=ledger.event_id(webhook.tenant_id, webhook.queued_seq),
         id__lte=ledger.event_id(webhook.tenant_id, through_seq),
-    ).order_by("id")
-    wanted = webhook.topics or TOPICS
-    return [
-        (event, topics) for event in events if (topics := [each for each in _topics(event) if each in wanted])
-    ]
+    )
+    return [(event, topic) for event in events.order_by("id") for topic in topics_of(event, webhook)]
+
+
+def topics_of(event: Event, webhook: Webhook) -> list[str]:
+    return [topic for topic in _topics(event) if topic in (webhook.topics or TOPICS)]
 
 
 def _topics(event: Event) -> list[str]:
     if event.type in _TOPIC_OF_TYPE:
         return [_TOPIC_OF_TYPE[event.type]]
+    if event.new_status != Status.PENDING or event.review_id is None:
+        return []
     tripped = any(code in TRIPWIRES for code in event.data.get("codes", ()))
     return ["review.opened", "tripwire.hit"] if tripped else ["review.opened"]

@@ -4,8 +4,10 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 
-from governance.actions.webhooks import subscribe as actions
+from governance.actions.webhooks import failures, subscribe
+from governance.models.base import new_uid
 from governance.queries import webhooks
 from governance.queries.actors import ADMINS, OVERSEERS, Actor
 from review.access import console
@@ -13,6 +15,7 @@ from review.oversight.common import page, posted, refusals_on
 
 
 class WebhookForm(forms.Form):
+    uid = forms.CharField(required=False, widget=forms.HiddenInput)
     url = forms.CharField(
         label="Address", help_text="Such as https://example.com/hooks. It is sent ids, never text."
     )
@@ -28,13 +31,34 @@ def listed(request: HttpRequest, actor: Actor) -> HttpResponse:
     form, secret = WebhookForm(posted(request)), None
     if form.is_valid():
         with refusals_on(form):
-            _, secret = actions.add(form.cleaned_data["url"], form.cleaned_data["topics"], actor=actor)
+            _, secret = subscribe.add(**form.cleaned_data, actor=actor)
             form = WebhookForm()
-    return page(request, "webhooks", form=form, secret=secret, endpoints=webhooks.listed(actor=actor))
+    endpoints = webhooks.listed(actor=actor)
+    return page(request, "webhooks", form=form, secret=secret, endpoints=endpoints, next_uid=new_uid())
+
+
+@console(get=OVERSEERS)
+def show(request: HttpRequest, actor: Actor, uid: str) -> HttpResponse:
+    found = webhooks.undelivered(uid, actor=actor, cursor=request.GET.get("cursor"))
+    return page(request, "webhook", endpoint=webhooks.endpoint(uid, actor=actor), found=found)
+
+
+@console(get=(), post=ADMINS)
+def retry(request: HttpRequest, actor: Actor, uid: str) -> HttpResponse:
+    count = failures.retry(uid, actor=actor)
+    messages.success(request, f"{count:,} message{pluralize(count)} will be sent again.")
+    return redirect("webhook", uid)
+
+
+@console(get=(), post=ADMINS)
+def discard(request: HttpRequest, actor: Actor, uid: str) -> HttpResponse:
+    count = failures.discard(uid, actor=actor)
+    messages.success(request, f"{count:,} message{pluralize(count)} discarded.")
+    return redirect("webhook", uid)
 
 
 @console(get=(), post=ADMINS)
 def remove(request: HttpRequest, actor: Actor, uid: str) -> HttpResponse:
-    actions.remove(uid, actor=actor)
+    subscribe.remove(uid, actor=actor)
     messages.success(request, "The webhook is removed.")
     return redirect("webhooks")

@@ -15,7 +15,7 @@ usage: memdocket COMMAND [--help]
   token                 create, list, rotate or revoke tokens
   user                  create console users, set passwords, remove roles
   policy                show or set a tenant's policy
-  webhook               add, list or remove webhooks
+  webhook               add, list or remove webhooks; send failed messages again
   import, export        move memories in and out
   backup, restore       copy the installation, and put a copy back
   verify                check the ledger, the tables and the receipts

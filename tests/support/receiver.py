@@ -39,7 +39,7 @@ class _Handler(BaseHTTPRequestHandler):
         if answer.before:
             answer.before()
         content = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
-        with suppress(ConnectionError):  # the sender may have given up
+        with suppress(OSError):  # the sender may have given up
             self.send_response(answer.status)
             for _ in range(answer.drips):
                 self.send_header("x-drip", "more")
@@ -56,11 +56,17 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64
+
+
 @contextmanager
-def receiving():
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+def receiving(tls=None):
+    with _Server(("127.0.0.1", 0), _Handler) as server:
         server.requests, server.answers = [], deque()
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

@@ -156,5 +156,5 @@ def test_webhooks_do_not_announce_the_loaded_history(export, target):
     subscribe.add(f"http://127.0.0.1:{free_port()}/", actor=target.operator)
     bring(target, export)
     webhook = Webhook.objects.get(tenant=target.tenant)
-    assert webhook.delivered_seq == events(target).count()
+    assert webhook.queued_seq == events(target).count()
     subscribe.remove(webhook.uid, actor=target.operator)

@@ -1,6 +1,7 @@
-"""Adding and removing the addresses that are told about reviews, tripwires and erasures."""
+"""Adding, disabling and removing the addresses that are told about reviews, tripwires and erasures."""
 
 import base64
+import re
 import secrets
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from governance.actions.change import changing
 from governance.errors import Conflict, Invalid
 from governance.inputs import checked_text
 from governance.models import EventType, Webhook
+from governance.models.base import new_uid
 from governance.queries import webhooks
 from governance.queries.actors import ADMINS, Actor
 from governance.queries.webhooks import TOPICS, Endpoint
@@ -21,26 +23,34 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def add(
-    url: str, topics: Sequence[str] = (), *, actor: Actor, allow_http: bool = False
+    url: str, topics: Sequence[str] = (), *, actor: Actor, allow_http: bool = False, uid: str | None = None
 ) -> tuple[Endpoint, str]:
     """The endpoint and its signing secret, which is never shown again. No topics means all.
 
     Only the operator may pass `allow_http`. Where the host leads is checked at each delivery.
+    A form passes the `uid` that it was made with, so that sending it twice adds one webhook.
     """
     actor.require(ADMINS, "add webhooks")
     if not set(topics) <= set(TOPICS):
         raise Invalid(f"topics: choose from {', '.join(TOPICS)}")
+    if uid and not re.fullmatch("[0-9a-f]{16}", uid):
+        raise Invalid("uid: must be 16 hexadecimal digits")
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
-    webhook = Webhook(topics=[topic for topic in TOPICS if topic in topics])
+    webhook = Webhook(uid=uid or new_uid(), topics=[topic for topic in TOPICS if topic in topics])
     addresses.seal(webhook, addresses.Address(_checked_url(url, allow_http), secret))
     with changing(actor=actor) as change:
+        if Webhook.objects.filter(uid=webhook.uid).exists():
+            raise Conflict(
+                "This form was sent before, so nothing was added. "
+                "If that webhook's secret is lost, remove it and add it again.",
+                code="exists",
+            )
         if Webhook.objects.filter(tenant=actor.tenant).count() >= PER_TENANT:
             raise Conflict(f"The tenant is at its limit of {PER_TENANT} webhooks.", code="webhook_limit")
         event = change.record(
             EventType.WEBHOOK_CHANGED, webhook=webhook.uid, new="added", topics=webhook.topics
         )
-        webhook.created_at = webhook.next_attempt_at = change.now
-        webhook.delivered_seq = event.seq
+        webhook.created_at, webhook.queued_seq = change.now, event.seq
         change.add(webhook)
     return Endpoint.of(webhook), secret
 
@@ -48,8 +58,16 @@ def add(
 def remove(uid: str, *, actor: Actor) -> None:
     actor.require(ADMINS, "remove webhooks")
     with changing(actor=actor) as change:
-        webhooks.find(uid, actor=actor).delete()
+        webhooks.find(uid, actor=actor, lock=True).delete()
         change.record(EventType.WEBHOOK_CHANGED, webhook=uid, new="removed")
+
+
+def disable(uid: str, *, actor: Actor) -> None:
+    """Its queue and its place in the ledger stay, so `failures.retry` can go on with nothing lost."""
+    actor.require(ADMINS, "disable webhooks")
+    with changing(actor=actor) as change:
+        if Webhook.objects.filter(tenant=actor.tenant, uid=uid, disabled=False).update(disabled=True):
+            change.record(EventType.WEBHOOK_CHANGED, webhook=uid, new="disabled")
 
 
 def _checked_url(given: str, allow_http: bool) -> str:

@@ -1,10 +1,11 @@
-"""Who may do what, against the ledger: tokens, roles, suspensions and settings."""
+"""Who may do what, against the ledger: tokens, roles, suspensions, settings and webhooks."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from governance.models import Event, EventType, Membership, Source, Tenant, Token
 from governance.queries import commitments, paging
+from governance.queries.verify import webhooks
 from governance.queries.verify.audit import Audit
 
 
@@ -14,6 +15,7 @@ class Replay:
     roles: dict[str, str | None] = field(default_factory=dict)  # by user
     suspended: dict[str, bool] = field(default_factory=dict)  # by source
     policy: str | None = None  # its commitment
+    hooks: webhooks.Replay = field(default_factory=webhooks.Replay)
     loaded_through: int = 0  # the last event that came with an export
 
     def take(self, event: Event) -> None:
@@ -21,7 +23,7 @@ class Replay:
         if kind in (EventType.SOURCE_CREATED, EventType.SOURCE_SUSPENDED, EventType.SOURCE_RESUMED):
             self.suspended[event.source] = kind == EventType.SOURCE_SUSPENDED
         elif event.seq <= self.loaded_through:
-            pass  # an export brings its sources along, but no token or user
+            pass  # an export brings its sources along, but no token, user or webhook
         elif kind == EventType.TOKEN_CREATED:
             self.tokens[data["token"]] = {
                 "source": event.source,
@@ -34,6 +36,8 @@ class Replay:
             self.tokens.setdefault(data["token"], {})["revocation"] = event.at
         elif kind == EventType.ROLE_CHANGED:
             self.roles[data["user"]] = data.get("new")
+        elif kind == EventType.WEBHOOK_CHANGED:
+            self.hooks.take(event)
         elif kind in (EventType.TENANT_CREATED, EventType.POLICY_CHANGED, EventType.EXPORT_LOADED):
             self.policy = event.entry["commitment"]
             self.loaded_through = event.seq + data.get("events", 0)
@@ -44,6 +48,7 @@ def check(audit: Audit, replay: Replay) -> None:
     if commitments.to_policy(tenant) != replay.policy:
         audit.fail("the settings", "they are not the ones last set")
     _check_tokens(audit, dict(replay.tokens))
+    webhooks.check(audit, replay.hooks)
     roles = dict(Membership.objects.filter(tenant=tenant).values_list("user__username", "role"))
     for user in sorted({*roles, *replay.roles}):
         if (stored := roles.get(user, "none")) != (replayed := replay.roles.get(user) or "none"):

@@ -39,6 +39,7 @@ NOT_USER_TEXT = {
     "TreeNode": "digest",
     "Vector": "embedder sealed",
     "Webhook": "last_error sealed_address topics",
+    "WebhookMessage": "last_error topic",
 }
 # Sealed, but out of erasure's sight: hashes, ids, flags and dates.
 OPAQUE = {"date", "import_id", "sha256", "salt", "field", "target"}

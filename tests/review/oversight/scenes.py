@@ -48,6 +48,7 @@ class Scene:
                 ]
             },
             reverse("erasures") + "?show=closed": "auditor",
+            reverse("webhook", args=[self.webhook]): "auditor",
             reverse("source-policy", args=["crm"]): "auditor",
             reverse("erasure", args=[self.request]): "auditor",
             reverse("certificate", args=[self.certificate]): "auditor",

@@ -54,6 +54,8 @@ def other_admin_posts(scene):
         reverse("settings"),
         reverse("transfer"),
         reverse("token-revoke", args=[scene.token]),
+        reverse("webhook-retry", args=[scene.webhook]),
+        reverse("webhook-discard", args=[scene.webhook]),
         reverse("erasure-resume", args=[scene.request]),
     ]
 

@@ -117,6 +117,17 @@ def test_a_webhooks_secret_is_shown_once(boss):
     assert (secret[:6], secret in page, "hooks.invalid" in page) == ("whsec_", False, True)
 
 
+def test_reloading_the_page_with_the_secret_adds_no_second_webhook(boss):
+    sent = {"url": HOOK, "topics": ["tripwire.hit"], "uid": boss.get(reverse("webhooks")).context["next_uid"]}
+    boss.post(reverse("webhooks"), sent)
+    again = boss.post(reverse("webhooks"), sent)
+    assert ("sent before" in again.text, again.context["secret"], len(again.context["endpoints"])) == (
+        True,
+        None,
+        1,
+    )
+
+
 def upload(client, content, **fields):
     return client.post(reverse("transfer"), {"file": SimpleUploadedFile("notes.csv", content), **fields})
 
