@@ -34,6 +34,16 @@ def grant(name: str, role: str, password: str | None = None, *, actor: Actor) ->
     return user, created
 
 
+def invite(name: str, role: str, *, actor: Actor) -> tuple[User, bool]:
+    """Give a user a role, and say whether the actor may be shown a link that sets their password.
+
+    A link hands the account over, so it must be unused and open no other tenant.
+    """
+    user, _ = grant(name, role, actor=actor)
+    unused = not user.has_usable_password() and not user.last_login
+    return user, unused and not user.memberships.exclude(tenant=actor.tenant).exists()
+
+
 def remove(name: str, *, actor: Actor) -> None:
     actor.require(ADMINS, "manage users")
     with changing(actor=actor) as change:

@@ -2,12 +2,11 @@
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from governance.actions import users
-from governance.queries import actors, members
+from governance.queries import members
 from governance.queries.actors import ADMINS, OVERSEERS, STAFF, Actor
 from review.access import console
 from review.management.links import password_link
@@ -27,8 +26,10 @@ def listed(request: HttpRequest, actor: Actor) -> HttpResponse:
     form, invited, invitation = UserForm(posted(request)), None, None
     if form.is_valid():
         with refusals_on(form):
-            user, is_new = users.grant(form.cleaned_data["user"], form.cleaned_data["role"], actor=actor)
-            if not is_new and not _may_invite_again(user):
+            user, may_have_link = users.invite(
+                form.cleaned_data["user"], form.cleaned_data["role"], actor=actor
+            )
+            if not may_have_link:
                 return _done(
                     request,
                     actor,
@@ -44,11 +45,6 @@ def listed(request: HttpRequest, actor: Actor) -> HttpResponse:
 def remove(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
     users.remove(name, actor=actor)
     return _done(request, actor, name, "The user no longer has a role in this tenant.")
-
-
-def _may_invite_again(user: User) -> bool:
-    """A link hands the account over, so it must be unused and open no other tenant."""
-    return not user.has_usable_password() and not user.last_login and len(actors.for_user(user)) == 1
 
 
 def _done(request: HttpRequest, actor: Actor, name: str, message: str) -> HttpResponse:
