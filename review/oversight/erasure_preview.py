@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from pydantic import ValidationError
 
 from governance import inputs
-from governance.actions import erase
+from governance.actions.erase import confirming
 from governance.errors import Conflict, Invalid, NotFound, Problem
 from governance.models import Erasure, ErasureStatus, Memory, Sentence
 from governance.queries import closure, erasures
@@ -100,14 +100,14 @@ class _Flow:
             return self.page("erasure_new", form=TargetForm(initial=initial))
         if step is None:  # one of an ambiguous name's candidates
             return self.show(previewed)
-        target = inputs.parse(Target, previewed.model_dump() | {"include": sorted(data.getlist("include"))})
-        if step != "erase" or set(target.include) != set(previewed.include):
-            return self.show(target, ConfirmForm(initial={"reason": data.get("reason")}), updated=True)
+        ticked = data.getlist("include")
+        if step != "erase" or not confirming.was_previewed(previewed, ticked):
+            kept = ConfirmForm(initial={"reason": data.get("reason")})
+            return self.show(confirming.with_ticks(previewed, ticked), kept, updated=True)
         confirmation = ConfirmForm(data)
         if confirmation.is_valid():
             with refusals_on(confirmation):
-                reason = confirmation.cleaned_data["reason"]
-                return self._carry_out(inputs.parse(Target, previewed.model_dump() | {"reason": reason}))
+                return self._confirm(previewed, ticked, confirmation.cleaned_data["reason"])
         return self.show(previewed, confirmation)
 
     def show(self, target: Target, form: ConfirmForm | None = None, updated: bool = False) -> HttpResponse:
@@ -116,31 +116,25 @@ class _Flow:
             found = closure.preview(target, actor=self.actor, request=self.filed)
         except (Conflict, NotFound) as problem:
             candidates = [
-                (each, _narrowed(target, each).model_dump_json())
+                (each, confirming.narrowed(target, each).model_dump_json())
                 for each in problem.details.get("candidates", ())
             ]
             response = self.page("erasure_preview", problem=problem, candidates=candidates, **shared)
             response.status_code = 200 if candidates else problem.status
             return response
-        needs_second = self.actor.policy.settings.second_admin
-        first = self.filed.decided_by if self.filed else ""
         return self.page(
             "erasure_preview",
             form=form or ConfirmForm(initial={"reason": target.reason}),
             updated=updated,
-            signs_only=needs_second and first in ("", self.actor.name),
+            signs_only=confirming.only_signs(self.filed, actor=self.actor),
             **shared,
             **_parts(found),
         )
 
-    def _carry_out(self, target: Target) -> HttpResponse:
+    def _confirm(self, previewed: Target, ticked: list[str], reason: str) -> HttpResponse:
         request, actor = self.request, self.actor
         try:
-            outcome = (
-                erase.approve(self.filed.uid, target, actor=actor)
-                if self.filed
-                else erase.erase(target, actor=actor)
-            )
+            outcome = confirming.confirm(previewed, ticked, reason, actor=actor, request=self.filed)
         except Problem as problem:
             if "subject_salt" not in problem.details:
                 raise
@@ -156,10 +150,6 @@ class _Flow:
             request, "Your approval is recorded. Nothing is erased until a second admin approves."
         )
         return redirect("erasure", outcome.erasure.uid)
-
-
-def _narrowed(target: Target, candidate: dict[str, Any]) -> Target:
-    return target.model_copy(update={"subject_id": candidate["subject_id"], "scope": candidate["scope"]})
 
 
 def _parts(found: Closure) -> dict[str, Any]:
