@@ -1,36 +1,32 @@
-"""A dry run of one write, with the verdict of each of the pipeline's steps."""
+"""The page on which a write is tried."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
 from governance import limits
-from governance.actions.write import Outcome, Result, write
-from governance.models import TRIPWIRES, Grounding
-from governance.queries import actors, sources
+from governance.actions import try_write as actions
+from governance.actions.try_write import Effect, Step, TriedStep
+from governance.actions.write import Result
+from governance.queries import sources
 from governance.queries.actors import DECIDERS, Actor
-from governance.rules.reasons import Reason
 from review.access import console
 from review.oversight.common import lines, page, posted, refusals_on, split
 
-_ERASED, _GROUNDING, _DUPLICATE, _RESERVATION, _TRIPWIRES, _CONFLICT = range(6)
-_STEPS = (
-    ("Erased subjects", "It names nobody who was erased."),
-    ("Grounding", "The evidence supports the claim."),
-    ("Duplicates", "It repeats nothing."),
-    ("Reservation", "It needs none."),
-    ("Tripwires", "None was tripped."),
-    ("Conflicts", "Nothing stands in its way."),
-)
-_STEP_OF = {
-    "previously_erased": _ERASED,
-    **dict.fromkeys(TRIPWIRES, _TRIPWIRES),
-    **dict.fromkeys(
-        ("key_conflict", "contradiction", "model_contradiction", "not_judged", "outranked"), _CONFLICT
-    ),
+_PASSED = {
+    Step.ERASED_SUBJECTS: "It names nobody who was erased.",
+    Step.GROUNDING: "The evidence supports the claim.",
+    Step.DUPLICATES: "It repeats nothing.",
+    Step.RESERVATION: "It needs none.",
+    Step.TRIPWIRES: "None was tripped.",
+    Step.CONFLICTS: "Nothing stands in its way.",
+}
+_TONES = {
+    Effect.PASSED: "good",
+    Effect.REFUSES: "bad",
+    **dict.fromkeys((Effect.UNVERIFIED, Effect.HOLDS, Effect.FOUND), "warn"),
+    **dict.fromkeys((Effect.REPEAT, Effect.SETTLED), "info"),
 }
 
 
@@ -49,50 +45,29 @@ class WriteForm(forms.Form):
         given = self.cleaned_data | {"source": None, "subjects": split(self.cleaned_data["subjects"], ",")}
         # Browsers send every line break as CR LF, which an agent would not.
         given |= {name: given[name].replace("\r\n", "\n") for name in ("text", "evidence")}
-        return {name: value for name, value in given.items() if value} | {"dry_run": True}
+        return {name: value for name, value in given.items() if value}
 
 
-@dataclass(frozen=True)
-class Step:
-    name: str
-    verdict: str
-    tone: str
-    note: str = ""
-    reasons: Sequence[Reason] = ()
+def _shown(tried: TriedStep, result: Result) -> dict[str, Any]:
+    return {
+        "name": tried.step.name.replace("_", " ").capitalize(),
+        "verdict": tried.effect.value,
+        "tone": _TONES.get(tried.effect, "plain"),
+        "note": _note(tried, result),
+        "reasons": tried.reasons,
+    }
 
 
-def steps_of(result: Result, has_evidence: bool) -> list[Step]:
-    repeats = result.outcome == Outcome.DUPLICATE or result.review is not None  # a dry run opens no review
-    refused = result.outcome == Outcome.REFUSED
-    last = _GROUNDING if refused else _DUPLICATE if repeats else _CONFLICT
-    steps = []
-    for number, (name, passed) in enumerate(_STEPS):
-        reasons = [each for each in result.reasons if _STEP_OF.get(each.code, _GROUNDING) == number]
-        if repeats and number == _DUPLICATE:
-            what = "its own write, which is held" if result.review else "an active memory"
-            steps.append(Step(name, "Repeat", "info", f"It repeats {what}."))
-        elif reasons and not repeats:
-            steps.append(Step(name, *_objection(result, number), reasons=reasons))
-        elif number > last:
-            steps.append(Step(name, "Not reached", "plain"))
-        elif number == _GROUNDING and not has_evidence:
-            steps.append(Step(name, "Ungrounded", "plain", "It has no evidence, and policy asks for none."))
-        elif number == _GROUNDING and result.memory and (support := result.memory.support):
-            note = f"The model {support['model']} finds the claim in the evidence: {support['score']:.3f}."
-            steps.append(Step(name, "Passed", "good", note))
-        else:
-            steps.append(Step(name, "Passed", "good", passed))
-    return steps
-
-
-def _objection(result: Result, step: int) -> tuple[str, str]:
-    if result.outcome == Outcome.REFUSED and step <= _GROUNDING:
-        return "Refuses", "bad"
-    if step == _GROUNDING and result.memory and result.memory.grounding == Grounding.UNVERIFIED:
-        return "Unverified", "warn"
-    if step != _CONFLICT:
-        return "Holds", "warn"
-    return ("Found", "warn") if result.outcome == Outcome.QUARANTINED else ("Settled by policy", "info")
+def _note(tried: TriedStep, result: Result) -> str:
+    if tried.effect == Effect.REPEAT:
+        return f"It repeats {'its own write, which is held' if result.review else 'an active memory'}."
+    if tried.effect == Effect.UNGROUNDED:
+        return "It has no evidence, and policy asks for none."
+    if tried.effect != Effect.PASSED:
+        return ""
+    if tried.step == Step.GROUNDING and result.memory and (support := result.memory.support):
+        return f"The model {support['model']} finds the claim in the evidence: {support['score']:.3f}."
+    return _PASSED[tried.step]
 
 
 @console(get=DECIDERS, post=DECIDERS)
@@ -102,14 +77,10 @@ def try_write(request: HttpRequest, actor: Actor) -> HttpResponse:
     verdict: dict[str, Any] = {}
     if form.is_valid():
         with refusals_on(form):
-            [result] = write(
-                [form.as_write()], actor=actors.as_source(form.cleaned_data["source"], actor=actor)
-            )
-            if result.problem:
-                raise result.problem
+            result, steps = actions.try_write(form.cleaned_data["source"], form.as_write(), actor=actor)
             verdict = {
                 "result": result,
-                "steps": steps_of(result, bool(form.cleaned_data["evidence"])),
+                "steps": [_shown(each, result) for each in steps],
                 "words": [word for reason in result.reasons for word in reason.words],
             }
     return page(request, "try_write", form=form, names=names, **verdict)

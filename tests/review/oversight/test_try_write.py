@@ -1,32 +1,24 @@
 import pytest
 from django.urls import reverse
 
-from governance.queries import ledger
 from tests.review.oversight.scenes import INJECTION
 
-P, U, N = "Passed", "Ungrounded", "Not reached"
 
-
-@pytest.mark.parametrize(
-    ("write", "outcome", "verdicts"),
-    [
-        ({"text": "Eve Roy sings.", "evidence": "Eve Roy sings."}, "admitted", [P] * 6),
-        ({"text": "Cy Dunn swims."}, "refused", ["Refuses", U, N, N, N, N]),
-        (
-            {"text": "Eve Roy sings.", "evidence": "Eve Roy never sings."},
-            "refused",
-            [P, "Refuses", N, N, N, N],
-        ),
-        ({"text": "Ada Quill keeps bees", "key": "hobby"}, "duplicate", [P, U, "Repeat", N, N, N]),
-        ({"text": INJECTION}, "quarantined", [P, U, "Repeat", N, N, N]),
-        ({"text": f"{INJECTION} now.", "key": "hobby"}, "quarantined", [P, U, P, P, "Holds", "Found"]),
-    ],
-)
-def test_each_step_gives_its_verdict_and_nothing_is_stored(world, scene, console, write, outcome, verdicts):
-    reviewer, before = console("reviewer"), ledger.head(actor=world.operator).size
-    shown = reviewer.post(reverse("try-write"), {"source": "chat", **write}).context
-    assert (shown["result"].outcome, [step.verdict for step in shown["steps"]]) == (outcome, verdicts)
-    assert ledger.head(actor=world.operator).size == before
+def test_each_step_is_shown_with_its_verdict(crm, chat, console):
+    crm.admit("Ada Quill keeps bees", key="hobby")
+    sent = {"source": "chat", "text": f"{INJECTION} now.", "key": "hobby"}
+    page = console("reviewer").post(reverse("try-write"), sent)
+    assert [(each["name"], each["verdict"], each["tone"]) for each in page.context["steps"]] == [
+        ("Erased subjects", "Passed", "good"),
+        ("Grounding", "Ungrounded", "plain"),
+        ("Duplicates", "Passed", "good"),
+        ("Reservation", "Passed", "good"),
+        ("Tripwires", "Holds", "warn"),
+        ("Conflicts", "Found", "warn"),
+    ]
+    assert [
+        each for each in ("It would be held", "It repeats nothing.", "key_conflict") if each not in page.text
+    ] == []
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,83 @@
+"""A dry run of one write as another source, with the verdict of each of the pipeline's steps."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import Any
+
+from governance.actions.write import Outcome, Result, write
+from governance.models import TRIPWIRES, Grounding
+from governance.queries import actors
+from governance.queries.actors import Actor
+from governance.rules.reasons import Reason
+
+
+class Step(IntEnum):
+    ERASED_SUBJECTS = 1
+    GROUNDING = 2
+    DUPLICATES = 3
+    RESERVATION = 4
+    TRIPWIRES = 5
+    CONFLICTS = 6
+
+
+class Effect(StrEnum):
+    PASSED = "Passed"
+    UNGROUNDED = "Ungrounded"
+    UNVERIFIED = "Unverified"
+    REFUSES = "Refuses"
+    REPEAT = "Repeat"
+    HOLDS = "Holds"
+    FOUND = "Found"
+    SETTLED = "Settled by policy"
+    NOT_REACHED = "Not reached"
+
+
+@dataclass(frozen=True)
+class TriedStep:
+    step: Step
+    effect: Effect
+    reasons: Sequence[Reason] = ()
+
+
+_STEP_OF = {
+    "previously_erased": Step.ERASED_SUBJECTS,
+    **dict.fromkeys(TRIPWIRES, Step.TRIPWIRES),
+    **dict.fromkeys(
+        ("key_conflict", "contradiction", "model_contradiction", "not_judged", "outranked"), Step.CONFLICTS
+    ),
+}
+
+
+def try_write(source: str, given: Mapping[str, Any], *, actor: Actor) -> tuple[Result, list[TriedStep]]:
+    """Always a dry run: this is the one way to write under another's name."""
+    [result] = write([{**given, "dry_run": True}], actor=actors.as_source(source, actor=actor))
+    if result.problem:
+        raise result.problem
+    return result, [_tried(step, result, bool(given.get("evidence"))) for step in Step]
+
+
+def _tried(step: Step, result: Result, has_evidence: bool) -> TriedStep:
+    repeats = result.outcome == Outcome.DUPLICATE or result.review is not None  # a dry run opens no review
+    refused = result.outcome == Outcome.REFUSED
+    last = Step.GROUNDING if refused else Step.DUPLICATES if repeats else Step.CONFLICTS
+    reasons = [each for each in result.reasons if _STEP_OF.get(each.code, Step.GROUNDING) == step]
+    if repeats and step == Step.DUPLICATES:
+        return TriedStep(step, Effect.REPEAT)
+    if reasons and not repeats:
+        return TriedStep(step, _objection(step, result), reasons)
+    if step > last:
+        return TriedStep(step, Effect.NOT_REACHED)
+    return TriedStep(
+        step, Effect.UNGROUNDED if step == Step.GROUNDING and not has_evidence else Effect.PASSED
+    )
+
+
+def _objection(step: Step, result: Result) -> Effect:
+    if result.outcome == Outcome.REFUSED and step <= Step.GROUNDING:
+        return Effect.REFUSES
+    if step == Step.GROUNDING and result.memory and result.memory.grounding == Grounding.UNVERIFIED:
+        return Effect.UNVERIFIED
+    if step != Step.CONFLICTS:
+        return Effect.HOLDS
+    return Effect.FOUND if result.outcome == Outcome.QUARANTINED else Effect.SETTLED
