@@ -6,6 +6,7 @@ from enum import IntEnum, StrEnum
 from typing import Any
 
 from governance.actions.write import Outcome, Result, write
+from governance.errors import Forbidden
 from governance.models import TRIPWIRES, Grounding
 from governance.queries import actors
 from governance.queries.actors import Actor
@@ -27,6 +28,7 @@ class Effect(StrEnum):
     UNVERIFIED = "Unverified"
     REFUSES = "Refuses"
     REPEAT = "Repeat"
+    STALE = "Stale"
     HOLDS = "Holds"
     FOUND = "Found"
     SETTLED = "Settled by policy"
@@ -42,16 +44,22 @@ class TriedStep:
 
 _STEP_OF = {
     "previously_erased": Step.ERASED_SUBJECTS,
+    **{f"reservation_{fault}": Step.RESERVATION for fault in ("unknown", "mismatch", "spent", "expired")},
+    **dict.fromkeys(("key_changed", "already_replaced"), Step.RESERVATION),
     **dict.fromkeys(TRIPWIRES, Step.TRIPWIRES),
     **dict.fromkeys(
         ("key_conflict", "contradiction", "model_contradiction", "not_judged", "outranked"), Step.CONFLICTS
     ),
 }
+_LAST_STEP = {Outcome.REFUSED: Step.GROUNDING, Outcome.STALE: Step.RESERVATION}
 
 
 def try_write(source: str, given: Mapping[str, Any], *, actor: Actor) -> tuple[Result, list[TriedStep]]:
     """Always a dry run: this is the one way to write under another's name."""
-    [result] = write([{**given, "dry_run": True}], actor=actors.as_source(source, actor=actor))
+    agent = actors.as_source(source, actor=actor)
+    if agent.source and agent.source.suspended:
+        raise Forbidden(f"The source {source} is suspended, so its writes are turned away.", code="suspended")
+    [result] = write([{**given, "dry_run": True}], actor=agent)
     if result.problem:
         raise result.problem
     return result, [_tried(step, result, bool(given.get("evidence"))) for step in Step]
@@ -59,8 +67,7 @@ def try_write(source: str, given: Mapping[str, Any], *, actor: Actor) -> tuple[R
 
 def _tried(step: Step, result: Result, has_evidence: bool) -> TriedStep:
     repeats = result.outcome == Outcome.DUPLICATE or result.review is not None  # a dry run opens no review
-    refused = result.outcome == Outcome.REFUSED
-    last = Step.GROUNDING if refused else Step.DUPLICATES if repeats else Step.CONFLICTS
+    last = Step.DUPLICATES if repeats else _LAST_STEP.get(result.outcome, Step.CONFLICTS)
     reasons = [each for each in result.reasons if _STEP_OF.get(each.code, Step.GROUNDING) == step]
     if repeats and step == Step.DUPLICATES:
         return TriedStep(step, Effect.REPEAT)
@@ -78,6 +85,8 @@ def _objection(step: Step, result: Result) -> Effect:
         return Effect.REFUSES
     if step == Step.GROUNDING and result.memory and result.memory.grounding == Grounding.UNVERIFIED:
         return Effect.UNVERIFIED
+    if step == Step.RESERVATION:
+        return Effect.STALE
     if step != Step.CONFLICTS:
         return Effect.HOLDS
     return Effect.FOUND if result.outcome == Outcome.QUARANTINED else Effect.SETTLED

@@ -126,7 +126,7 @@ class _Flow:
             "erasure_preview",
             form=form or ConfirmForm(initial={"reason": target.reason}),
             updated=updated,
-            signs_only=confirming.only_signs(self.filed, actor=self.actor),
+            signs_only=confirming.only_signs(target, self.filed, actor=self.actor),
             **shared,
             **_parts(found),
         )

@@ -25,7 +25,7 @@ _PASSED = {
 _TONES = {
     Effect.PASSED: "good",
     Effect.REFUSES: "bad",
-    **dict.fromkeys((Effect.UNVERIFIED, Effect.HOLDS, Effect.FOUND), "warn"),
+    **dict.fromkeys((Effect.UNVERIFIED, Effect.STALE, Effect.HOLDS, Effect.FOUND), "warn"),
     **dict.fromkeys((Effect.REPEAT, Effect.SETTLED), "info"),
 }
 

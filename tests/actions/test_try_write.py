@@ -1,5 +1,6 @@
 import pytest
 
+from governance.actions import sources
 from governance.actions.try_write import Effect, try_write
 from governance.errors import Forbidden
 from governance.queries import ledger
@@ -20,6 +21,11 @@ P, U, N = Effect.PASSED, Effect.UNGROUNDED, Effect.NOT_REACHED
             [P, Effect.REFUSES, N, N, N, N],
         ),
         ({"text": "Ada Quill keeps bees", "key": "hobby"}, "duplicate", [P, U, Effect.REPEAT, N, N, N]),
+        (
+            {"text": "Eve Roy sings.", "key": "song", "reservation": "none"},
+            "stale",
+            [P, U, P, Effect.STALE, N, N],
+        ),
         ({"text": INJECTION}, "quarantined", [P, U, Effect.REPEAT, N, N, N]),
         (
             {"text": f"{INJECTION} now.", "key": "hobby"},
@@ -39,6 +45,12 @@ def test_each_step_has_its_effect_and_nothing_is_stored(
     result, steps = try_write("chat", write, actor=reviewer.actor)
     assert (result.outcome, [each.effect for each in steps]) == (outcome, effects)
     assert ledger.head(actor=world.operator).size == before
+
+
+def test_a_suspended_source_is_said_to_be_suspended(crm, admin):
+    sources.suspend("crm", actor=admin.actor)
+    with pytest.raises(Forbidden, match="crm is suspended"):
+        try_write("crm", {"text": "Eve Roy sings."}, actor=admin.actor)
 
 
 @pytest.mark.parametrize("role", ["agent", "auditor"])

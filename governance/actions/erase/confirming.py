@@ -7,6 +7,7 @@ from governance import inputs
 from governance.actions.erase import requests
 from governance.errors import Conflict
 from governance.models import Erasure
+from governance.queries import erasures
 from governance.queries.actors import ADMINS, Actor
 from governance.queries.closure import Target
 
@@ -25,10 +26,14 @@ def was_previewed(previewed: Target, ticked: Collection[str]) -> bool:
     return set(ticked) == set(previewed.include)
 
 
-def only_signs(request: Erasure | None, *, actor: Actor) -> bool:
+def only_signs(target: Target, request: Erasure | None, *, actor: Actor) -> bool:
     """Whether this admin's confirmation would erase nothing yet, and wait for a second admin's."""
-    first = request.decided_by if request else ""
-    return actor.policy.settings.second_admin and first in ("", actor.name)
+    if not actor.refreshed().policy.settings.second_admin:
+        return False
+    if request is None or request.decided_by in ("", actor.name):
+        return True
+    agreed = erasures.target_of(request)
+    return agreed is None or agreed.model_dump(exclude={"reason"}) != target.model_dump(exclude={"reason"})
 
 
 def confirm(

@@ -51,11 +51,12 @@ def test_a_candidate_narrows_a_name_to_one_person(crm, admin):
 
 
 def test_each_admin_is_told_whether_their_confirmation_erases(world, admin, hers, maybe):
-    assert not confirming.only_signs(None, actor=admin.actor)
+    assert not confirming.only_signs(HER, None, actor=admin.actor)
     world.set_policy(second_admin=True)
     first, second, request = admin.actor, world.client("ops2", "admin").actor, None
-    for actor, target, signs in [(first, HER, True), (second, HER, False)]:
-        assert confirming.only_signs(request, actor=actor) == signs
+    wider = confirming.with_ticks(HER, [maybe])  # which the first admin has not agreed to
+    for actor, target, signs in [(first, HER, True), (second, wider, True), (first, wider, False)]:
+        assert confirming.only_signs(target, request, actor=actor) == signs
         result = confirming.confirm(target, target.include, "", actor=actor, request=request)
         assert (result.certificate is None) == signs
         request = result.erasure
