@@ -3,6 +3,7 @@
 import base64
 import fcntl
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -69,14 +70,31 @@ def derived_key(purpose: str) -> bytes:
     return sealing.derive(secret, purpose)
 
 
+class _Locks(threading.local):
+    def __init__(self) -> None:
+        self.held: set[str] = set()
+
+
+_locks = _Locks()
+
+
 @contextmanager
 def lock(name: str) -> Iterator[None]:
-    """Wait in line with this home's other threads and processes. A crash releases the lock."""
+    """Wait in line with this home's other threads and processes. A crash releases the lock.
+
+    The thread that holds it may take it again.
+    """
+    held = _locks.held
+    if name in held:
+        yield
+        return
     descriptor = os.open(_lock_file(name), os.O_CREAT | os.O_RDWR, 0o600)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
+        held.add(name)
         yield
     finally:
+        held.discard(name)
         os.close(descriptor)
 
 

@@ -4,6 +4,8 @@ Without any, it takes every indexed column to be selective, and would walk all o
 memories to find forty by id. Fixed ones also give a small store the plans of a large one.
 """
 
+from django.db import transaction
+
 from governance.storage import sql
 
 _ROWS = 1_000_000
@@ -25,6 +27,7 @@ _VALUES = {
 }
 
 
+@transaction.atomic
 def fix_statistics() -> None:
     sql.query("ANALYZE sqlite_master")  # makes the statistics table
     sql.query("DELETE FROM sqlite_stat1")

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 
@@ -16,13 +16,10 @@ _CLEARING_WAIT_MS = 200
 
 @contextmanager
 def writing(alias: str = DEFAULT_DB_ALIAS) -> Iterator[None]:
-    """A transaction that is durable when the block ends. Never nested, or that would be untrue.
-
-    SQLite's own wait for a writer sleeps and retries; a file lock wakes the next in line at once.
-    """
+    """A transaction that is durable when the block ends. Never nested, or that would be untrue."""
     if connections[alias].in_atomic_block:
         raise RuntimeError("A write transaction cannot be nested in another.")
-    with home.lock(alias) if sql.is_sqlite(alias) else nullcontext(), transaction.atomic(alias):
+    with transaction.atomic(alias):
         yield
 
 
@@ -33,7 +30,9 @@ def snapshot(alias: str = DEFAULT_DB_ALIAS) -> Iterator[None]:
     if sql.is_sqlite(alias):
         sql.query("BEGIN DEFERRED", alias=alias)
     else:
-        sql.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", alias=alias)
+        # It holds no tenant's lock, so it may pause for as long as its reader does.
+        patience = "SET LOCAL idle_in_transaction_session_timeout = 0"
+        sql.query(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {patience}", alias=alias)
     try:
         yield
     finally:

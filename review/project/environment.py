@@ -5,21 +5,21 @@ from urllib.parse import urlsplit
 
 from governance import home
 from governance.errors import Invalid
+from review.project import databases
 
-_DATABASE = ("postgresql", "postgres", "sqlite"), "postgresql://USER:PASSWORD@HOST/NAME"
-_ADDRESSES = {
-    "DATABASE_URL": _DATABASE,
-    "MEMDOCKET_KEYRING_URL": _DATABASE,
-    "MEMDOCKET_PUBLIC_URL": (("https", "http"), "https://memdocket.example.com"),
-}
+_DATABASE_EXAMPLE = "postgresql://USER:PASSWORD@HOST/NAME"
 
 
 def check() -> None:
     if home.folder().is_file():
         raise Invalid(f"MEMDOCKET_HOME must name a folder, and {home.folder()} is a file.")
     _value(home.SECRET_VARIABLE)
-    for name, (schemes, example) in _ADDRESSES.items():
-        if (url := _value(name)) and not _is_address(url, schemes):
+    for name, is_valid, example in (
+        ("DATABASE_URL", _is_database, _DATABASE_EXAMPLE),
+        ("MEMDOCKET_KEYRING_URL", _is_database, _DATABASE_EXAMPLE),
+        ("MEMDOCKET_PUBLIC_URL", _is_site, "https://memdocket.example.com"),
+    ):
+        if (url := _value(name)) and not is_valid(url):
             # The value is not shown, since it may hold a password.
             raise Invalid(f"{name} must look like {example}, with special characters percent-encoded.")
 
@@ -32,9 +32,15 @@ def _value(name: str) -> str | None:
         raise Invalid(f"{name}_FILE: {os.environ[f'{name}_FILE']}: {cause}") from None
 
 
-def _is_address(url: str, schemes: tuple[str, ...]) -> bool:
+def _is_database(url: str) -> bool:
     try:
-        parts = urlsplit(url)
-        return url.startswith(tuple(f"{scheme}://" for scheme in schemes)) and parts.port != 0
+        return bool(databases.at(url))
+    except ValueError:
+        return False
+
+
+def _is_site(url: str) -> bool:
+    try:
+        return url.startswith(("https://", "http://")) and urlsplit(url).port != 0
     except ValueError:
         return False

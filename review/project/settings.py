@@ -4,45 +4,19 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
 from django.utils.functional import SimpleLazyObject
 
 from governance import home, limits
+from review.project import databases
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
-_SQLITE = {
-    "transaction_mode": "IMMEDIATE",
-    "timeout": 30,
-    "init_command": (
-        "PRAGMA page_size=2048;"  # a write changes a little of some forty pages, and syncs each one whole
-        "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY;"
-        "PRAGMA wal_autocheckpoint=16000; PRAGMA journal_size_limit=67108864"
-    ),
-}
-_POSTGRESQL = {
-    "options": "-c synchronous_commit=on -c jit=off",
-    "connect_timeout": 5,
-    # A database that falls silent must end in an error, not hold a request for TCP's usual two hours.
-    "keepalives_idle": 15,
-    "keepalives_interval": 5,
-    "keepalives_count": 3,
-    "tcp_user_timeout": 30_000,
-}
-
 
 def _database(variable: str, file: str) -> dict[str, Any]:
-    database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(home.folder() / file)}
-    if url := home.setting(variable):
-        database = dict(dj_database_url.parse(url))
-    options = _SQLITE if database["ENGINE"].endswith("sqlite3") else _POSTGRESQL
-    return database | {
-        "OPTIONS": options | database.get("OPTIONS", {}),
-        "CONN_MAX_AGE": None,
-        "CONN_HEALTH_CHECKS": True,
-    }
+    url = home.setting(variable)
+    return databases.at(url) if url else databases.in_file(home.folder() / file)
 
 
 DATABASES = {
