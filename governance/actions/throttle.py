@@ -4,16 +4,15 @@ A process draws requests from the token's minute a parcel at a time, so most req
 """
 
 import threading
-from contextlib import suppress
 from datetime import datetime
 
 from django.db import OperationalError
 
 from governance import clock
 from governance.errors import Throttled
-from governance.models import Token, TokenUse
+from governance.models import Token
 from governance.queries.actors import Actor
-from governance.storage import transactions
+from governance.storage import rates
 
 _PARCELS = 60
 _SPENT = -1
@@ -45,13 +44,8 @@ def count_request(*, actor: Actor) -> None:
 
 
 def _draw(token: Token, minute: datetime, limit: int) -> int:
-    export_row = max(limit // _PARCELS, 1)
-    # With the disk full, reads go on unmetered rather than fail.
-    with suppress(OperationalError), transactions.writing():
-        defaults = {"tenant_id": token.tenant_id, "minute": minute, "granted": 0}
-        use, _ = TokenUse.objects.select_for_update().get_or_create(token_id=token.id, defaults=defaults)
-        granted = use.granted if use.minute >= minute else 0
-        export_row = max(min(export_row, limit - granted), 0)
-        use.minute, use.granted = max(use.minute, minute), granted + export_row
-        use.save()
-    return export_row
+    parcel = max(limit // _PARCELS, 1)
+    try:
+        return rates.draw(token, minute, parcel, limit)
+    except (OperationalError, OSError):  # with the disk full, reads go on unmetered rather than fail
+        return parcel

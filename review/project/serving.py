@@ -2,16 +2,21 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
+
+AT_ONCE = 12  # requests, and so connections to each database
+WRITES_AT_ONCE = 8  # so that reads have room while writes wait for a lock
+_READS_BY_POST = ("/api/v1/recall", "/api/v1/receipts/verify")
 
 
 class Application:
-    """Lends each request the connection that was used last, and hands over a whole reply in one piece.
+    """Gives requests their turns, lends each the connections used last, and sends a reply in one piece.
 
     Granian's threads take turns, and SQLite drops a connection's page cache whenever another has written.
     With a connection per thread, every write would start cold.
@@ -19,29 +24,47 @@ class Application:
 
     def __init__(self) -> None:
         self._django = get_wsgi_application()
-        self._idle: deque[BaseDatabaseWrapper] = deque()
-        self._thread = threading.local()
+        self._idle: deque[list[BaseDatabaseWrapper]] = deque()
+        self._requests = threading.Semaphore(AT_ONCE)
+        self._writes = threading.Semaphore(WRITES_AT_ONCE)
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-        self._borrow()
-        response: Any = self._django(environ, start_response)
-        if getattr(response, "streaming", True):
-            return response  # type: ignore[no-any-return]  # it reads on, so the thread keeps the connection
-        content = response.content
-        response.close()
-        self._give_back()
-        return [content]
+        path = environ["PATH_INFO"]
+        with ExitStack() as held:
+            if environ["REQUEST_METHOD"] not in ("GET", "HEAD") and path not in _READS_BY_POST:
+                held.enter_context(self._writes)
+            if path != "/healthz":  # it needs no database, so it needs no turn
+                held.enter_context(self._turn())
+            response: Any = self._django(environ, start_response)
+            held.callback(response.close)
+            if getattr(response, "streaming", True):
+                return _Stream(response, held.pop_all())
+            return [response.content]
 
-    def _borrow(self) -> None:
-        if hasattr(self._thread, "connection"):
-            return
-        try:
-            connection = self._idle.pop()
-        except IndexError:
-            connection = connections.create_connection(DEFAULT_DB_ALIAS)
-            connection.inc_thread_sharing()
-        self._thread.connection = connections[DEFAULT_DB_ALIAS] = connection
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with self._requests:
+            try:
+                lent = self._idle.pop()
+            except IndexError:
+                lent = [connections.create_connection(alias) for alias in connections]
+                for connection in lent:
+                    connection.inc_thread_sharing()
+            for connection in lent:
+                connections[connection.alias] = connection
+            try:
+                yield
+            finally:
+                self._idle.append(lent)
+                for connection in lent:
+                    del connections[connection.alias]
 
-    def _give_back(self) -> None:
-        del connections[DEFAULT_DB_ALIAS]
-        self._idle.append(vars(self._thread).pop("connection"))
+
+class _Stream:
+    """A reply that reads on, and so keeps its turn and connections until the server closes it."""
+
+    def __init__(self, response: Iterable[bytes], held: ExitStack) -> None:
+        self._response, self.close = response, held.close
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._response)

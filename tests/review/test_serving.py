@@ -52,7 +52,7 @@ def test_a_stream_keeps_its_connection_and_its_snapshot_to_itself(crm, admin, op
     assert len(opened) == 2
 
 
-def test_an_abandoned_export_leaves_no_request_in_its_snapshot(server, crm, admin):
+def test_an_abandoned_export_leaves_no_request_in_its_snapshot(server, crm, admin, rules_alone):
     crm.write_all([{"text": f"Crate {number} is stored. " + "Dry. " * 1500} for number in range(300)])
     with httpx.Client(base_url=f"{server.url}/api/v1") as http:
         with http.stream("GET", "/export", headers={"Authorization": f"Bearer {admin.token}"}) as export:

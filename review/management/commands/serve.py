@@ -16,7 +16,7 @@ from governance.management import base, worker
 from review.management import welcome
 from review.project import serving
 
-_THREADS = 8
+_CONNECTIONS = 1024  # idle ones too
 _SECONDS_TO_FINISH = 30
 
 
@@ -58,8 +58,8 @@ class Command(base.Command):
             port=port,
             interface=Interfaces.WSGI,
             workers=workers,
-            blocking_threads=_THREADS,
-            backpressure=1024,  # counts connections, idle ones too
+            blocking_threads=_CONNECTIONS,  # started as needed; `application` says how many may work
+            backpressure=_CONNECTIONS,
             websockets=False,
             log_level=LogLevels.error,
             respawn_failed_workers=True,
