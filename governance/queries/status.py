@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Count, Q, Sum
 
 from governance import clock
 from governance.models import (
+    KEYRING,
     Erasure,
     ErasureStatus,
     Installation,
@@ -22,7 +24,7 @@ from governance.models import (
 )
 from governance.queries import access, ledger
 from governance.queries.actors import OVERSEERS, Actor
-from governance.storage import keyring
+from governance.storage import keyring, space
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,10 @@ class Metric:
 
 def require_storage() -> None:
     Installation.objects.get()
+    space.require(DEFAULT_DB_ALIAS)
     with keyring.reachable():
         Keyring.objects.get()
+        space.require(KEYRING)
 
 
 def visible_counts(*, actor: Actor, scope: str | None) -> dict[str, Any]:

@@ -39,6 +39,10 @@ def write_many(admin):
     return admin.post("/memories/batch", writes=[{"text": "Team", "key": f"plan/{n}"} for n in range(80)])
 
 
+def probes(installation, admin):
+    return [admin.http.get(f"{installation.url}/{path}").status_code for path in ("healthz", "readyz")]
+
+
 def assert_unavailable(reply, *codes):
     assert (reply.status_code, reply.json()["code"] in codes) == (503, True), reply.text
     assert reply.json()["detail"].partition("cannot be used: ")[2]
@@ -73,6 +77,7 @@ def test_a_full_disk(new_installation):
         assert_unavailable(admin.post("/erasures", subject="Ida Lund"), "storage_unavailable")
     assert_unavailable(write_many(admin), "keyring_unavailable")
     assert read_at_once(admin) == {200}
+    assert probes(installation, admin) == [200, 503]
     limit_files(installation, resource.RLIM_INFINITY)
     assert_recovered(installation, admin)
 
@@ -87,6 +92,7 @@ def test_a_full_disk_under_postgresql(new_installation, variable, code):
         installation = new_installation(**{variable: cramped.new_database()})
         admin = serving(installation)
         with disks.filled(disk):
+            assert probes(installation, admin) == [200, 503]
             reply = write_many(admin)
             assert_unavailable(reply, code)
             assert "No space left on device" in reply.json()["detail"]
@@ -125,8 +131,7 @@ def test_postgresql_crashes_and_returns(new_installation, postgres, variable, co
         assert_unavailable(write_many(admin), code)
         assert_unavailable(admin.get("/memories"), code)
         assert_unavailable(admin.post("/erasures", subject="Ida Lund"), code)
-        probes = [admin.http.get(f"{installation.url}/{path}").status_code for path in ("healthz", "readyz")]
-        assert probes == [200, 503]
+        assert probes(installation, admin) == [200, 503]
         for path in ("api/v1/sources/quarrie", "password/MQ/quarrie/", "memories/?q=quarrie"):
             admin.http.get(f"{installation.url}/{path}")
         admin.http.get(installation.url, headers={"Host": "quarrie"})
