@@ -14,7 +14,7 @@ from ninja.security import HttpBearer
 from pydantic import AfterValidator, Field
 
 from governance import inputs, limits
-from governance.actions import throttle
+from governance.actions import clock_steps, throttle
 from governance.errors import Invalid, Malformed, NotFound
 from governance.queries import actors, paging
 from governance.queries.actors import Actor
@@ -28,6 +28,7 @@ class Request(HttpRequest):
 
 class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Actor:
+        clock_steps.settle()
         actor = actors.for_token(token)
         throttle.count_request(actor=actor)
         return actor

@@ -11,7 +11,15 @@ from governance.queries import unseal
 from governance.storage import sql
 
 _MEMORIES = Memory._meta.db_table
-_WITHIN = f"source_id = %s AND provenance = '{Provenance.OBSERVED}' AND stored_at > %s AND stored_at < %s"
+_OWN = f"source_id = %s AND provenance = '{Provenance.OBSERVED}'"
+_LAST = f"SELECT id FROM {_MEMORIES} WHERE {_OWN} AND stored_at {{}} %s ORDER BY stored_at DESC LIMIT 16"
+# A clock that was set back passes the times of old writes again. Their ids tell them from recent ones:
+# they are lower than that of some write which lies well outside the span, on either side.
+_OUTSIDE = (
+    f"SELECT coalesce(max(id), 0) FROM (SELECT id FROM ({_LAST.format('>=')}) AS later "
+    f"UNION ALL SELECT id FROM ({_LAST.format('<=')}) AS earlier) AS outside"
+)
+_WITHIN = f"{_OWN} AND stored_at > %s AND stored_at < %s AND +id > ({_OUTSIDE})"
 _OPENED = 2000  # a batch, however many busy scopes it names
 _HOLDS_READ = 2000
 # Another host's clock may run this far ahead. Later writes are from before the clock was set back.
@@ -32,7 +40,8 @@ class Hold(NamedTuple):
 
 
 def _within(source: Source, now: datetime, span: timedelta) -> list[object]:
-    return [source.id, sql.timestamp(now - span), sql.timestamp(now + _CLOCK_SKEW)]
+    start, end, before = map(sql.timestamp, (now - span, now + _CLOCK_SKEW, now - span - _CLOCK_SKEW))
+    return [source.id, start, end, source.id, end, source.id, before]
 
 
 def count_within(source: Source, now: datetime, span: timedelta, at_most: int) -> int:

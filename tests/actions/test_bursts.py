@@ -205,6 +205,17 @@ def test_a_clock_set_back_holds_nothing(world, now, limit):
     assert why(send(agent, orders(1, first=5000))) == []
 
 
+@pytest.mark.parametrize("limit", [None, 30])
+def test_writes_from_before_a_clock_was_set_back_are_not_counted_again(world, now, limit):
+    """Twenty a minute are within either limit, and twice that is not."""
+    agent = world.client("assistant", burst_limit=limit)
+    for turn, minute in enumerate([0, 58, 60, 0, 58, 60.5]):
+        with clock.at(now + timedelta(minutes=minute)):
+            assert why(send(agent, orders(20, first=1000 * turn))) == [], turn
+    with clock.at(now + timedelta(minutes=60.5)):
+        assert len(why(send(agent, orders(20, first=9000)))) == 10
+
+
 def test_a_number_counts_across_scopes_and_a_source_can_stay_automatic(world, agent):
     world.set_policy(burst_limit=3)
     writes = [each for user in range(5) for each in varied(1, f"user-{user}")]
