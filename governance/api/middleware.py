@@ -5,9 +5,10 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.urls import Resolver404, resolve
 
-from governance import limits
+from governance.actions import clock_steps
+from governance.api import bodies
 from governance.api.problems import respond
-from governance.errors import NotFound, Problem, TooLarge
+from governance.errors import NotFound, Problem
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -16,18 +17,14 @@ class _NotAllowed(Problem):
     status, code = 405, "method_not_allowed"
 
 
-class _LengthRequired(Problem):
-    status, code = 411, "length_required"
-
-
 def serve_api(console: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         if not request.path_info.startswith(("/api/", "/healthz", "/readyz")):
-            return console(request)
+            return _page(console, request)
         response = _answer(request)
         response["Cache-Control"] = "no-store"
         response["X-Content-Type-Options"] = "nosniff"
-        if request.META.get("CONTENT_LENGTH", "0") not in ("", "0") and not request._read_started:  # type: ignore[attr-defined]
+        if bodies.is_left_unread(request):
             response["Connection"] = "close"  # the server may drop it, and the client must not reuse it
         if not response.streaming:
             response["Content-Length"] = len(response.content)
@@ -36,12 +33,20 @@ def serve_api(console: View) -> View:
     return middleware
 
 
+def _page(console: View, request: HttpRequest) -> HttpResponse:
+    try:
+        bodies.read_form(request)
+    except Problem as problem:
+        return respond(problem)
+    clock_steps.settle()
+    return console(request)
+
+
 def _answer(request: HttpRequest) -> HttpResponse:
-    length = request.META.get("CONTENT_LENGTH") or ""
-    if not length and "HTTP_TRANSFER_ENCODING" in request.META:
-        return respond(_LengthRequired("Send the body with a Content-Length."))
-    if length.isdigit() and int(length) > limits.REQUEST:
-        return respond(TooLarge(f"The request is larger than the limit of {limits.REQUEST} bytes."))
+    try:
+        bodies.expect_json(request)
+    except Problem as problem:
+        return respond(problem)
     try:
         match = resolve(request.path_info, "governance.api.urls")
     except Resolver404:

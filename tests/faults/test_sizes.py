@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import resource
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -111,3 +112,19 @@ def test_a_huge_body_is_refused_unread(capped):
     connection.request("POST", "/api/v1/memories", b"{", headers)
     assert connection.getresponse().status == 413
     connection.close()
+
+
+@pytest.mark.parametrize("protocol", ["--http1.1", "--http2-prior-knowledge"])
+def test_an_endless_body_is_refused_at_the_limit(capped, protocol):
+    installation, admin = capped
+    command = ["curl", "-s", "--noproxy", "*", protocol, "-X", "POST", "-T", "-", "-H", "Expect:"]
+    command += ["-w", "\n%{size_upload}", "-H", f"Authorization: Bearer {admin.token}"]
+    with Path("/dev/zero").open("rb") as endless:
+        done = subprocess.run(
+            [*command, f"{installation.url}/api/v1/memories"], stdin=endless, capture_output=True, timeout=120
+        )
+    reply, _, sent = done.stdout.rpartition(b"\n")
+    assert limits.REQUEST < int(sent) < 4 * limits.REQUEST
+    # The server hangs up on the rest, and a client that is still sending may miss the reply.
+    assert str(limits.REQUEST).encode() in reply or done.returncode in (55, 56, 92)
+    assert admin.get("/me").status_code == 200
