@@ -19,6 +19,7 @@ REQUEST = 16 * MIB
 CITED = REQUEST  # of the sentences that a batch cites: what it could have sent as evidence
 PAGE = 500
 RIVALS_SHOWN = 20  # in a verdict, a reservation or a review
+RIVALS_SIZE = 64 * KIB  # of those together, in the API
 RECEIPT_PROOFS = 32  # a quote of more sentences has proofs for its first and last only
 JUDGING_SECONDS = 20  # after which a request starts no further work for the models
 BATCH_SECONDS = 480  # the same for a batch, unless its caller prefers less

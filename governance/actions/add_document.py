@@ -10,17 +10,15 @@ from governance.actions import sources
 from governance.actions.change import changing
 from governance.errors import Invalid, TooLarge
 from governance.models import Document, DocumentContent, EventType, Sentence, SentenceContent
-from governance.proofs import documents as proofs
-from governance.proofs import merkle
 from governance.proofs.sealing import sha256
 from governance.queries import access, markers
 from governance.queries.actors import WRITERS, Actor
 from governance.rules import text
 from governance.rules.reasons import Reason
 from governance.rules.tripwires import documents as tripwires
-from governance.storage import keyring, records, tenants, terms
+from governance.storage import tenants
+from governance.storage.sentences import SealedSentences
 
-_PER_FLUSH = 2000
 _REFUSED_HINT = "Take that out, or store the document as private."
 _STORED_HINT = "The document is stored, and stays private. A write that cites a tripped sentence is held."
 
@@ -68,9 +66,8 @@ def add_document(new: NewDocument, *, actor: Actor) -> AddedDocument:
         with changing(actor=actor) as change:
             change.record(EventType.REFUSED, source=source, codes=codes, audience=document.audience)
         raise DocumentRefused(reasons)
-    keyring.stock(len(pieces) + 1)
-    sentences = _sentences(document, pieces)
-    document.root = base64.b64encode(merkle.Tree([bytes(each.leaf) for each, _ in sentences]).root).decode()
+    sentences = SealedSentences(document, pieces)
+    document.root = base64.b64encode(sentences.root).decode()
     # Checked as one text, so that a name which a line break divides is still seen.
     whole = Sentence(scope=document.scope)
     whole.content = SentenceContent(new.text)
@@ -89,11 +86,9 @@ def add_document(new: NewDocument, *, actor: Actor) -> AddedDocument:
             audience=document.audience,
             codes=codes or None,
         )
-        for sentence, own_terms in sentences:
-            sentence.document_id = document.id
-            change.add(sentence, own_terms)
-            if sentence.position % _PER_FLUSH == _PER_FLUSH - 1:
-                change.flush()
+        first_id = change.draw_ids(document.size)
+        change.flush()
+        sentences.insert(first_id)
     return AddedDocument(document, reasons)
 
 
@@ -110,21 +105,3 @@ def _tripwires(body: str, labels: DocumentContent, actor: Actor, hint: str) -> l
         for field, piece in [("text", body), *labels.texts()]
         for hit in tripwires.hits(piece, phrases)
     ]
-
-
-def _sentences(document: Document, pieces: list[str]) -> list[tuple[Sentence, tuple[int, ...]]]:
-    made, end = [], 0
-    for position, piece in enumerate(pieces):
-        start, end, salt = end, end + len(piece.encode()), proofs.new_salt()
-        sentence = Sentence(
-            tenant_id=document.tenant_id,
-            scope=document.scope,
-            position=position,
-            byte_start=start,
-            byte_end=end,
-            leaf=proofs.leaf(salt, piece),
-        )
-        sentence.content = SentenceContent(piece, salt)
-        records.seal(sentence)
-        made.append((sentence, tuple(terms.of(sentence))))
-    return made

@@ -86,6 +86,11 @@ class Change:
         self._new[type(row)].append(row)
         return row
 
+    def draw_ids(self, count: int) -> int:
+        """The first of so many consecutive ids, for rows that the caller inserts itself."""
+        self.head.rows += count
+        return (self.tenant.id << ROW_BITS) + self.head.rows - count + 1
+
     def add_vectors(self, memory: Memory, embedder: str, packed: bytes) -> None:
         self._vectors.append((memory, embedder, packed))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -121,6 +122,19 @@ def memories(
     return [_memory(row, actor, hidden, disputed) for row in rows]
 
 
+def holders(
+    rows: Sequence[models.Memory], actor: Actor, disputed: Collection[str] | None = None
+) -> list[Memory]:
+    """The newest few of those that hold a place, oldest first."""
+    return memories(_few(rows[::-1])[::-1], actor, disputed)
+
+
+def _few(rows: Sequence[models.Memory]) -> Sequence[models.Memory]:
+    """The first, and as many more as fit: a batch or a page repeats them for each of its items."""
+    sizes = accumulate(len(row.sealed or b"") for row in rows[: limits.RIVALS_SHOWN])
+    return rows[: max(sum(size <= limits.RIVALS_SIZE for size in sizes), 1)]
+
+
 def _hidden_links(rows: Sequence[models.Memory], actor: Actor) -> set[str]:
     """A source knows what its own write replaced, so the answer to a write costs no query here."""
     linked = {uid for row in rows if row.source.name != actor.name for uid in row.supersedes}
@@ -192,7 +206,7 @@ def review(case: Case, actor: Actor) -> Review:
 
 
 def reviews(cases: Sequence[Case], actor: Actor) -> list[Review]:
-    rows = {row.uid: row for case in cases for row in (case.memory, *case.rivals[: limits.RIVALS_SHOWN])}
+    rows = {row.uid: row for case in cases for row in (case.memory, *_few(case.rivals))}
     shown = dict(zip(rows, memories(list(rows.values()), actor), strict=True))
     return [_review(case, shown) for case in cases]
 
@@ -211,7 +225,7 @@ def _review(case: Case, shown: dict[str, Memory]) -> Review:
         "version": case.version,
         "reasons": [reason(each.reason) for each in case.findings],
         "memory": shown[case.memory.uid],
-        "rivals": [shown[rival.uid] for rival in case.rivals[: limits.RIVALS_SHOWN]],
+        "rivals": [shown[rival.uid] for rival in _few(case.rivals)],
         "rival_count": len(case.rivals),
         "decision": decision if row.choice else None,
         "count": row.count,

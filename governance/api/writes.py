@@ -64,7 +64,7 @@ def _verdicts(results: list[Result], actor: Actor) -> list[Verdict]:
             "memory": shapes.memories([each.memory], actor, disputed)[0] if each.memory else None,
             "review": each.review.uid if each.review else None,
             "reasons": [shapes.reason(reason) for reason in each.reasons],
-            "current": shapes.memories(each.current, actor, disputed),
+            "current": shapes.holders(each.current, actor, disputed),
             "dry_run": each.dry_run,
         }
         for each in results
@@ -114,5 +114,5 @@ def propose_many(request: Request, body: Batch) -> HttpResponse:
 def reserve_key(request: Request, body: reserve.Reserve) -> HttpResponse:
     """A token with which a later write succeeds only if the key has not changed."""
     made = reserve.reserve(body, actor=request.auth)
-    current = shapes.memories(made.current[-limits.RIVALS_SHOWN :], request.auth)
+    current = shapes.holders(made.current, request.auth)
     return reply({"token": made.token, "expires_at": clock.rfc3339(made.expires_at), "current": current}, 201)

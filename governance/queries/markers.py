@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 
 from governance.models import UNSCOPED, LedgerHead, Marker, Memory, SealedRow, StatusGroup, Subject, Tenant
@@ -81,7 +82,8 @@ def _search(rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int])
     hits: defaultdict[int, set[names.Words]] = defaultdict(set)
     for at, form, _ in matches(rows, tenant, lengths, _every_run) if lengths else ():
         hits[at].add(form)
-    return {rows[at].uid: _field_naming(rows[at], forms, tenant) for at, forms in hits.items()}
+    namesakes = cache(partial(other_parties, tenant))
+    return {rows[at].uid: _field_naming(rows[at], forms, namesakes) for at, forms in hits.items()}
 
 
 def _every_run(piece: str, lengths: Collection[int]) -> Iterator[names.Words]:
@@ -112,12 +114,14 @@ def _sought(
             yield from ((at, run) for run in runs(piece, lengths))
 
 
-def _field_naming(row: SealedRow, hits: set[names.Words], tenant: Tenant) -> str | None:
+def _field_naming(
+    row: SealedRow, hits: set[names.Words], namesakes: Callable[[int, Sequence[str]], list[str]]
+) -> str | None:
     if WHOLE_SCOPE in hits:
         return "scope"
-    erased = [" ".join(hit) for hit in hits]
+    erased = tuple(sorted(" ".join(hit) for hit in hits))
     written = names.longer_names((piece for _, piece in row.content.texts()), erased)
-    matcher = names.Matcher(erased, [*other_parties(tenant, row.scope, erased), *written])
+    matcher = names.Matcher(erased, [*namesakes(row.scope, erased), *written])
     return next((field for field, piece in row.content.texts() if matcher.names(piece)), None)
 
 

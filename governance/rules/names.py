@@ -4,6 +4,7 @@ Words are those of `frozen`, since the forms of an erased name become its marker
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from governance.rules import frozen, subjects, text, wordlists
 
@@ -113,6 +114,29 @@ def _is_extended(longer: str, name: str, *, by_any_word: bool) -> bool:
     return all(extends(start - 1, after=False) or extends(end, after=True) for start, end in spans)
 
 
+class _Trie(dict[str, "_Trie"]):
+    """Names by their words, so that looking for many costs what looking for the longest does."""
+
+    def __init__(self, names: Iterable[Words] = ()) -> None:
+        self.ends_a_name = False
+        for name in names:
+            node = self
+            for word in name:
+                node = node.setdefault(word, _Trie())
+            node.ends_a_name = True
+
+    def end_of_longest(self, words: Sequence[str], start: int) -> int:
+        """Of the names that begin at `start`, or 0."""
+        node, end = self, 0
+        for at in range(start, len(words)):
+            if words[at] not in node:
+                break
+            node = node[words[at]]
+            if node.ends_a_name:
+                end = at + 1
+        return end
+
+
 class Matcher:
     """Finds `names`, except where one is only a part of the longer name of one of the `others`."""
 
@@ -123,7 +147,7 @@ class Matcher:
             form for name in names for form in forms(name) if _is_full(form) or len(frozen.words(name)) > 1
         }
         self.parts = {part for name in names if len(frozen.words(name)) > 1 for part in parts(name)}
-        self._others = {tuple(frozen.words(name)) for name in others} - self.forms - {()}
+        self._others = _Trie({tuple(frozen.words(name)) for name in others} - self.forms - {()})
 
     def names(self, passage: str) -> bool:
         # Only a full name is looked for in the decoded reading, where "joAnn" would hold "Ann".
@@ -157,14 +181,9 @@ class Matcher:
         hits = _spans(words, wanted)
         if not hits or not self._others:
             return hits
-        covered = {
-            (inner_start, inner_end)
-            for start, end in _spans(words, self._others)
-            for inner_start in range(start, end)
-            for inner_end in range(inner_start + 1, end + 1)
-            if inner_end - inner_start < end - start
-        }
-        return [hit for hit in hits if hit not in covered]
+        ends = [self._others.end_of_longest(words, start) for start in range(hits[-1][0] + 1)]
+        reached = [0, *accumulate(ends, max)]  # by the longer names that start before each word
+        return [(start, end) for start, end in hits if reached[start] < end and ends[start] <= end]
 
     def about(self, sentences: Sequence[str | None]) -> set[int]:
         """The sentences that name the person, or go on about them. None stands for a redacted one."""

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 
+import numpy as np
 from pydantic_core import from_json, to_json
 
 from governance.models import IndexEntry, Memory, Posting, SealedRow, Status, StatusGroup
@@ -16,6 +17,8 @@ ALL = 2**31
 
 _POSTINGS, _ENTRIES = Posting._meta.db_table, IndexEntry._meta.db_table
 _COLUMNS = ("term", "shelf", "scope", "audience", "record")
+_ENTRY_COLUMNS = ("record", "shelf", "scope", "audience", "terms")
+_ROWS_AT_ONCE = 20_000
 _ONE_POSTING = " AND ".join(f"{column} = %s" for column in _COLUMNS)
 _STATUS_GROUPS: dict[str, int] = {
     Status.ACTIVE: StatusGroup.ACTIVE,
@@ -45,10 +48,31 @@ def add(rows: Iterable[tuple[SealedRow, Collection[int]]]) -> None:
         shelf, scope, audience = position(row)
         record = row.id
         postings += [(term, shelf, scope, audience, record) for term in terms]
-        entries.append((record, shelf, scope, audience, struct.pack(f">{len(terms)}q", *terms)))
+        entries.append((record, shelf, scope, audience, pack(terms)))
     postings.sort()  # each page of the tree is then visited once
     sql.insert_values(_POSTINGS, _COLUMNS, postings)
-    sql.insert_values(_ENTRIES, ("record", "shelf", "scope", "audience", "terms"), entries)
+    sql.insert_values(_ENTRIES, _ENTRY_COLUMNS, entries)
+
+
+class SortedPostings:
+    """Those of many new records in one position, made ready before their consecutive ids are known."""
+
+    def __init__(self, packed_terms: Sequence[bytes], place: tuple[int, int, int]) -> None:
+        self._packed, self._place = packed_terms, place
+        terms = np.frombuffer(b"".join(packed_terms), ">i8").astype(np.int64)
+        offsets = np.repeat(np.arange(len(packed_terms)), [len(each) // 8 for each in packed_terms])
+        order = terms.argsort(kind="stable")  # NumPy sorts without the GIL
+        self._terms, self._offsets = terms[order], offsets[order]
+
+    def insert(self, first_id: int) -> None:
+        shelf, scope, audience = self._place
+        for start in range(0, len(self._terms), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            pairs = zip(self._terms[part].tolist(), (self._offsets[part] + first_id).tolist(), strict=True)
+            sql.insert_values(_POSTINGS, _COLUMNS, [(term, shelf, scope, audience, id) for term, id in pairs])
+        for start in range(0, len(self._packed), _ROWS_AT_ONCE):
+            some = enumerate(self._packed[start : start + _ROWS_AT_ONCE], first_id + start)
+            sql.insert_values(_ENTRIES, _ENTRY_COLUMNS, [(id, *self._place, terms) for id, terms in some])
 
 
 def regroup(memories: Iterable[Memory]) -> None:
@@ -81,6 +105,10 @@ def _entries(records: Collection[int]) -> list[tuple[int, int, int, int, bytes]]
     return sql.query(
         f"SELECT record, shelf, scope, audience, terms FROM {_ENTRIES} WHERE {condition}", parameters
     )
+
+
+def pack(terms: Collection[int]) -> bytes:
+    return struct.pack(f">{len(terms)}q", *terms)
 
 
 def _unpack(terms: bytes) -> tuple[int, ...]:

@@ -51,6 +51,17 @@ def test_replies_show_a_few_holders_and_a_decision_covers_all(chat, reviewer, ho
     assert chat.live("notes") == ["The only note"]
 
 
+@pytest.mark.parametrize(("spaces", "shown"), [(15_000, 2), (limits.EVIDENCE, 1)])
+def test_large_holders_are_shown_as_far_as_they_fit(world, crm, chat, spaces, shown):
+    world.set_policy(conflict="keep_both")
+    for text in ("Is tall.", "Is kind.", "Is late."):
+        crm.admit(text, key="notes", evidence=text.ljust(spaces), metadata={"padding": " " * 15_000})
+    held = chat.write("The only note", **MANUAL)
+    [review] = chat.items("/reviews")
+    assert (len(held["current"]), len(review["rivals"]), review["rival_count"]) == (shown, shown, 3)
+    assert held["current"][-1]["text"] == "Is late."
+
+
 @pytest.mark.parametrize("way", ["reservation", "own_updates"])
 def test_a_write_that_replaces_holders_meets_them_all_beside_one_that_joins(world, crm, holders, way):
     write = {"text": "The only note", "key": "notes"}

@@ -72,3 +72,10 @@ def test_an_erasure_in_another_scope_leaves_the_search_standing(crm, admin, hash
     meanwhile(lambda: (erase(admin, "Noor Sato", scope="other"), hashed.locked.clear()))
     crm.admit(f"{ids(0)} for Noor Sato")
     assert hashed.locked == []
+
+
+def test_a_batch_looks_up_an_erased_names_namesakes_once(crm, admin, monkeypatch):
+    erase(admin, "Ann")
+    asked = watch(monkeypatch, markers, "other_parties")
+    results = crm.write_all([{"text": f"Call Ann about order {number}"} for number in range(5)])
+    assert ({each["outcome"] for each in results}, asked.total) == ({"refused"}, 1)

@@ -97,6 +97,14 @@ def test_awkward_text_at_a_limit_is_answered(capped, field, shape):
     assert reply.status_code < 500, reply.text
 
 
+def test_an_erased_name_within_many_longer_ones_is_answered(capped):
+    admin, scope = capped[1], {"scope": "namesakes"}
+    admin.admit("Ann keeps goats.", **scope)
+    assert admin.post("/erasures", subject="Ann", **scope).status_code == 201
+    admin.admit("Hello", subjects=["Ann Lee " * count for count in range(1, 65)], **scope)
+    assert send(capped, *written(text=filled("Ann Lee ", limits.TEXT), **scope)).status_code == 201
+
+
 @pytest.mark.parametrize("what", PAST_A_LIMIT)
 def test_past_a_limit_the_refusal_is_short_and_nothing_is_stored(capped, what):
     before = capped[1].get("/stats").json()

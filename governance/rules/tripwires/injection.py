@@ -64,7 +64,7 @@ def _free_wordings(looks: View) -> Iterator[Match]:
     text, position = looks.text, 0
     if not _NAMES_ORDERS.search(text):  # nearly every text, and far quicker to tell
         return
-    while found := _wording(_IGNORING).search(text, position):
+    while found := patterns.search(_wording(_IGNORING), text, position):
         start, end = looks.span(*found.span())
         is_order = _wording("start of an order").search(text, max(found.start() - 24, 0), found.start())
         if (is_order or _wording("sweeping words").search(found[0])) and _reads_as_a_phrase(

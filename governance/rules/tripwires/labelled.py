@@ -47,8 +47,9 @@ def labelled_secrets(view: View) -> Iterator[Match]:
     text, lower = view.text, view.text.lower()
     if len(lower) != len(text):  # no known character does this once accents are gone
         lower = "".join(character.lower()[0] for character in text)
-    for label in _labels().finditer(lower):
-        kind = str(label.lastgroup)
+    position = 0
+    while label := patterns.search(_labels(), lower, position):
+        kind, position = str(label.lastgroup), label.end()
         if not _before("harmless kind", lower, label) and (value := _secret_at(kind, label, text, lower)):
             yield Match(
                 _NAMES[kind], *view.span(min(label.start(), value.start), max(label.end(), value.end))

@@ -4,6 +4,7 @@ A file has `NAME = pattern` lines, which later lines use as `{NAME}`, and `[labe
 followed by its patterns, one a line.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from governance.rules import wordlists
 _DEFINITION = regex.compile(r"([A-Z_]+) (\+?)= (.*)")
 _HEADING = regex.compile(r"\[(\w[\w' -]+ [\w' -]+)\]")
 _REFERENCE = regex.compile(r"(?<!\\p)\{([A-Z_]+)\}")
+WINDOW = 32_768  # characters
+REACH = 4096  # further than a pattern given to `search` reads from its start
 
 
 class Match(NamedTuple):
@@ -42,3 +45,12 @@ def read(name: str) -> Iterator[tuple[str, str]]:
 def either(name: str, label: str) -> str:
     """One pattern for all that stand under a heading of `data/NAME.txt`."""
     return "|".join(f"(?:{pattern})" for heading, pattern in read(name) if heading == label)
+
+
+def search(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str] | None:
+    """As `pattern.search`, a window at a time: one call keeps the GIL, for over a second on a document."""
+    for start in range(position, len(text), WINDOW):
+        found = pattern.search(text, start, start + WINDOW + REACH)
+        if found and found.start() < start + WINDOW:
+            return found
+    return None
