@@ -22,6 +22,7 @@ from governance.models import (
     Review,
     SealedRow,
     Source,
+    Status,
     Tally,
     Tenant,
     TenantRow,
@@ -62,6 +63,7 @@ class Change:
         self.actor = actor
         self.tenant = actor.tenant
         self.now = clock.now()
+        self.checked: set[str] = set()  # the memories that `Activation.check` has seen
         self._size_at_start = self.head.size
         self._clear()
 
@@ -140,6 +142,8 @@ class Change:
         **data: Any,
     ) -> Event:
         """Append an event. `data` goes into the ledger for good: ids, codes and numbers, never user text."""
+        if new_status == Status.ACTIVE and memory and memory.uid not in self.checked:
+            raise RuntimeError("No memory becomes active without the activation check.")
         source = source or (memory.source if memory else None)
         entry = {
             "v": LEAF_VERSION,

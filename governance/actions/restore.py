@@ -1,17 +1,16 @@
 """Bringing a removed memory back. If its place is taken, a person decides."""
 
 from governance import judges
-from governance.actions.activation import REJECTED_BEFORE, Activation, hold_or_flag, key_conflict
+from governance.actions.activation import Activation
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
 from governance.actions.memory_guards import require_keeper, require_status, screened_note
-from governance.actions.reviews.open import open_review, require_room
+from governance.actions.reviews.open import require_room
 from governance.errors import Conflict, Forbidden
-from governance.models import EventType, Memory, Note, Role, Status, TrustLedger
+from governance.models import Memory, Role, Status, TrustLedger
 from governance.queries import memories, rollbacks
 from governance.queries.actors import Actor
 from governance.queries.neighbours import Lookups
-from governance.rules.reasons import Reason, codes_of
 
 
 def restore(uid: str, reason: str = "", *, actor: Actor, scope: str | None = None) -> Memory:
@@ -22,14 +21,13 @@ def restore(uid: str, reason: str = "", *, actor: Actor, scope: str | None = Non
         _require_restorable(change, memory)
         lookups = Lookups(memory)
         activation = Activation.of(change, comparison, [lookups])
-        if twins := activation.neighbours.duplicates(lookups):
-            raise Conflict(f"The same text is active as memory {twins[0].uid}.", code="duplicate")
-        reasons = [key_conflict(holder) for holder in activation.neighbours.holders(lookups)]
-        reasons += [REJECTED_BEFORE] if activation.neighbours.rejected(lookups) else []
-        if reasons := hold_or_flag(change, memory, reasons, activation.contradictions(lookups)):
+        found = activation.check(lookups)
+        if found.twins:
+            raise Conflict(f"The same text is active as memory {found.twins[0].uid}.", code="duplicate")
+        if activation.reasons_to_wait(memory, found):
             limit = actor.policy.for_source(memory.source.name).open_review_limit
             require_room(TrustLedger.objects.get(source=memory.source).open_reviews, limit)
-        reinstate(change, memory, reasons, screened_note(change, reason, memory, scope))
+        activation.bring_back(memory, found, screened_note(change, reason, memory, scope))
         return memory
 
     return comparison.run(work)
@@ -51,15 +49,3 @@ def _require_no_overruling(memory: Memory, actor: Actor) -> None:
         raise Forbidden("A writer restores only what it removed itself.", code="removed_by_another")
     if rollbacks.covered([memory], actor.tenant):
         raise Forbidden("An admin has rolled back the writes of that time.", code="rolled_back")
-
-
-def reinstate(change: Change, memory: Memory, against: list[Reason], note: Note | None) -> None:
-    memory.removed_by = memory.superseded_by = ""
-    if against:
-        memory.admitted = False
-        review = open_review(change, memory, against)
-        change.move(
-            memory, Status.PENDING, EventType.RESTORED, review=review, note=note, codes=codes_of(against)
-        )
-    else:
-        change.move(memory, Status.ACTIVE, EventType.RESTORED, note=note)

@@ -1,19 +1,19 @@
-"""Withdrawing all that a source wrote since a moment, and bringing back what it displaced."""
+"""Taking back all that a source did to memories since a moment: its writes, removals, restores and votes."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from governance import clock, judges
-from governance.actions import restore
-from governance.actions.activation import Activation, hold_or_flag, key_conflict
+from governance.actions import sources as source_actions
+from governance.actions.activation import Activation
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
-from governance.actions.reviews.open import withdraw_reviews
-from governance.models import Event, EventType, Memory, Note, Provenance, Status
+from governance.actions.reviews.open import reopen_review, withdraw_reviews
+from governance.models import EventType, Memory, Note, Provenance, Source, Status
 from governance.queries import paging, rollbacks, sources, unseal
 from governance.queries.actors import ADMINS, Actor
 from governance.queries.neighbours import Lookups
-from governance.storage import terms
+from governance.rules import decay
 
 _CHUNK = 1000
 
@@ -24,14 +24,23 @@ class Rollback:
 
     withdrawn: list[str] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
-    held: list[str] = field(default_factory=list)  # displaced, but a rival has become active since
+    held: list[str] = field(default_factory=list)  # would return, but a person must decide
+    reverted: list[str] = field(default_factory=list)  # lost the source's votes and pins, or archived again
 
 
 def roll_back(
-    name: str, since: datetime, reason: str = "", *, actor: Actor, dry_run: bool = False
+    name: str,
+    since: datetime,
+    reason: str = "",
+    *,
+    actor: Actor,
+    dry_run: bool = False,
+    suspend: bool = False,
 ) -> Rollback:
     source = sources.find(name, actor=actor)
     actor.require(ADMINS, "roll back a source")
+    if suspend and not dry_run:  # first, so that no write slips in behind
+        source_actions.suspend(name, reason=reason, actor=actor)
     window = Memory.objects.filter(source=source, provenance__in=Provenance.values, stored_at__gte=since)
     comparison = Comparison(judges.models(urgent=False), actor, seconds=None)
 
@@ -50,7 +59,9 @@ def roll_back(
                 done.withdrawn.append(memory.uid)
             change.flush()
         change.flush()
-        _bring_back(change, comparison, displaced, note, done)
+        removed = _undo_moves(change, source, since, note, done)
+        _bring_back(change, comparison, displaced + removed, note, done)
+        _undo_feedback(change, source, since, note, done)
         if dry_run:
             change.abandon()
         return done
@@ -99,29 +110,67 @@ def _superseded(uids: set[str], change: Change) -> list[Memory]:
     return unseal.memories(sorted(paging.where(rows, "uid", uids), key=lambda memory: memory.id))
 
 
-def _bring_back(
-    change: Change, comparison: Comparison, displaced: list[Memory], note: Note | None, done: Rollback
-) -> None:
-    living = [memory for memory in displaced if not memory.expires_at or memory.expires_at > change.now]
-    lookups = [Lookups(memory) for memory in sorted(living, key=lambda memory: -memory.id)]
-    activation, left_at = Activation.of(change, comparison, lookups), _superseded_at(displaced)
-    neighbours, returned = activation.neighbours, dict[str, Memory]()
-    for each in lookups:
-        memory = each.memory
-        if neighbours.duplicates(each):
+def _undo_moves(
+    change: Change, source: Source, since: datetime, note: Note | None, done: Rollback
+) -> list[Memory]:
+    """Put back what it deleted, archived or restored, but for those that were active, which are returned."""
+    moved, was_active = list(rollbacks.moved_by(source, since)), []
+    covered = rollbacks.covered([memory for memory, _ in moved], change.tenant)
+    for memory, first in moved:
+        before = first.old_status
+        if before in (Status.DELETED, Status.ARCHIVED):
+            in_use = memory.status in (Status.ACTIVE, Status.PENDING)
+            review = withdraw_reviews(change, [memory]).get(memory.id)
+            memory.admitted |= first.type == EventType.RESTORED  # a restore that was held had cleared it
+            memory.removed_by = change.actor.name
+            change.move(memory, before, EventType.REVERTED, review=review, note=note, rollback=True)
+            (done.withdrawn if in_use else done.reverted).append(memory.uid)
+        elif memory.uid in covered or _has_lapsed(memory, change):
             continue
-        # Two that return stand side by side only if they did before.
-        fellows = {uid for uid, other in returned.items() if other.stored_at <= left_at[memory.id]}
-        against = [key_conflict(other) for other in neighbours.holders(each) if other.uid not in fellows]
-        found = activation.new_contradictions(each, but=fellows, newly=returned)
-        against = hold_or_flag(change, memory, against, found)
-        restore.reinstate(change, memory, against, note)
-        (done.held if against else done.restored).append(memory.uid)
-        if not against:
-            returned[memory.uid] = memory
-            activation.remember(memory, terms.of(memory))
+        elif before == Status.PENDING and first.review:
+            review = reopen_review(change, first.review)
+            change.move(memory, before, EventType.REVERTED, review=review, note=note, rollback=True)
+            done.held.append(memory.uid)
+        elif memory.status != Status.PENDING:  # else it has been restored, and waits in the queue
+            was_active.append(memory)
+    change.flush()
+    return was_active
 
 
-def _superseded_at(memories: list[Memory]) -> dict[int | None, datetime]:
-    moves = Event.objects.filter(new_status=Status.SUPERSEDED).only("memory", "at").order_by("id")
-    return {move.memory_id: move.at for move in paging.where(moves, "memory", [each.id for each in memories])}
+def _bring_back(
+    change: Change, comparison: Comparison, memories: list[Memory], note: Note | None, done: Rollback
+) -> None:
+    living = [memory for memory in memories if not _has_lapsed(memory, change)]
+    lookups = [Lookups(memory) for memory in sorted(living, key=lambda memory: -memory.id)]
+    activation = Activation.of(change, comparison, lookups)
+    for each in lookups:
+        memory, found = each.memory, activation.check(each)
+        if not found.twins:
+            memory.admitted = True
+            activation.bring_back(memory, activation.since_it_left(memory, found), note)
+            (done.restored if memory.status == Status.ACTIVE else done.held).append(memory.uid)
+    change.flush()
+
+
+def _undo_feedback(
+    change: Change, source: Source, since: datetime, note: Note | None, done: Rollback
+) -> None:
+    """With the events of ordinary feedback, which `verify` and a memory's score curve replay."""
+    half_life, listed = change.actor.settings.half_life_days, set(done.reverted)
+    for memory, importance, pinned in rollbacks.weighed_by(source, since, change.tenant):
+        old_importance, was_pinned = memory.importance, memory.pinned
+        if (importance, pinned) == (old_importance, was_pinned):
+            continue
+        memory.importance, memory.pinned = importance, pinned
+        memory.rank = decay.rank(memory.weight, memory.created_at, half_life, pinned)
+        if importance != old_importance:
+            kind = EventType.IMPORTANT if importance > old_importance else EventType.UNIMPORTANT
+            change.touch(memory, kind, note=note, old=old_importance, new=importance, rollback=True)
+        if pinned != was_pinned:
+            kind = EventType.PINNED if pinned else EventType.UNPINNED
+            change.touch(memory, kind, note=note, old=was_pinned, new=pinned, rollback=True)
+        done.reverted += [] if memory.uid in listed else [memory.uid]
+
+
+def _has_lapsed(memory: Memory, change: Change) -> bool:
+    return memory.expires_at is not None and memory.expires_at <= change.now

@@ -34,12 +34,14 @@ class Rollback(inputs.Input):
     since: Moment
     reason: inputs.Reason | None = None
     dry_run: StrictBool = False
+    suspend: StrictBool = False
 
 
 class RolledBack(TypedDict):
     withdrawn: list[str]
     restored: list[str]
     held: list[str]
+    reverted: list[str]
 
 
 def _source(source: models.Source, actor: Actor) -> Source:
@@ -64,6 +66,8 @@ def list_sources(request: Request, query: Query[Paged]) -> HttpResponse:
 
 @router.post("/sources/{name}/rollback", **gives(RolledBack))
 def roll_back(request: Request, name: str, body: Rollback) -> HttpResponse:
-    """Withdraw what a source wrote since a moment. `held` were displaced, but their key is taken now."""
-    done = rollback.roll_back(name, body.since, body.reason or "", actor=request.auth, dry_run=body.dry_run)
+    """Take back a source's writes, removals and votes since a moment. `held` return by way of a review."""
+    done = rollback.roll_back(
+        name, body.since, body.reason or "", actor=request.auth, dry_run=body.dry_run, suspend=body.suspend
+    )
     return reply(asdict(done))

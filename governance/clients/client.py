@@ -166,10 +166,12 @@ class Client:
         return (values.Source(**each) for each in self._api.items("/sources", limit))
 
     def roll_back(
-        self, source: str, since: datetime, reason: str = "", *, dry_run: bool = False
+        self, source: str, since: datetime, reason: str = "", *, dry_run: bool = False, suspend: bool = False
     ) -> values.Rollback:
         path = f"/sources/{segment(source)}/rollback"
-        return values.Rollback(**self._api.post(path, since=since, reason=reason, dry_run=dry_run))
+        return values.Rollback(
+            **self._api.post(path, since=since, reason=reason, dry_run=dry_run, suspend=suspend)
+        )
 
     def tokens(self, *, limit: int | None = None) -> Iterator[values.Token]:
         return (values.Token(**each) for each in self._api.items("/tokens", limit))

@@ -236,6 +236,7 @@ class Rollback(Value):
     withdrawn: list[str]
     restored: list[str]
     held: list[str]
+    reverted: list[str]
 
 
 class Token(Value):

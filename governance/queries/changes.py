@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.db.models import Max
 
-from governance.models import Event, LedgerHead, Memory, Status
+from governance.models import Event, EventType, LedgerHead, Memory, Status
 from governance.models.base import row_range
 from governance.queries import paging
 from governance.storage import ledger, sql
@@ -44,6 +44,15 @@ def last_activated(memories: Collection[Memory]) -> dict[int, int]:
 
 def last_deactivated(memories: Collection[Memory]) -> dict[int, int]:
     return _last(memories, old_status=Status.ACTIVE)
+
+
+def last_rejected(memories: Collection[Memory]) -> dict[int, int]:
+    return _last(memories, new_status=Status.REJECTED)
+
+
+def erasure_overridden(memories: Collection[Memory]) -> set[int]:
+    """Those that were knowingly stored or accepted with an erased name in them."""
+    return set(_last(memories, type=EventType.ERASURE_OVERRIDDEN)) if memories else set()
 
 
 def _last(memories: Collection[Memory], **move: str) -> dict[int, int]:

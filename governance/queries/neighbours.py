@@ -7,6 +7,7 @@ from governance.judges.base import Pair
 from governance.judges.rules import RULES
 from governance.models import Memory, Status, StatusGroup
 from governance.queries import unseal
+from governance.rules import repeats
 from governance.rules.reasons import Reason
 from governance.rules.text import normalise
 from governance.storage import index, sql
@@ -38,11 +39,9 @@ class Lookups:
         ]
         self.candidates = min(CANDIDATES, MOST_CANDIDATES // max(len(self.clashes), 1))
         self.most_holders = HOLDERS_JOINED if joins_holders else index.ALL
-        self.imports: list[Probe] = []
-        if content.import_id:
-            self.imports = [
-                (terms.imported(content.import_id), shelf, *place) for shelf in StatusGroup.values
-            ]
+        self.imports: list[Probe] = [
+            (term, shelf, *place) for term in terms.imported(content) for shelf in StatusGroup.values
+        ]
 
     def limits(self) -> dict[Probe, int]:
         return (
@@ -50,7 +49,7 @@ class Lookups:
             | dict.fromkeys(self.imports, CANDIDATES)
             | dict.fromkeys(self.held_twins, _HELD_TWINS)
             | dict.fromkeys(self.holders, self.most_holders)
-            | dict.fromkeys(self.duplicates, index.ALL)
+            | dict.fromkeys(self.duplicates, index.ALL if self.holders else CANDIDATES)
         )
 
 
@@ -85,16 +84,16 @@ class Neighbours:
         return self._under(of, of.holders, Status.ACTIVE, newest=of.most_holders)
 
     def duplicates(self, of: Lookups) -> list[Memory]:
-        return self._under(of, of.duplicates, Status.ACTIVE)
+        return _twins(of.memory, self._under(of, of.duplicates, Status.ACTIVE))
 
     def held_duplicates(self, of: Lookups) -> list[Memory]:
-        return self._under(of, of.held_twins[: len(of.duplicates)], Status.PENDING)
+        return _twins(of.memory, self._under(of, of.held_twins[: len(of.duplicates)], Status.PENDING))
 
     def rejected(self, of: Lookups) -> list[Memory]:
         return self._under(of, of.held_twins, Status.REJECTED)
 
-    def imported(self, of: Lookups) -> list[Memory]:
-        return self._under(of, of.imports, None)
+    def imported(self, of: Lookups, any_day: bool) -> list[Memory]:
+        return _twins(of.memory, self._under(of, of.imports, None), any_day)
 
     def contradicted(self, of: Lookups) -> list[tuple[Memory, Reason]]:
         """By rule, and under other keys: what holds the same key is a rival anyway."""
@@ -116,3 +115,15 @@ class Neighbours:
             for other in found.values()
             if other.audience == of.memory.audience and status in (None, other.status_at(self._now))
         ]
+
+
+def _twins(memory: Memory, alike: list[Memory], any_day: bool = False) -> list[Memory]:
+    """The same words about another day are another event. A key has one value, whatever the day."""
+    ours = memory.content
+    day = None if ours.key or any_day else ours.date
+    return [
+        other
+        for other in alike
+        if not (day and other.content.date and day != other.content.date)
+        and repeats.same_text(ours.text, other.content.text)
+    ]

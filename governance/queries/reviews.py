@@ -84,7 +84,8 @@ def _find_rivals(found: list[Case], actor: Actor, now: datetime) -> None:
     hidden = access.hidden_memories(actor, {each.uid for each in successors.values()})
     for case, each, uids in zip(found, lookups, named, strict=True):
         held = case.memory
-        rivals = neighbours.holders(each) + [other for other, _ in neighbours.contradicted(each)]
+        rivals = neighbours.holders(each) + neighbours.duplicates(each)
+        rivals += [other for other, _ in neighbours.contradicted(each)]
         rivals += [
             successor
             for uid in uids

@@ -7,7 +7,7 @@ from governance.proofs.sealing import Hasher
 from governance.rules import contradiction, names, subjects, text
 from governance.storage import tenants
 
-VERSION = f"4 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
+VERSION = f"5 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
 
 _common_term = lru_cache(16_384)(Hasher.number)  # most words of a text were in an earlier one
 
@@ -44,8 +44,18 @@ class Terms:
     def anchor(self, anchor: str) -> int:
         return self._term("anchor", anchor)
 
-    def imported(self, import_id: str) -> int:
-        return self._term("import", import_id)
+    def imported(self, content: MemoryContent) -> list[int]:
+        return (
+            self._and_on_its_day([self._term("import", content.import_id)], content)
+            if content.import_id
+            else []
+        )
+
+    def _and_on_its_day(self, terms: list[int], content: MemoryContent) -> list[int]:
+        """One text may be stored for any number of days, and a look-up reads only the newest under a term."""
+        if not content.date or content.key:
+            return terms
+        return terms + [self._term("day", f"{term}\0{content.date}") for term in terms]
 
     def claim(self, memory: Memory) -> int:
         """The text within its audience and scope, under whatever key."""
@@ -69,6 +79,7 @@ class Terms:
             map(names.key, subjects.read_subjects(content.text, content.speaker))
         ):
             about.append(self._term("plain text", f"{names.key(content.speaker or '')}\0{canonical}"))
+        about = self._and_on_its_day(about, content)
         return about, about
 
 
@@ -94,6 +105,5 @@ def of(row: SealedRow, same_text: list[int] | None = None) -> set[int]:
                 found.update(map(terms.subject_part, names.parts(subject)))
         if content.key:
             found.add(terms.key(content.key))
-        if content.import_id:
-            found.add(terms.imported(content.import_id))
+        found.update(terms.imported(content))
     return found

@@ -125,6 +125,8 @@ class Preview:
             wording.append(term("text about", canonical, about))
         if not key and about == sorted(map(names.key, in_text)):  # a repeat need not share its capitals
             wording.append(term("text", canonical))
+        if row.date and not key:  # however many days have this text
+            wording.append(term("text on a day", canonical, about, row.date))
         statement = contradiction.read(row.text, row.subjects or in_text, row.speaker)
         return _Terms(
             wording,

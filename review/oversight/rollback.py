@@ -9,7 +9,6 @@ from django.shortcuts import redirect
 
 from governance import clock
 from governance.actions import rollback
-from governance.actions import sources as source_actions
 from governance.queries import memories, sources
 from governance.queries.actors import ADMINS, Actor
 from review.access import console
@@ -19,9 +18,16 @@ _SHOWN = 25
 
 
 class RollbackForm(forms.Form):
-    since = Moment(label="Withdraw all it wrote since", help_text="In your time zone.")
+    since = Moment(label="Take back all it did since", help_text="In your time zone.")
     reason = forms.CharField(required=False, help_text="Kept in the audit log.")
     suspend = forms.BooleanField(label="Suspend the source too", required=False, initial=True)
+
+
+def _summary(done: rollback.Rollback) -> str:
+    parts = [f"{len(done.withdrawn):,} withdrawn", f"{len(done.restored):,} restored"]
+    parts += [f"{len(done.held):,} sent to the queue"] if done.held else []
+    parts += [f"{len(done.reverted):,} reverted"] if done.reverted else []
+    return f"Rolled back: {', '.join(parts)}."
 
 
 @console(get=ADMINS, post=ADMINS)
@@ -33,14 +39,10 @@ def roll_back(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
         with refusals_on(form):
             # The button names the moment that was previewed, so one edited since is previewed first.
             if request.POST.get("confirm") == since.isoformat():
-                if form.cleaned_data["suspend"]:  # first, so that no write slips in behind
-                    source_actions.suspend(name, reason=reason, actor=actor)
-                done = rollback.roll_back(name, since, reason, actor=actor)
-                held = f", {len(done.held):,} sent to the queue" if done.held else ""
-                messages.success(
-                    request,
-                    f"Rolled back: {len(done.withdrawn):,} withdrawn, {len(done.restored):,} restored{held}.",
+                done = rollback.roll_back(
+                    name, since, reason, actor=actor, suspend=form.cleaned_data["suspend"]
                 )
+                messages.success(request, _summary(done))
                 return redirect("source", name)
             plan = rollback.roll_back(name, since, reason, actor=actor, dry_run=True)
             parts = [
@@ -48,7 +50,8 @@ def roll_back(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
                 for title, uids in (
                     ("To be withdrawn", plan.withdrawn),
                     ("To be restored", plan.restored),
-                    ("To be sent to the queue, as another memory now holds the key", plan.held),
+                    ("To be sent to the queue", plan.held),
+                    ("Votes, pins and other changes to be taken back", plan.reverted),
                 )
                 if uids
             ]

@@ -125,7 +125,7 @@ def test_a_write_cannot_sit_out_a_rollback(chat, admin, action):
         chat.post(path, **({} if action == "delete" else {"action": action})).raise_for_status()
     admin.post("/sources/chat/rollback", since=since).raise_for_status()
     assert chat.post(f"/memories/{hidden}/restore").json()["code"] == "rolled_back"
-    assert chat.post(f"/memories/{earlier}/restore").json()["status"] == "active"
+    assert chat.status(earlier) == "active"
     assert admin.post(f"/memories/{hidden}/restore").json()["status"] == "active"
 
 

@@ -10,13 +10,15 @@ from governance.actions.judging.comparison import Comparison
 from governance.actions.reviews import decide, undo
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.models import Choice, EventType, Status
-from governance.queries import access, events, paging, reviews, unseal
+from governance.queries import access, events, paging, queue, reviews, unseal
 from governance.queries.actors import DECIDERS, Actor
 from governance.queries.reviews import Case
-from governance.rules.text import normalise
+from governance.rules.text import canonical, normalise
 
 LIMIT = 200  # bounds how long the tenant's writers wait
 CHOICES = (Choice.OLD, Choice.NEW, Choice.BOTH)
+# Reasons that lie in a write's own text, and that a harmless burst around it would hide.
+_ALARMING = {"injection", "secret", "previously_erased", "previously_rejected", "previously_refused"}
 
 
 @dataclass
@@ -26,15 +28,53 @@ class BulkResult:
     batch: str = ""  # the stretch of the ledger that holds the decisions; `take_back` takes it
 
 
-def obstacles(cases: list[Case], choice: str, *, actor: Actor) -> dict[str, str]:
-    """For a preview: by review id, why it would be left out."""
+@dataclass
+class Preview:
+    cases: list[Case]  # the alarming ones first, if they would be let in
+    left_out: dict[str, str]  # why, by review id
+    alarms: Counter[str]  # by reason code, among those that would be let in
+    beyond: int  # how many more match
+
+    @property
+    def ready(self) -> list[Case]:
+        return [case for case in self.cases if case.review.uid not in self.left_out]
+
+    @property
+    def rival_count(self) -> int:
+        return len({rival.uid for case in self.ready for rival in case.rivals})
+
+
+def preview(wanted: queue.QueueFilter, uids: list[str] | None, choice: str, *, actor: Actor) -> Preview:
+    """What `decide_all` would do with the named reviews, or with all that match."""
+    _require_choice(choice, actor)
+    cases, total = queue.selection(wanted, uids, LIMIT, actor=actor)
+    found = Preview(cases, _left_out(cases, choice, actor), Counter(), total - len(cases))
+    if choice != Choice.OLD:
+        found.alarms.update(code for case in found.ready for code in _alarms(case))
+    if found.alarms:
+        cases.sort(key=lambda case: not _alarms(case))
+    return found
+
+
+def _require_choice(choice: str, actor: Actor) -> None:
+    actor.require(DECIDERS, "decide reviews")
+    if choice not in CHOICES:
+        raise Invalid(f"choice: must be one of {', '.join(CHOICES)}")
+
+
+def _alarms(case: Case) -> set[str]:
+    return {finding.code for finding in case.findings} & _ALARMING
+
+
+def _left_out(cases: list[Case], choice: str, actor: Actor) -> dict[str, str]:
     found, now = {}, clock.now()
     contested: set[object] = set()
     for case in cases:
-        held, key = case.memory, case.memory.content.key
+        held, content = case.memory, case.memory.content
         places: set[object] = {rival.uid for rival in case.rivals} if choice == Choice.NEW else set()
-        if key and choice != Choice.OLD:
-            places.add((held.scope, held.audience, normalise(key)))
+        if choice != Choice.OLD:
+            said = canonical(content.text), content.date, *sorted(content.subjects)
+            places.add((held.scope, held.audience, normalise(content.key) if content.key else said))
         if held.source.name == actor.name:
             found[case.review.uid] = "It is your own write."
         elif held.status_at(now) == Status.EXPIRED:
@@ -48,9 +88,7 @@ def obstacles(cases: list[Case], choice: str, *, actor: Actor) -> dict[str, str]
 
 def decide_all(versions: Mapping[str, str], choice: str, reason: str = "", *, actor: Actor) -> BulkResult:
     """Decide the reviews that are still at the given versions, oldest first, and leave the rest."""
-    actor.require(DECIDERS, "decide reviews")
-    if choice not in CHOICES:
-        raise Invalid(f"choice: must be one of {', '.join(CHOICES)}")
+    _require_choice(choice, actor)
     if not 0 < len(versions) <= LIMIT:
         raise Invalid(f"Choose between 1 and {LIMIT} reviews.")
     decisions = {

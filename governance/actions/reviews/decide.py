@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from governance import clock, inputs, judges
 from governance.actions import sources, trust
-from governance.actions.activation import NOT_JUDGED, Activation
+from governance.actions.activation import NOT_JUDGED, Activation, Obstacles
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
 from governance.actions.reviews.open import add_findings, supersede
@@ -15,14 +15,13 @@ from governance.actions.write import screening, store
 from governance.errors import Conflict, Forbidden, Invalid, Unavailable
 from governance.models import Choice, Claim, EventType, Memory, Note, ReviewStatus, Status
 from governance.models.base import new_uid
-from governance.queries import markers, reviews
+from governance.queries import reviews
 from governance.queries.actors import DECIDERS, Actor
 from governance.queries.neighbours import Lookups
 from governance.queries.reviews import Case
-from governance.rules import decay, subjects
+from governance.rules import decay, repeats, subjects
 from governance.rules import trust as trust_rules
 from governance.rules.reasons import Reason
-from governance.rules.text import canonical
 
 # What a decision may change on a memory, and an undo puts back.
 UNDONE_FIELDS = ("status", "admitted", "supersedes", "superseded_by", "removed_by", "revision")
@@ -90,11 +89,10 @@ def carry_out(
     if decision.version != case.version:
         raise Conflict("What holds this write's place has changed. Look at it again.", code="stale_version")
     edited = _edited(change, case, decision.text, edit_uid) if decision.text else None
-    unseen = _unseen_contradictions(change, case, edited or held, comparison) if choice in LETTING_IN else []
-    if unseen and not edited:
-        _contest(change, case, unseen)
+    found = _check(change, case, edited, comparison) if choice in LETTING_IN else None
+    replaced, kept_twin = _displacing(case, choice, found)
     review.note = note = change.note(decision.reason or "", held)
-    touched = [held, *(case.rivals if choice in (Choice.NEW, Choice.NEITHER, Choice.EDIT) else ())]
+    touched = [held, *replaced]
     review.before = {each.uid: {name: getattr(each, name) for name in UNDONE_FIELDS} for each in touched}
     review.rivals = [rival.uid for rival in case.rivals]
     review.status, review.choice = ReviewStatus.DECIDED, choice
@@ -102,10 +100,12 @@ def carry_out(
     review.revision += 1
     change.save(review)
     Claim.objects.filter(review=review).delete()
-    _move_memories(change, case, edited, note)
-    if edited:  # a reviewer's text is not held again, but what else it contradicts is marked
+    _move_memories(change, case, edited, replaced, kept_twin, note)
+    if found and found.erased and not kept_twin:
+        change.record(EventType.ERASURE_OVERRIDDEN, memory=edited or held)
+    if found and edited:  # a reviewer's text is not held again, but what else it contradicts is marked
         comparison.keep_vectors(change, edited)
-        add_findings(change, edited, unseen)
+        add_findings(change, edited, found.contradictions(but=review.rivals))
     change.record(
         EventType.REVIEW_DECIDED,
         source=held.source,
@@ -121,59 +121,93 @@ def carry_out(
     return case
 
 
-def _unseen_contradictions(
-    change: Change, case: Case, memory: Memory, comparison: Comparison
-) -> list[Reason]:
-    """Memories have come since the write was held, and a reviewer's text is new to the judges."""
-    lookups = Lookups(memory)
-    found = Activation.of(change, comparison, [lookups]).contradictions(
-        lookups, but={rival.uid for rival in case.rivals}
-    )
-    if NOT_JUDGED in found:
+def _check(change: Change, case: Case, edited: Memory | None, comparison: Comparison) -> Obstacles:
+    """Raises for what the reviewer has not seen: things have come since, and an edit is new to the judges."""
+    lookups, shown = Lookups(edited or case.memory), {rival.uid for rival in case.rivals}
+    found = Activation.of(change, comparison, [lookups]).check(lookups)
+    if not found.judged:
         raise Unavailable(f"{NOT_JUDGED.message} Decide again.", code="not_judged")
+    unseen = found.without(shown)
+    if unseen.twins:
+        raise Conflict(f"The same text is active as memory {unseen.twins[0].uid}.", code="duplicate")
+    if found.erased and not any(finding.code == found.erased.code for finding in case.findings):
+        if edited:
+            raise Invalid(f"{found.erased.field}: names someone who was erased", code=found.erased.code)
+        case.review.revision += 1  # its rivals are the same, and its version must not be
+        change.save(case.review)
+        _contest(change, case, [found.erased], "names someone who has since been erased")
+    if unseen.opposed and not edited:
+        _contest(change, case, unseen.contradictions(), "also contradicts another memory, which is now shown")
     return found
 
 
-def _contest(change: Change, case: Case, found: list[Reason]) -> NoReturn:
+def _contest(change: Change, case: Case, found: list[Reason], cause: str) -> NoReturn:
     add_findings(change, case.memory, found, case.review)
-    score = max(each.model_score or 0 for each in found)
     change.record(
         EventType.REVIEW_CONTESTED,
         memory=case.memory,
         review=case.review,
-        judge=found[0].model,
-        outdates=score,
+        judge=found[0].model or None,
+        outdates=max(each.model_score or 0 for each in found) or None,
     )
     change.flush()
-    raise NewRivals("This write also contradicts another memory, which is now shown. Look at it again.")
+    raise NewRivals(f"This write {cause}. Look at it again.")
+
+
+def _displacing(case: Case, choice: str, found: Obstacles | None) -> tuple[list[Memory], Memory | None]:
+    """The rivals that go, and the twin that stays in the held write's stead.
+
+    One text is never active twice. A twin stays if it holds a key that the write would not, and under
+    `both` also if it lasts as long.
+    """
+    held, twins = case.memory, found.twins if found and choice != Choice.EDIT else []
+
+    def stays(twin: Memory) -> bool:
+        lasts = not twin.expires_at or (held.expires_at is not None and held.expires_at <= twin.expires_at)
+        return bool(twin.content.key and not held.content.key) or (choice == Choice.BOTH and lasts)
+
+    kept = next(filter(stays, twins), None)
+    if choice in (Choice.OLD, Choice.BOTH):
+        return [rival for rival in case.rivals if rival in twins and not kept], kept
+    return [rival for rival in case.rivals if not (kept and rival in twins)], kept
 
 
 def _outcomes(case: Case) -> dict[int, bool]:
     """Of two sources that say the same, neither beats the other."""
     held, choice = case.memory, case.review.choice
-    said = canonical(held.content.text)
+    said = held.content.text
     opposed = [
-        each for each in case.rivals if choice == Choice.NEITHER or canonical(each.content.text) != said
+        each
+        for each in case.rivals
+        if choice == Choice.NEITHER or not repeats.same_text(each.content.text, said)
     ]
     if case.rivals and not opposed:
         return {}
     return trust_rules.outcomes(choice, held.source_id, [each.source_id for each in opposed])
 
 
-def _move_memories(change: Change, case: Case, edited: Memory | None, note: Note | None) -> None:
+def _move_memories(
+    change: Change,
+    case: Case,
+    edited: Memory | None,
+    replaced: list[Memory],
+    kept_twin: Memory | None,
+    note: Note | None,
+) -> None:
     held, choice = case.memory, case.review.choice
     details: dict[str, Any] = {"review": case.review, "note": note, "choice": str(choice)}
     if edited:
+        edited.source = sources.get_or_add(change, change.actor.name.replace(":", "."))
         edited.supersedes = [held.uid, *case.review.rivals]
         store.record_birth(change, change.add(edited), EventType.ADMITTED, **details)
-        if markers.erased_in([edited], change.tenant, change.head.marker_lengths):
-            change.record(EventType.ERASURE_OVERRIDDEN, memory=edited)
         # An undo has nothing to return the reviewer's text to, so it withdraws it.
         case.review.before[edited.uid] = {"status": Status.DELETED, "admitted": False, "revision": -1}
-        for old in [held, *case.rivals]:
+        for old in [held, *replaced]:
             supersede(change, old, edited, **details)
+    elif kept_twin:
+        for old in [held, *replaced]:
+            supersede(change, old, kept_twin, **details)
     elif choice in (Choice.NEW, Choice.BOTH):
-        replaced = case.rivals if choice == Choice.NEW else []
         # A restored memory keeps what it had superseded, which a rollback brings back.
         earlier = Memory.objects.filter(tenant=change.tenant, uid__in=held.supersedes, superseded_by=held.uid)
         held.admitted, held.supersedes = True, [each.uid for each in (*earlier, *replaced)]
@@ -182,7 +216,7 @@ def _move_memories(change: Change, case: Case, edited: Memory | None, note: Note
             supersede(change, old, held, **details)
     else:
         change.move(held, Status.REJECTED, EventType.REJECTED, **details)
-        for old in case.rivals if choice == Choice.NEITHER else ():
+        for old in replaced:
             old.removed_by = change.actor.name
             change.move(old, Status.ARCHIVED, EventType.ARCHIVED, **details)
 
@@ -214,7 +248,4 @@ def _edited(change: Change, case: Case, text: str, uid: str) -> Memory:
             raise Invalid(f"{hit.field}: still trips the {hit.code} tripwire. {hit.message}", code=hit.code)
         field = str(hit.field)  # a label that tripped is left behind with the held write
         setattr(memory.content, field, getattr(memory.content_class(), field))
-    if not any(finding.code == "previously_erased" for finding in case.findings):
-        change.refuse_erased_names([memory])
-    memory.source = sources.get_or_add(change, change.actor.name.replace(":", "."))
     return memory

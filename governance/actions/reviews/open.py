@@ -54,6 +54,14 @@ def withdraw_reviews(change: Change, memories: Iterable[Memory]) -> dict[int, Re
     return {review.memory_id: review for review in reviews}
 
 
+def reopen_review(change: Change, review: Review) -> Review:
+    """For one that was withdrawn. The caller records the event that makes the memory pending."""
+    review.status = ReviewStatus.OPEN
+    review.revision += 1
+    change.save(review)
+    return review
+
+
 def supersede(change: Change, old: Memory, by: Memory, **details: object) -> None:
     old.superseded_by = by.uid
     change.move(old, Status.SUPERSEDED, EventType.SUPERSEDED, by=by.uid, **details)

@@ -1,18 +1,18 @@
 """Taking a decision back, with new events: the old ones stay."""
 
 from governance import judges
-from governance.actions import restore, trust
-from governance.actions.activation import Activation, hold_or_flag
+from governance.actions import trust
+from governance.actions.activation import Activation, Obstacles
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
 from governance.actions.reviews.decide import held_for, require_decider
+from governance.actions.reviews.open import add_findings
 from governance.errors import Conflict
 from governance.models import EventType, Memory, ReviewStatus, Status
 from governance.queries import reviews, rollbacks, unseal
 from governance.queries.actors import Actor
 from governance.queries.neighbours import Lookups
 from governance.queries.reviews import Case
-from governance.rules.reasons import Reason
 
 
 def undo(
@@ -45,13 +45,19 @@ def take_back(change: Change, case: Case, reason: str, comparison: Comparison) -
             "A memory has changed since this decision, so it cannot be undone.", code="touched_since"
         )
     returning = [each for each in touched if review.before[each.uid]["status"] == Status.ACTIVE]
-    contested = _contested(change, comparison, returning, known={*review.before, *review.rivals})
+    if rollbacks.covered(returning, change.tenant):
+        raise Conflict("A memory that would return has been rolled back since.", code="touched_since")
+    lookups, known = [Lookups(memory) for memory in returning], {*review.before, *review.rivals}
+    activation = Activation.of(change, comparison, lookups)
+    obstacles = {each.memory.uid: _come_since(activation, each, known) for each in lookups}
 
     note = change.note(reason, case.memory)
     for memory in touched:
-        if against := hold_or_flag(change, memory, [], contested.get(memory.uid, [])):
-            restore.reinstate(change, memory, against, note)
-            continue
+        if found := obstacles.get(memory.uid):
+            if activation.reasons_to_wait(memory, found):
+                activation.bring_back(memory, found, note)
+                continue
+            add_findings(change, memory, found.contradictions())
         before = review.before[memory.uid]
         change.move(memory, before["status"], EventType.REVERTED, review=review, note=note)
         # The revision goes back too, so that the decision before this one can be undone in turn.
@@ -74,16 +80,9 @@ def take_back(change: Change, case: Case, reason: str, comparison: Comparison) -
     change.flush()
 
 
-def _contested(
-    change: Change, comparison: Comparison, returning: list[Memory], known: set[str]
-) -> dict[str, list[Reason]]:
-    """By memory, what has become active against it since. Raises where its very place is taken."""
-    if rollbacks.covered(returning, change.tenant):
-        raise Conflict("A memory that would return has been rolled back since.", code="touched_since")
-    lookups = [Lookups(memory) for memory in returning]
-    activation = Activation.of(change, comparison, lookups)
-    for each in lookups:
-        taken = activation.neighbours.holders(each) + activation.neighbours.duplicates(each)
-        if any(other.uid not in known for other in taken):
-            raise Conflict("Another memory has taken the place since this decision.", code="touched_since")
-    return {each.memory.uid: activation.new_contradictions(each, but=known) for each in lookups}
+def _come_since(activation: Activation, of: Lookups, known: set[str]) -> Obstacles:
+    """Raises where the memory's very place is taken."""
+    found = activation.since_it_left(of.memory, activation.check(of).without(known))
+    if found.holders or found.twins:
+        raise Conflict("Another memory has taken the place since this decision.", code="touched_since")
+    return found

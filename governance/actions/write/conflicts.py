@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from governance.actions import activation
-from governance.actions.activation import key_conflict
+from governance.actions.activation import Obstacles, key_conflict
 from governance.actions.write import own_updates
 from governance.actions.write.proposal import Proposal
 from governance.actions.write.snapshot import Snapshot
@@ -16,6 +16,7 @@ from governance.rules.reasons import Reason
 class Conflicts:
     own: list[Memory]  # replaced knowingly by their own source, which is no conflict
     rivals: list[Memory]
+    twins: list[Memory]  # with the same text, which it is meant to correct
     contradictions: list[Reason]
     updates: list[Reason]  # contradictions that policy lets it settle, by replacing its own memories
 
@@ -40,20 +41,19 @@ class Ruling:
 _RIVALS_NAMED = 16
 
 
-def find(proposal: Proposal, snapshot: Snapshot, named: list[Memory], reserved: bool) -> Conflicts:
-    source, neighbours = proposal.memory.source_id, snapshot.neighbours
-    holders = neighbours.holders(proposal.lookups)
+def find(proposal: Proposal, obstacles: Obstacles, named: list[Memory], reserved: bool) -> Conflicts:
+    source, holders = proposal.memory.source_id, obstacles.holders
     knowingly = named + (holders if reserved or proposal.settings.own_updates == "supersede" else [])
     own = {each.uid: each for each in knowingly if each.source_id == source}
     rivals = {each.uid: each for each in holders + named if each.uid not in own}
     contradictions, updates = [], []
-    for found in snapshot.activation.contradictions(proposal.lookups, but={*own, *rivals}):
+    for found in obstacles.contradictions(but={*own, *rivals}):
         if found.other and own_updates.may_replace(proposal, found, found.other):
             own[found.other.uid] = found.other
             updates.append(found)
         else:
             contradictions.append(found)
-    return Conflicts(list(own.values()), list(rivals.values()), contradictions, updates)
+    return Conflicts(list(own.values()), list(rivals.values()), obstacles.twins, contradictions, updates)
 
 
 def rule(proposal: Proposal, snapshot: Snapshot, conflicts: Conflicts) -> Ruling:
@@ -73,6 +73,6 @@ def rule(proposal: Proposal, snapshot: Snapshot, conflicts: Conflicts) -> Ruling
                 ruling.lost_to.append(rival)
             else:
                 ruling.hold = True
-        elif policy == "manual":
+        elif policy == "manual" or rival in conflicts.twins:  # one text is never active twice
             ruling.hold = True
     return ruling

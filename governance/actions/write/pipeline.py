@@ -1,5 +1,6 @@
 """The six steps, in order. Every reason that applies is returned and recorded."""
 
+from governance.actions.activation import REJECTED_BEFORE
 from governance.actions.write import conflicts, steps, store
 from governance.actions.write.proposal import Proposal
 from governance.actions.write.result import Outcome, Result
@@ -7,30 +8,30 @@ from governance.actions.write.snapshot import Snapshot
 
 
 def judge(proposal: Proposal, snapshot: Snapshot) -> Result:
-    erased, acknowledged = steps.erased_subject(proposal, snapshot)
+    obstacles = snapshot.activation.check(proposal.lookups)
+    erased, acknowledged = steps.erased_subject(proposal, snapshot, obstacles)
     ungrounded, doubts = steps.grounding(proposal, snapshot)
     objections = acknowledged + doubts + proposal.tripped
     if erased or ungrounded:
         return store.refuse(proposal, snapshot, erased + ungrounded + objections)
 
-    if existing := proposal.repeats(snapshot.neighbours):
+    if existing := proposal.repeats(snapshot.neighbours, obstacles.twins):
         return store.repeat(proposal, snapshot, existing, objections)
 
     named = snapshot.named_to_supersede(proposal)
     reservation, stale = steps.reservation(proposal, snapshot)
     if stale := stale + steps.outdated(named, snapshot):
-        return Result(
-            Outcome.STALE, stale + objections, current=snapshot.neighbours.holders(proposal.lookups)
-        )
+        return Result(Outcome.STALE, stale + objections, current=obstacles.holders)
 
     if not proposal.is_live:
         return store.shelve(proposal, snapshot, objections)
 
-    found = conflicts.find(proposal, snapshot, named, reserved=reservation is not None)
+    found = conflicts.find(proposal, obstacles, named, reserved=reservation is not None)
     holds = (
         acknowledged
         + doubts
         + steps.tripwires(proposal, snapshot, found.opposed)
+        + ([REJECTED_BEFORE] if obstacles.rejected else [])
         + store.still_held(proposal)
     )
 

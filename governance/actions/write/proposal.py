@@ -22,6 +22,7 @@ from governance.storage import keyring, records, tenants
 from governance.storage.index import Probe
 
 Given = Write | ImportedRow | Any  # anything else is parsed as a `Write`
+_DETAILS = ("date", "category", "tags", "metadata")
 
 
 @dataclass
@@ -58,14 +59,35 @@ class Proposal:
             return False
         return self.actor.policy.for_key(write.key, self.memory.source.name) == "keep_both"
 
-    def repeats(self, neighbours: Neighbours) -> Memory | None:
+    def repeats(self, neighbours: Neighbours, twins: list[Memory]) -> Memory | None:
         """The memory that it repeats: an active one, or one of its own source that is held."""
-        found = neighbours.imported(self.lookups)
+        # Some stores have no date but that of writing, and two rows written apart are not two events.
+        written = self.imported and self.imported.created_at
+        found = neighbours.imported(self.lookups, any_day=bool(written and written.date() == self.write.date))
         if self.is_live:
             held = neighbours.held_duplicates(self.lookups)
-            found += neighbours.duplicates(self.lookups)
+            found += [each for each in twins if not self._corrects(each)]
             found += [each for each in held if each.source_id == self.memory.source_id]
         return found[0] if found else None
+
+    def news_for(self, twin: Memory) -> list[str]:
+        """The details that it gives, and the twin has otherwise."""
+        ours, theirs = vars(self.memory.content), vars(twin.content)
+        return [name for name in _DETAILS if ours[name] and ours[name] != theirs[name]]
+
+    def _corrects(self, twin: Memory) -> bool:
+        """A knowing replacement takes effect, however small the change."""
+        write, named = self.write, twin.uid in (self.write.supersedes or ())
+        own = twin.source_id == self.memory.source_id
+        if named or (own and write.reservation):
+            ours, theirs = vars(self.memory.content), vars(twin.content)
+            return (
+                any(ours[name] != theirs[name] for name in ours if name != "import_id")
+                or ("importance" in write.model_fields_set and write.importance != twin.importance)
+                or (named and write.ttl_seconds is not None)
+            )
+        plainly = write.key and self.settings.own_updates == "supersede" and not self.imported
+        return bool(plainly and own and self.news_for(twin))
 
     def seal(self) -> None:
         if not self.write.dry_run:
@@ -88,7 +110,7 @@ def compared(proposals: Sequence[Proposal], neighbours: Neighbours) -> list[Prop
     for each in proposals:
         if each.evidence.treatment == Treatment.REFUSE or not each.is_live:
             continue
-        twin = each.repeats(neighbours)
+        twin = each.repeats(neighbours, neighbours.duplicates(each.lookups))
         if not twin or all_at_risk or twin.uid in at_risk:
             found.append(each)
             at_risk.update(each.write.supersedes or (), (e.uid for e in neighbours.holders(each.lookups)))

@@ -40,7 +40,7 @@ class Snapshot:
         if comparison.judge:
             self.activation.confirm([each.memory for each in compared(proposals, self.neighbours)])
         proposed, lengths = [each.memory for each in proposals], change.head.marker_lengths
-        self.erased = markers.erased_in(proposed, change.tenant, lengths)
+        self.erased = self.activation.erased
         self.erased_rows = markers.erased_rows(proposed, change.tenant, lengths)
         self.refused_rows: list[tuple[Proposal, list[Reason]]] = []
         known = index.newest({probe: 1 for each in proposals for probe in each.subjects})

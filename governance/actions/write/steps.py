@@ -1,9 +1,10 @@
 """Steps 1 to 5 of the pipeline. Each looks and reports; none changes anything."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from governance.actions import reserve
-from governance.actions.activation import REJECTED_BEFORE
+from governance.actions.activation import Obstacles
 from governance.actions.write.evidence import Treatment
 from governance.actions.write.proposal import Proposal
 from governance.actions.write.snapshot import Snapshot
@@ -16,18 +17,15 @@ from governance.rules.reasons import Reason
 Objections = tuple[list[Reason], list[Reason]]
 
 
-def erased_subject(proposal: Proposal, snapshot: Snapshot) -> Objections:
+def erased_subject(proposal: Proposal, snapshot: Snapshot, obstacles: Obstacles) -> Objections:
     if proposal.memory.uid in snapshot.erased_rows:
         return [Reason("previously_erased", "This row was imported before, and erased.")], []
-    if (field := snapshot.erased.get(proposal.memory.uid)) is None:
+    if not obstacles.erased:
         return [], []
-    message = f"The {field} names someone who was erased."
     if not proposal.write.acknowledge_erasure:
         hint = "If they agree to be remembered again, send `acknowledge_erasure`, and a person will decide."
-        return [Reason("previously_erased", message, hint=hint, field=field)], []
-    return [], [] if proposal.actor.role == Role.ADMIN else [
-        Reason("previously_erased", message, field=field)
-    ]
+        return [replace(obstacles.erased, hint=hint)], []
+    return [], [] if proposal.actor.role == Role.ADMIN else [obstacles.erased]
 
 
 def grounding(proposal: Proposal, snapshot: Snapshot) -> Objections:
@@ -94,6 +92,4 @@ def tripwires(proposal: Proposal, snapshot: Snapshot, opposed: Sequence[Memory])
         )
     hits += snapshot.bursts.check(proposal)
     hits += proposal.tripped
-    if snapshot.neighbours.rejected(proposal.lookups):
-        hits.append(REJECTED_BEFORE)
     return hits

@@ -105,7 +105,13 @@ def repeat(proposal: Proposal, snapshot: Snapshot, existing: Memory, objections:
             existing, EventType.EXTENDED, actor=actor, old=old, new=clock.rfc3339(ends) if ends else "never"
         )
     ignored = set(proposal.write.supersedes or ()) - {existing.uid, *existing.supersedes}
-    return Result(Outcome.DUPLICATE, [_NOTHING_SUPERSEDED] if ignored else [], existing)
+    remarks = [_NOTHING_SUPERSEDED] if ignored else []
+    if not proposal.imported and (news := proposal.news_for(existing)):
+        message = f"The text is active already, and keeps its own {', '.join(news)}."
+        remarks.append(
+            Reason("not_updated", message, hint="To change that, name the memory in `supersedes`.")
+        )
+    return Result(Outcome.DUPLICATE, remarks, existing)
 
 
 def still_held(proposal: Proposal) -> list[Reason]:
