@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from governance.actions.judging.embedding import Embedded
+from governance.actions.judging.embedding import Array, Embedded
 from governance.judges.base import Pair
 from governance.models import Memory
 from governance.rules import sentence, subjects, text, whom, wordlists
@@ -51,13 +51,16 @@ def _nearest(new: Embedded, others: list[Embedded], count: int, least: float) ->
     rows = [(each, at) for each in others for at in range(len(each.rows))]
     cosines = new.directions @ np.concatenate([each.directions for each in others]).T
     for at, own in enumerate(cosines):
-        near = [
-            _Near(own[row], rank, at, *rows[row])
-            for rank, row in enumerate(np.argsort(-own, kind="stable")[:_LOOKED_AT])
-            if own[row] >= least
-        ]
+        near = [_Near(own[row], rank, at, *rows[row]) for rank, row in enumerate(_highest(own, least))]
         yield from near[:count]
         yield from _behind_the_crowd(new, near[:count], near[count:])
+
+
+def _highest(cosines: Array, least: float) -> Array:
+    """Their positions, in order. Long texts have tens of thousands, so only these few are sorted."""
+    cut = np.partition(cosines, -_LOOKED_AT)[-_LOOKED_AT] if len(cosines) > _LOOKED_AT else least
+    found = np.flatnonzero(cosines >= max(cut, least))
+    return found[np.argsort(-cosines[found], kind="stable")[:_LOOKED_AT]]
 
 
 def _behind_the_crowd(new: Embedded, taken: list[_Near], rest: list[_Near]) -> Iterator[_Near]:
