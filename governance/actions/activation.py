@@ -81,6 +81,8 @@ class Activation:
         memory, neighbours = of.memory, self.neighbours
         by_model, opposed = self._comparison.outdated_by(memory), dict[str, Reason]()
         standing = [(self._current.get(other.uid), update) for other, update in by_model or ()]
+        if of.fellows and not self._comparison.judge:
+            standing += neighbours.lookalikes(of)
         for other, update in [*neighbours.contradicted(of), *standing]:  # a rule's proof comes first
             if other and other.status_at(self._change.now) == Status.ACTIVE:
                 opposed.setdefault(other.uid, replace(update, other=other))

@@ -141,7 +141,7 @@ def _bring_back(
     change: Change, comparison: Comparison, memories: list[Memory], note: Note | None, done: Rollback
 ) -> None:
     living = [memory for memory in memories if not _has_lapsed(memory, change)]
-    lookups = [Lookups(memory) for memory in sorted(living, key=lambda memory: -memory.id)]
+    lookups = [Lookups(memory, returns=True) for memory in sorted(living, key=lambda memory: -memory.id)]
     activation = Activation.of(change, comparison, lookups)
     for each in lookups:
         memory, found = each.memory, activation.check(each)

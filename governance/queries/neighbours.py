@@ -7,7 +7,7 @@ from governance.judges.base import Pair
 from governance.judges.rules import RULES
 from governance.models import Memory, Status, StatusGroup
 from governance.queries import unseal
-from governance.rules import repeats
+from governance.rules import lookalikes, repeats
 from governance.rules.reasons import Reason
 from governance.rules.text import normalise
 from governance.storage import index, sql
@@ -25,7 +25,12 @@ class Lookups:
     """Where in the index a memory's neighbours are."""
 
     def __init__(
-        self, memory: Memory, *, subjects_were_read: bool = False, joins_holders: bool = False
+        self,
+        memory: Memory,
+        *,
+        subjects_were_read: bool = False,
+        joins_holders: bool = False,
+        returns: bool = False,
     ) -> None:
         terms, content = Terms(memory.tenant_id), memory.content
         place = memory.scope, index.audience_number(memory.audience)
@@ -39,6 +44,12 @@ class Lookups:
         ]
         self.candidates = min(CANDIDATES, MOST_CANDIDATES // max(len(self.clashes), 1))
         self.most_holders = HOLDERS_JOINED if joins_holders else index.ALL
+        self.fellows: list[
+            Probe
+        ] = []  # of a memory that an undo or a rollback returns: who is about the same
+        if returns:
+            about = terms.subject(content.subjects[0]) if content.subjects else terms.everything()
+            self.fellows = [(about, _ACTIVE, *place)]
         self.imports: list[Probe] = [
             (term, shelf, *place) for term in terms.imported(content) for shelf in StatusGroup.values
         ]
@@ -46,7 +57,7 @@ class Lookups:
     def limits(self) -> dict[Probe, int]:
         return (
             dict.fromkeys(self.clashes, self.candidates)
-            | dict.fromkeys(self.imports, CANDIDATES)
+            | dict.fromkeys(self.imports + self.fellows, CANDIDATES)
             | dict.fromkeys(self.held_twins, _HELD_TWINS)
             | dict.fromkeys(self.holders, self.most_holders)
             | dict.fromkeys(self.duplicates, index.ALL if self.holders else CANDIDATES)
@@ -102,6 +113,11 @@ class Neighbours:
         others = [other for other in near if not key or normalise(other.content.key or "") != key]
         updates = RULES.updates([Pair(other.saying, of.memory.saying) for other in others])
         return [(other, update) for other, update in zip(others, updates, strict=True) if update]
+
+    def lookalikes(self, of: Lookups) -> list[tuple[Memory, Reason]]:
+        others = self._under(of, of.fellows, Status.ACTIVE, newest=CANDIDATES)
+        doubts = [(other, lookalikes.doubt(of.memory.content.text, other.content.text)) for other in others]
+        return [(other, doubt) for other, doubt in doubts if doubt and other not in self.holders(of)]
 
     def _under(
         self, of: Lookups, probes: Iterable[Probe], status: str | None, newest: int = 0

@@ -109,6 +109,27 @@ def test_a_memory_that_returns_is_held_for_what_came_since(world, crm, admin, ta
     verify_tenant(world.tenant)
 
 
+@pytest.mark.parametrize("how", RETURNS[1:])
+@pytest.mark.parametrize(
+    ("old", "newer", "status"),
+    [
+        ("Lea Moss lives in Porto.", "Lea Moss lives in New York", "pending"),
+        ("lives in Porto", "Lives in Oslo.", "pending"),
+        ("Lea Moss lives in Porto.", "Lea Moss works in Oslo.", "active"),
+        ("Lea Moss lives in Porto.", "Bo Lind lives in Oslo.", "active"),
+    ],
+)
+def test_on_rules_alone_a_newer_lookalike_holds_it(
+    rules_alone, world, crm, take_out, how, old, newer, status
+):
+    mail = world.client("mail")
+    mail.admit(old.replace("Porto", "Braga"))  # this one stood beside it
+    bring_back = take_out(memory := crm.admit(old), how)
+    mail.admit(newer)
+    bring_back().raise_for_status()
+    assert crm.status(memory) == status
+
+
 @pytest.mark.parametrize("how", RETURNS)
 def test_a_memory_never_returns_beside_its_twin(world, crm, take_out, how):
     bring_back = take_out(crm.admit(BEES), how)

@@ -47,7 +47,7 @@ def take_back(change: Change, case: Case, reason: str, comparison: Comparison) -
     returning = [each for each in touched if review.before[each.uid]["status"] == Status.ACTIVE]
     if rollbacks.covered(returning, change.tenant):
         raise Conflict("A memory that would return has been rolled back since.", code="touched_since")
-    lookups, known = [Lookups(memory) for memory in returning], {*review.before, *review.rivals}
+    lookups, known = [Lookups(memory, returns=True) for memory in returning], {*review.before, *review.rivals}
     activation = Activation.of(change, comparison, lookups)
     obstacles = {each.memory.uid: _come_since(activation, each, known) for each in lookups}
 
