@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,13 @@ from django.db import DEFAULT_DB_ALIAS
 from django.db.models import QuerySet
 
 from governance import clock, home
-from governance.errors import Conflict
+from governance.errors import Conflict, Invalid
 from governance.models import KEYRING, ErasureRecord, Installation, RecordKey
-from governance.storage import dumps, keyring, manifests, transactions
+from governance.storage import dumps, key_backup, keyring, manifests, transactions
 from governance.storage.manifests import Manifest, Part
 from governance.storage.plans import Plan
 
-DATA_FOLDER, KEYRING_FOLDER = "data", "keyring"
+DATA_FOLDER = "data"
 _KEYS_PER_QUERY = 500
 
 
@@ -25,16 +25,26 @@ def back_up(folder: Path, keyring_folder: Path | None = None) -> Manifest:
 
     If an erasure comes between the two, the keyring has its record, and a restore carries it out again.
     """
-    with ExitStack() as made:
-        made.enter_context(_new_folder(folder))
-        data = made.enter_context(_new_folder(folder / DATA_FOLDER))
-        keys = made.enter_context(_new_folder(keyring_folder or folder / KEYRING_FOLDER))
-        manifest = _copy(DEFAULT_DB_ALIAS, data, "data")
-        if home.setting(home.SECRET_VARIABLE) is None:  # one from the environment never touches the disk
-            home.write_private(keys / home.secret_file().name, home.secret_file().read_text("ascii"))
-        with keyring.reachable():
-            _copy(KEYRING, keys, "keyring")
+    keys = keyring_folder.resolve() if keyring_folder else _usual_place(folder)
+    if keys.is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(keys):
+        raise Invalid(
+            f"The keys in {keys} must be apart from the data, or a kept backup would undo erasures."
+        )
+    with _new_folder(folder), _new_folder(folder / DATA_FOLDER) as data:
+        manifest = _copy(DEFAULT_DB_ALIAS, data, "data", keys)
+        key_backup.move_to(keys)
     return manifest
+
+
+def _usual_place(folder: Path) -> Path:
+    """Where the last backup put the keys. A place that nobody chose is given up once it has gone."""
+    beside, last = key_backup.beside(folder, Installation.objects.get().uid), key_backup.remembered()
+    return last if last and (last.exists() or last.name != beside.name) else beside
+
+
+def update_keys() -> None:
+    """For the worker: after an erasure or revocation on a host that could not reach the keys' folder."""
+    key_backup.catch_up()
 
 
 def back_up_erasures(folder: Path) -> Manifest:
@@ -43,14 +53,13 @@ def back_up_erasures(folder: Path) -> Manifest:
         return _copy(KEYRING, folder, "erasures")
 
 
-def _copy(alias: str, folder: Path, part: Part) -> Manifest:
+def _copy(alias: str, folder: Path, part: Part, keys_folder: Path | None = None) -> Manifest:
     installation, taken_at, rows = Installation.objects.get().uid, clock.now(), {}
     with transactions.snapshot(alias):
         for model in dumps.tables(alias):
-            only_some = part == "erasures" and model is RecordKey
-            chosen = _keys_of_bystanders() if only_some else [model._default_manager.all()]
+            chosen = _keys_of_bystanders() if model is RecordKey else [model._default_manager.all()]
             rows[str(model._meta.model_name)] = dumps.write(model, chosen, folder)
-    return manifests.write(folder, part, installation, taken_at, rows)
+    return manifests.write(folder, part, installation, taken_at, rows, keys_folder=keys_folder)
 
 
 def _keys_of_bystanders() -> Iterator[QuerySet[Any]]:

@@ -32,7 +32,17 @@ from governance.models.base import ROW_BITS
 from governance.models.event import LEAF_VERSION
 from governance.queries import markers
 from governance.queries.actors import Actor
-from governance.storage import index, ledger, records, sql, terms, transactions, vectors
+from governance.storage import (
+    index,
+    key_backup,
+    ledger,
+    records,
+    revocations,
+    sql,
+    terms,
+    transactions,
+    vectors,
+)
 
 RowT = TypeVar("RowT", bound=TenantRow)
 
@@ -52,6 +62,10 @@ def changing(*, actor: Actor) -> Iterator["Change"]:
         change = Change(actor)
         yield change
         change.flush()
+        if change.revoking:
+            revocations.keep(change.tenant, change.revoking)
+    if change.revoking:
+        key_backup.try_to_catch_up()
 
 
 class Change:
@@ -64,6 +78,7 @@ class Change:
         self.tenant = actor.tenant
         self.now = clock.now()
         self.checked: set[str] = set()  # the memories that `Activation.check` has seen
+        self.revoking: list[Event] = []
         self._size_at_start = self.head.size
         self._clear()
 
@@ -84,6 +99,7 @@ class Change:
             if row.key_id is None:
                 records.seal(row)
             if not row.is_erased:
+                self.head.newest_key = max(self.head.newest_key, row.key_id)
                 self._unindexed.append((row, terms.of(row) if row_terms is None else row_terms))
         self._new[type(row)].append(row)
         return row
@@ -98,6 +114,8 @@ class Change:
 
     def save(self, row: Model) -> None:
         """Stage the changes to a row that was read under this lock."""
+        if isinstance(row, SealedRow) and row.sealed is not None:  # it may have been sealed anew
+            self.head.newest_key = max(self.head.newest_key, row.key_id)
         if not row._state.adding:
             self._changed[type(row)][row.pk] = row
 
@@ -161,13 +179,16 @@ class Change:
             "reason": note and {"id": note.uid, "commitment": getattr(note, "commitment", None)},
             "data": {name: value for name, value in data.items() if value is not None},
         }
-        return self.append(
+        event = self.append(
             {name: value for name, value in entry.items() if value},
             source_id=source.id if source else None,
             memory_id=memory.id if memory else None,
             review_id=review.id if review else None,
             note_id=note.id if note else None,
         )
+        if kind in revocations.EVENTS:
+            self.revoking.append(event)
+        return event
 
     def append(self, entry: dict[str, Any], *, source_id: int | None, **links: int | None) -> Event:
         """Stage the next ledger entry, with the counts that follow from it."""
@@ -183,6 +204,7 @@ class Change:
     def abandon(self) -> None:
         """End as if nothing had been done, for a preview that takes the real path."""
         self._clear()
+        self.revoking.clear()
         transaction.set_rollback(True)
 
     def flush(self) -> None:

@@ -7,7 +7,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
 from governance import home
-from governance.actions import erase, reindex, tenants
+from governance.actions import erase, reindex, revoke_again, tenants
 from governance.errors import Unavailable
 from governance.models import DEFAULT_TENANT, KEYRING, IndexEntry, Installation, Keyring, Memory, Tenant
 from governance.models.base import new_uid
@@ -24,8 +24,10 @@ def open_installation() -> None:
         _require_secret()
         migrate()
         pair_with_keyring()
+        require_current_keyring()
         if not Tenant.objects.filter(name=DEFAULT_TENANT).exists():
             tenants.create(DEFAULT_TENANT, actor_name="system:setup")
+        revoke_again.replay()
         if _index_is_stale():
             reindex.rebuild_index()
         erase.replay()
@@ -134,6 +136,13 @@ def pair_with_keyring() -> None:
             Installation.objects.create(
                 uid=ring.installation, secret_check=check, index_version=terms.VERSION
             )
+
+
+def require_current_keyring() -> None:
+    """An older one would lack the keys of new records, or still hold those of erased ones."""
+    keyring.require_current()
+    if erase.unrecorded():
+        raise keyring.older_than_the_data("erasures")
 
 
 def _index_is_stale() -> bool:

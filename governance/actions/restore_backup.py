@@ -11,7 +11,7 @@ from django.db import DEFAULT_DB_ALIAS, OperationalError, connections
 
 from governance import home
 from governance.actions import backup, checkpoint, install
-from governance.actions.erase import finishing
+from governance.actions.erase import finishing, recovery, stranded
 from governance.errors import Conflict, Invalid, Unavailable
 from governance.models import (
     KEYRING,
@@ -20,24 +20,33 @@ from governance.models import (
     ErasureRecord,
     ErasureStatus,
     Installation,
+    KeyBackup,
     Keyring,
+    LedgerHead,
     RecordKey,
     Role,
     Tenant,
 )
 from governance.queries.actors import Actor
-from governance.storage import dumps, keyring, manifests, schemas, sql, transactions
+from governance.storage import dumps, key_backup, keyring, manifests, schemas, sql, transactions
 from governance.storage.manifests import Manifest, Part
 from governance.storage.plans import Plan
 
 _CHUNK = 500
+_RELEASE_1_KEYS = "keyring"  # inside the backup
+
+
+@dataclass(frozen=True)
+class Finished:
+    replayed: int  # erasures
+    lost: int  # records without a key
 
 
 @dataclass(frozen=True)
 class Restored:
     taken_at: datetime
-    kept_keyring: bool
-    replayed: int
+    keys_taken_at: datetime | None  # None if the keyring in place was kept
+    finished: Finished
 
 
 def restore(
@@ -48,13 +57,14 @@ def restore(
     erasures_folder: Path | None = None,
     allow_erased_to_return: bool = False,
     replace: bool = False,
+    accept_lost_keys: bool = False,
 ) -> Restored:
     """Each database is made as the backup's version had it, loaded, and migrated forward.
 
     That is one transaction for each, so a restore that fails can simply be run again.
     """
     data = manifests.read(folder / backup.DATA_FOLDER, "data")
-    keyring_folder = keyring_folder or folder / backup.KEYRING_FOLDER
+    keyring_folder = key_backup.latest_in(keyring_folder or _find_keys(folder, data))
     home.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     with home.lock("setup"):
         install.require_two_databases()
@@ -76,13 +86,14 @@ def restore(
             install.migrate_keyring()
         else:
             _load_keyring(old_keyring)
-        _load_data(folder / backup.DATA_FOLDER, data)
+        _load_data(folder / backup.DATA_FOLDER, data, accept_lost_keys)
         applied = _restart_logs(actor_name)
-    return Restored(data.taken_at, kept_keyring, _replay(applied))
+    keys_taken_at = max((each.taken_at for each in old_keyring.values()), default=None)
+    return Restored(data.taken_at, keys_taken_at, _replay(applied))
 
 
-def finish(*, actor_name: str) -> int:
-    """For a database that other tools have put back. Returns the number of erasures carried out again."""
+def finish(*, actor_name: str, accept_lost_keys: bool = False) -> Finished:
+    """For a database that other tools have put back."""
     if not (home.has_secret() and install.has_row(Installation, DEFAULT_DB_ALIAS)):
         raise Invalid("There is no restore to finish: the database is empty, or the master secret missing.")
     home.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -91,7 +102,7 @@ def finish(*, actor_name: str) -> int:
         install.migrate()
         install.pair_with_keyring()
         with transactions.writing():
-            _adopt_data()
+            _adopt_data(accept_lost_keys)
         applied = _restart_logs(actor_name)
     return _replay(applied)
 
@@ -116,6 +127,14 @@ def _require_nobody_else() -> None:
         )
     if others:
         raise Conflict("The database is in use. Stop every server and worker first.", code="in_use")
+
+
+def _find_keys(folder: Path, data: Manifest) -> Path:
+    """The latest that can be found: beside the backup, where they were kept at the time, or inside it."""
+    places = [key_backup.beside(folder, data.installation), data.keys_folder, folder / _RELEASE_1_KEYS]
+    copies = [key_backup.latest_in(place) for place in places if place]
+    found = [copy for copy in copies if (copy / manifests.FILE).is_file()]
+    return max(found, key=lambda copy: manifests.parse(copy).taken_at, default=data.keys_folder or copies[-1])
 
 
 def _has_keyring_of(data: Manifest) -> bool:
@@ -146,16 +165,18 @@ def _old_keyring(
     if not folder.exists():
         raise Invalid(f"There is no keyring here, and none at {folder}. Name its backup with --keyring.")
     old = _companion(data, folder, "keyring")
-    parts = {folder: old}
+    parts, rolling = {folder: old}, old.marks is not None
     if erasures_folder:
         parts[erasures_folder] = _companion(data, erasures_folder, "erasures")
+        if rolling and old.taken_at > parts[erasures_folder].taken_at:
+            return {folder: old}
         known, latest = (
             {(row["tenant_uid"], row["uid"]) for row in dumps.read(ErasureRecord, each)}
             for each in (folder, erasures_folder)
         )
         if not known <= latest:
             raise Invalid(f"{erasures_folder} lacks erasures that the keyring's backup has. Give the latest.")
-    elif not allowed:
+    elif not (rolling or allowed):
         raise Conflict(
             f"With the keyring from the backup, whoever was erased since {old.taken_at:%Y-%m-%d %H:%M} UTC "
             "would return. Give the latest erasure records with --erasures, or --allow-erased-to-return."
@@ -177,7 +198,7 @@ def _provide_secret(data: Manifest, folder: Path) -> None:
 
 @contextmanager
 def _from_nothing(alias: str) -> Iterator[None]:
-    with connections[alias].constraint_checks_disabled(), transactions.writing(alias):
+    with schemas.altering(alias):
         schemas.drop(alias)
         yield
 
@@ -199,6 +220,7 @@ def _load_keyring(parts: dict[Path, Manifest]) -> None:
                 elif folder == latest:
                     dumps.load(model, dumps.read(model, folder))
         schemas.migrate(KEYRING)
+        KeyBackup.objects.all().delete()  # this may be a rehearsal, which must leave the real backup alone
         for record in ErasureRecord.objects.iterator(1):
             plan = Plan.model_validate(record.plan)
             keyring.destroy([*plan.keys, plan.own_key] if record.certificate else plan.keys)
@@ -211,34 +233,28 @@ def _add_missing(model: dumps.Table, folder: Path) -> None:
         dumps.load(model, [row for key, row in chunk.items() if key not in present])
 
 
-def _load_data(folder: Path, manifest: Manifest) -> None:
+def _load_data(folder: Path, manifest: Manifest, accept_lost_keys: bool) -> None:
     with _from_nothing(DEFAULT_DB_ALIAS):
         for model in _tables_of(manifest, DEFAULT_DB_ALIAS):
             dumps.load(model, dumps.read(model, folder))
         connections[DEFAULT_DB_ALIAS].check_constraints()
         schemas.migrate(DEFAULT_DB_ALIAS)
-        _adopt_data()
+        _adopt_data(accept_lost_keys)
 
 
-def _adopt_data() -> None:
+def _adopt_data(accept_lost_keys: bool) -> None:
     """Refuse data that the keyring is too old for, and have the index built anew."""
-    older = Conflict(
-        "The keyring here is older than the data: it lacks keys or erasures. "
-        "Move it aside, and restore with a later one."
-    )
-    for model in SEALED_MODELS.values():
-        needed = model._default_manager.exclude(sealed=None).values_list("key_id", flat=True).iterator(_CHUNK)
-        while chunk := set(islice(needed, _CHUNK)):
-            if len(keyring.fetch(chunk)) < len(chunk):
-                raise older
-    done = Erasure.objects.filter(plan__isnull=False).exclude(status=ErasureStatus.APPLIED)
-    if {*done.values_list("uid", flat=True)} - {*ErasureRecord.objects.values_list("uid", flat=True)}:
-        raise older
+    if accept_lost_keys:
+        recovery.record_again()
+        LedgerHead.objects.update(newest_key=0)  # or no key would be issued
+        LedgerHead.objects.update(newest_key=keyring.issue([None])[0])  # newer than any that is lost
+    install.require_current_keyring()
     Installation.objects.update(index_version="")
 
 
 def _restart_logs(actor_name: str) -> int:
     """Before anything else can sign under the old origin. Returns the number of erasures in the data."""
+    stranded.note()
     applied = Erasure.objects.filter(plan__isnull=False)
     for erasure in applied.filter(status=ErasureStatus.CERTIFIED).select_related("tenant").defer("plan"):
         finishing.keep_certificate(erasure, erasure.tenant)  # later, its old origin would pass for the newest
@@ -247,8 +263,8 @@ def _restart_logs(actor_name: str) -> int:
     return applied.count()
 
 
-def _replay(applied_before: int) -> int:
-    install.open_installation()  # builds the index, then carries out the erasures that the data lacks
+def _replay(applied_before: int) -> Finished:
+    install.open_installation()  # builds the index, and repeats later revocations and erasures
     transactions.clear_journals()
     applied = Erasure.objects.filter(plan__isnull=False)
     if unfinished := applied.exclude(status=ErasureStatus.CERTIFIED).first():
@@ -256,4 +272,13 @@ def _replay(applied_before: int) -> int:
             f"The data is restored, but erasure {unfinished.uid} is {unfinished.status}. "
             "Run `memdocket verify --deep`, then resume it or erase again."
         )
-    return applied.count() - applied_before
+    return Finished(applied.count() - applied_before, _count_lost())
+
+
+def _count_lost() -> int:
+    lost = 0
+    for model in SEALED_MODELS.values():
+        needed = model._default_manager.exclude(sealed=None).values_list("key_id", flat=True).iterator(_CHUNK)
+        while chunk := set(islice(needed, _CHUNK)):
+            lost += len(chunk) - len(keyring.fetch(chunk))
+    return lost

@@ -12,7 +12,7 @@ from functools import partial
 from django.core.management import call_command
 from django.db import close_old_connections
 
-from governance.actions import checkpoint, clock_steps, erase, maintenance
+from governance.actions import backup, checkpoint, clock_steps, erase, maintenance
 from governance.actions.judging import backlog
 from governance.actions.webhooks import deliver
 from governance.errors import Problem
@@ -35,7 +35,11 @@ def deliveries() -> list[Chore]:
 
 
 def chores() -> list[Chore]:
-    found = [Chore("clock", 1, clock_steps.settle), Chore("erasures", 10, erase.finish_interrupted)]
+    found = [
+        Chore("clock", 1, clock_steps.settle),
+        Chore("erasures", 10, erase.finish_interrupted),
+        Chore("key backup", 10, backup.update_keys),
+    ]
     for tenant in actors.all_tenants():
         actor = actors.system(tenant)
         found += [

@@ -5,7 +5,18 @@ from governance.models.document import Document, DocumentContent, Sentence, Sent
 from governance.models.erasure import Erasure, ErasureContent, ErasureKind, ErasureStatus, Marker
 from governance.models.event import Event, EventType, Note, NoteContent, Tally
 from governance.models.index import IndexEntry, Posting, Refusal, StatusGroup, Vector
-from governance.models.keyring import KEYRING, ErasureRecord, KeptCheckpoint, Keyring, RecordKey, SigningKey
+from governance.models.keyring import (
+    KEYRING,
+    Credential,
+    ErasureRecord,
+    KeptCheckpoint,
+    KeyBackup,
+    Keyring,
+    RecordKey,
+    Revocation,
+    SigningKey,
+    StrandedKeys,
+)
 from governance.models.ledger import Checkpoint, EventSpan, LedgerHead, TreeNode
 from governance.models.memory import (
     Grounding,
@@ -38,6 +49,7 @@ __all__ = [
     "Choice",
     "Claim",
     "Content",
+    "Credential",
     "Document",
     "DocumentContent",
     "Erasure",
@@ -54,6 +66,7 @@ __all__ = [
     "IndexEntry",
     "Installation",
     "KeptCheckpoint",
+    "KeyBackup",
     "Keyring",
     "LedgerHead",
     "Marker",
@@ -69,6 +82,7 @@ __all__ = [
     "Reservation",
     "Review",
     "ReviewStatus",
+    "Revocation",
     "Role",
     "SealedRow",
     "Sentence",
@@ -77,6 +91,7 @@ __all__ = [
     "Source",
     "Status",
     "StatusGroup",
+    "StrandedKeys",
     "Subject",
     "SubjectContent",
     "Tally",

@@ -118,6 +118,7 @@ class SealedRow(TenantRow):
     content: Content  # set by `records.unseal`; blank once erased
     commitment: str  # set when sealed
     marker_search: MarkerSearch | None = None  # set by `markers.search_ahead`
+    is_lost = False  # set by `records.unseal`: the keyring lacks its key, so `content` is blank
 
     class Meta:
         abstract = True

@@ -16,7 +16,7 @@ class Keyring(models.Model):
 
 
 class RecordKey(models.Model):
-    """A record's key, wrapped by the master secret; all zeros once destroyed.
+    """A record's key, wrapped by the master secret; all zeros once destroyed, all ones once given up.
 
     Ids only grow and rows never change size, so SQLite never moves one and leaves a copy behind.
     """
@@ -54,8 +54,54 @@ class ErasureRecord(models.Model):
         constraints = [models.UniqueConstraint(fields=["tenant_uid", "uid"], name="erasure_record_uid")]
 
 
+class Credential(models.TextChoices):
+    TOKEN = "token"  # noqa: S105
+    ROLE = "role"
+    PASSWORD = "password"  # noqa: S105
+    SOURCE = "source"
+    WEBHOOK = "webhook"
+
+
+class Revocation(models.Model):
+    """The latest state of a credential, and the event that set it. A later one has a higher id."""
+
+    tenant_uid = models.CharField(max_length=16)
+    kind = models.CharField(max_length=16, choices=Credential)
+    name = models.CharField(max_length=150)
+    sealed = models.BinaryField()  # under the master secret
+    event_id = models.BigIntegerField()
+    event_mac = models.BinaryField()  # a restore frees the id for another event
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant_uid", "kind", "name"], name="revocation_name")]
+
+    @property
+    def place(self) -> str:
+        """What the ciphertext is bound to."""
+        return f"revocation/{self.tenant_uid}/{self.kind}/{self.name}"
+
+
+class KeyBackup(models.Model):
+    """One row, from the first backup on: where the keyring's copy is kept."""
+
+    folder = models.TextField()
+    destructions = models.BigIntegerField(default=0)  # tells whether the copy holds keys destroyed since
+
+
+class StrandedKeys(models.Model):
+    """One row, from a restore to the next erasure: keys below this id may belong to no restored record."""
+
+    below = models.BigIntegerField()
+
+
 class KeyringRouter:
-    _names = frozenset({"keyring", "recordkey", "signingkey", "keptcheckpoint", "erasurerecord"})
+    _names = frozenset(
+        model._meta.model_name
+        for model in (
+            *(Keyring, RecordKey, SigningKey, KeptCheckpoint, ErasureRecord),
+            *(Revocation, KeyBackup, StrandedKeys),
+        )
+    )
 
     def db_for_read(self, model: type[models.Model], **hints: Any) -> str:
         return KEYRING if model._meta.model_name in self._names else "default"

@@ -12,6 +12,7 @@ class LedgerHead(models.Model):
     origin = models.CharField(max_length=200)
     size = models.BigIntegerField(default=0)
     rows = models.BigIntegerField(default=0)  # row ids drawn so far
+    newest_key = models.BigIntegerField(default=0)  # of any sealed row: a keyring without it is older
     marker_lengths = models.JSONField(default=list)  # of erased names, in words; 0 for a whole scope
 
 

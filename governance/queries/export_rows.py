@@ -153,6 +153,7 @@ def _packed(rows: list[Any]) -> list[ExportRow]:
     key_ids = {row.id: row.key_id for row in sealed if not row.is_erased}
     unseal.rows(sealed)
     keys = keyring.fetch(key_ids.values())
+    key_ids = {row_id: key_id for row_id, key_id in key_ids.items() if key_id in keys}  # not the lost
     if None in keys.values():  # the keyring is no part of the snapshot
         raise Conflict("An erasure overtook the export. Export again.", code="overtaken_by_erasure")
     return [

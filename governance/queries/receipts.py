@@ -79,7 +79,7 @@ def _document_fault(document: Document, sentences: list[Sentence]) -> str | None
         return "The document's sentences do not add up to its root."
     redacted = [each for each in sentences if each.is_erased]
     keys = keyring.fetch({each.key_id for each in redacted})
-    if len(redacted) != document.redactions or list(keys.values()) != [None] * len(redacted):
+    if len(redacted) != document.redactions or any(keys.values()):
         return "A sentence was removed, but not by an erasure."
     end = 0
     for position, each in enumerate(sentences):

@@ -43,6 +43,7 @@ def write(model: Table, parts: Iterable[models.QuerySet[Any]], folder: Path) -> 
     names, count = [field.attname for field in model._meta.concrete_fields], 0
     encode = json.JSONEncoder(separators=(",", ":"), default=_as_text).encode
     with (folder / file_name(model)).open("xb") as file:
+        os.fchmod(file.fileno(), 0o600)
         with gzip.open(file, "wt", compresslevel=1, encoding="ascii") as lines:
             lines.write(encode(names) + "\n")
             for part in parts:

@@ -10,21 +10,33 @@ from functools import cache
 
 from django.db import Error as DatabaseError
 from django.db import connections
+from django.db.backends.signals import connection_created
+from django.db.models import F, Max
+from django.dispatch import receiver
 
 from governance import home
 from governance.errors import Damaged, Unavailable
-from governance.models import KEYRING, Keyring, RecordKey
+from governance.models import KEYRING, KeyBackup, Keyring, LedgerHead, RecordKey
 from governance.proofs import sealing
 from governance.storage import sql, transactions
 
 _FIRST_BLOCK, _LARGEST_BLOCK = 32, 4096
 _TABLE = RecordKey._meta.db_table
+_GIVEN_UP = b"\xff" * len(sealing.Sealer(bytes(32)).seal(bytes(sealing.RECORD_KEY_SIZE), ""))
 
 _unused: deque[tuple[int, bytes]] = deque()
 _stocking = threading.Lock()
 _block_size = _FIRST_BLOCK
 # A child that kept its parent's stock would seal two records under one key.
 os.register_at_fork(after_in_child=_unused.clear)
+
+
+@receiver(connection_created)
+def _drop_stock(**signal: object) -> None:
+    """A restore or a failover may lie between two connections, and leave these keys stranded or unknown."""
+    global _block_size
+    _unused.clear()
+    _block_size = _FIRST_BLOCK
 
 
 @cache
@@ -43,6 +55,30 @@ def reachable() -> Iterator[None]:
         raise Unavailable(f"The keyring cannot be used: {cause}", code="keyring_unavailable") from error
 
 
+def require_current() -> None:
+    """Refuse a keyring that is older than the database. What it sealed, the right one could not open."""
+    newest = LedgerHead.objects.aggregate(Max("newest_key"))[
+        "newest_key__max"
+    ]  # first: its key came before it
+    if newest and not has_issued(newest):
+        raise older_than_the_data("keys")
+
+
+def older_than_the_data(lacking: str) -> Unavailable:
+    return Unavailable(
+        f"The keyring is older than the data: it lacks {lacking}. Put the latest keyring back. "
+        "If that is lost for good, use `memdocket restore --finish --accept-lost-keys`.",
+        code="key_missing",
+    )
+
+
+def has_issued(key_id: int) -> bool:
+    """Keys come in blocks, so a keyring that has only lost this one still has its neighbours."""
+    near = RecordKey.objects.filter(id__range=(key_id - _FIRST_BLOCK, key_id + _FIRST_BLOCK))
+    with reachable():
+        return Keyring.objects.filter(next_key_id__gt=key_id).exists() and near.exists()
+
+
 def stock(count: int) -> None:
     """Have `count` keys ready, already durable in the keyring, so that a write commits only once."""
     global _block_size
@@ -59,6 +95,7 @@ def _new_block(size: int) -> list[tuple[int, bytes]]:
 
 def issue(keys: Sequence[bytes | None]) -> range:
     """Store keys durably under fresh ids. None makes one that is destroyed already."""
+    require_current()
     with reachable(), transactions.writing(KEYRING):
         ring = Keyring.objects.select_for_update().get()
         # The clock keeps ids fresh even in a keyring that was restored from a backup.
@@ -86,7 +123,7 @@ def give_back(key_id: int, key: bytes) -> None:
 
 
 def fetch(key_ids: Collection[int]) -> dict[int, bytes | None]:
-    """The keys by id: None for a destroyed one, and no entry for one that the keyring never had."""
+    """The keys by id: None for a destroyed one, and no entry for one that is lost or was given up."""
     if not key_ids:
         return {}
     condition, parameters = sql.among("id", key_ids, KEYRING)
@@ -96,6 +133,7 @@ def fetch(key_ids: Collection[int]) -> dict[int, bytes | None]:
         return {
             key_id: wrapper().open(wrapped, f"key/{key_id}") if any(wrapped) else None
             for key_id, wrapped in found
+            if wrapped != _GIVEN_UP
         }
     except sealing.DoesNotOpen as error:
         raise Damaged(f"In the keyring, {error}.") from None
@@ -106,3 +144,12 @@ def destroy(key_ids: Collection[int]) -> None:
     zeros = "zeroblob(length(wrapped))" if sql.is_sqlite(KEYRING) else "''::bytea"
     condition, parameters = sql.among("id", key_ids, KEYRING)
     sql.query(f"UPDATE {_TABLE} SET wrapped = {zeros} WHERE {condition}", parameters, KEYRING)
+    KeyBackup.objects.update(destructions=F("destructions") + 1)
+
+
+def give_up(key_ids: Collection[int]) -> None:
+    """As `destroy`, for keys whose records no erasure has seen: should one turn up, it reads as lost."""
+    alive = [key_id for key_id, key in fetch(key_ids).items() if key]
+    condition, parameters = sql.among("id", alive, KEYRING)
+    sql.query(f"UPDATE {_TABLE} SET wrapped = %s WHERE {condition}", [_GIVEN_UP, *parameters], KEYRING)
+    KeyBackup.objects.update(destructions=F("destructions") + 1)

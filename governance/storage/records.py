@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import TypeVar
 
-from governance.errors import Damaged, Unavailable
+from governance.errors import Damaged
 from governance.models import SealedRow
 from governance.proofs import sealing
 from governance.storage import keyring
@@ -27,14 +27,13 @@ def unseal(rows: Iterable[RowT], *, with_commitments: bool = False) -> list[RowT
     rows = list(rows)
     closed = [row for row in rows if not hasattr(row, "content")]
     keys = keyring.fetch({row.key_id for row in closed if row.sealed is not None})
+    if any(row.sealed is not None and row.key_id not in keys for row in closed):
+        keyring.require_current()  # else the key is lost, which spoils its own record and no other
     for row in closed:
         if row.sealed is None:
             row.content = row.content_class()
         elif row.key_id not in keys:
-            raise Unavailable(
-                f"The keyring lacks the key of {row.place}: it is older than the database.",
-                code="key_missing",
-            )
+            row.content, row.is_lost = row.content_class(), True
         elif (key := keys[row.key_id]) is None:
             _read_again(row, with_commitments)
         else:

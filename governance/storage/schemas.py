@@ -1,13 +1,14 @@
 """A database's schema: moving it forward to a version, and taking it away."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 from django.apps.registry import Apps
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from governance.storage import planner, sql
+from governance.storage import planner, sql, transactions
 
 Version = Sequence[str]  # the last migration of each app that a backup holds, as "app.name"
 _BACKED_UP = ("auth", "governance")
@@ -47,7 +48,11 @@ def models_at(version: Version) -> Apps:
 
 
 def migrate(alias: str, version: Version | None = None) -> None:
-    """To the current version, unless an earlier one is given. It may be called inside a transaction."""
+    """To the current version, unless an earlier one is given. It may be called inside a transaction.
+
+    All steps are one transaction. Django alone records a step after its commit if it has made an index,
+    and a kill between the two would leave tables that every later start tries to make again.
+    """
     connection = connections[alias]
 
     def settle(step: str, *_: object) -> None:
@@ -57,13 +62,21 @@ def migrate(alias: str, version: Version | None = None) -> None:
     executor = MigrationExecutor(connection, settle)
     targets = _nodes(version) if version else executor.loader.graph.leaf_nodes()
     if plan := executor.migration_plan(targets):
-        executor.migrate(targets, plan)
-        if alias == DEFAULT_DB_ALIAS and sql.is_sqlite():
-            planner.fix_statistics()
+        with nullcontext() if connection.in_atomic_block else altering(alias):
+            executor.migrate(targets, plan)
+            if alias == DEFAULT_DB_ALIAS and sql.is_sqlite():
+                planner.fix_statistics()
+
+
+@contextmanager
+def altering(alias: str) -> Iterator[None]:
+    """A transaction in which tables can be changed: SQLite needs its foreign keys off beforehand."""
+    with connections[alias].constraint_checks_disabled(), transactions.writing(alias):
+        yield
 
 
 def drop(alias: str) -> None:
-    """Whatever version made it. Call it inside a transaction, on SQLite with foreign keys off."""
+    """Whatever version made it. Call it inside `altering`."""
     connection, cascade = connections[alias], "" if sql.is_sqlite(alias) else " CASCADE"
     for table in connection.introspection.table_names():
         if table.startswith(_OUR_TABLES):

@@ -22,7 +22,7 @@ RUNNERS = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}
 PROMISES = {"sh": r"^# (.+)", "python": r"print\(.*\)  # (.+)"}
 # Code that only a command or the console reaches.
 NO_REQUEST = re.compile(
-    r"governance/(transfer/|management/|queries/verify/|home\.py|storage/(dumps|manifests|schemas)"
+    r"governance/(transfer/|management/|queries/verify/|home\.py|storage/(dumps|key_backup|manifests|schemas)"
     r"|actions/(backup|restore_backup|install|load|tenants|users|webhooks/))"
 )
 

@@ -29,12 +29,12 @@ django.setup()
 from pathlib import Path
 from governance.actions import backup, erase
 from governance.queries import actors, closure
-copy = backup._copy
-def erase_then_copy(alias, *rest):
-    if alias == "keyring":
-        erase.erase(closure.Target(subject="Tomas Brandt"), actor=actors.operator("default"))
-    return copy(alias, *rest)
-backup._copy = erase_then_copy
+from governance.storage import key_backup
+copy = key_backup.move_to
+def erase_then_copy(folder):
+    erase.erase(closure.Target(subject="Tomas Brandt"), actor=actors.operator("default"))
+    copy(folder)
+key_backup.move_to = erase_then_copy
 backup.back_up(Path(sys.argv[1]))
 """
 
@@ -55,7 +55,8 @@ def past(tmp_path_factory):
         crm, admin = live.client("crm"), live.client("ops", role="admin")
         citing, quoting = spread_her_around(crm, live.client("chat"), admin)
         twice = crm.admit("Mira Voss sings.", evidence=f"{HER} is away. Tomas Brandt rows. Mira Voss sings.")
-        live.run("backup", folder / "backup", "--keyring", folder / "keys")
+        live.run("backup", folder / "backup", "--keyring", folder / "vault")
+        shutil.copytree(folder / "vault", folder / "keys")  # a copy that no erasure reaches
         later = crm.admit("Pavel Orlov paints.", evidence=f"{HER} keeps bees. Pavel Orlov paints.")
         live.run("rotate-signing-key")
         admin.post(f"/erasures/{admin.items('/erasures')[0]['id']}/approve").raise_for_status()
@@ -70,6 +71,8 @@ def past(tmp_path_factory):
         found.checkpoint = admin.get("/ledger/checkpoint").text
     finally:
         live.kill()
+    (folder / "vault").rename(folder / "latest")  # or each copy of the installation would write to it
+    found.straddling = (folder / "straddling", "--keyring", folder / "latest")
     found.old = (folder / "backup", "--keyring", folder / "keys")
     return found
 
@@ -122,15 +125,20 @@ def test_older_data_beside_the_live_keyring_is_erased_again(past, present):
     assert assert_erased_again(present, past).get(f"/memories/{past.later}").status_code == 404
 
 
-def test_an_old_keyring_needs_the_erasure_records(past, empty):
+def test_erasure_records_bring_an_old_copy_of_the_keys_up_to_date(past, empty):
     assert "Name its backup with --keyring" in refusal(empty, "restore", past.folder / "backup")
-    assert "would return" in refusal(empty, "restore", *past.old)
     empty.run("restore", *past.old, "--erasures", past.folder / "erasures")
     assert_erased_again(empty, past)
 
 
-def test_the_flag_lets_the_erased_return_and_that_keyring_takes_no_later_data(past, empty):
-    empty.run("restore", *past.old, "--allow-erased-to-return")
+def test_a_lost_host_is_restored_from_the_first_backup_and_the_latest_keys(past, empty):
+    restored = empty.run("restore", past.folder / "backup", "--keyring", past.folder / "latest")
+    assert "carried out again: 2" in restored.stdout
+    assert_erased_again(empty, past)
+
+
+def test_an_old_copy_of_the_keys_takes_no_later_data(past, empty):
+    empty.run("restore", *past.old)
     assert "older than the data" in refusal(empty, "restore", past.folder / "straddling", "--replace")
     empty.run("verify", "--deep")
     assert "insulin" in empty.run("export", "-").stdout
@@ -140,7 +148,7 @@ def test_an_erasure_between_data_and_keyring_is_carried_out_on_sqlite_whatever_t
     past, new_installation
 ):
     target = new_installation(DATABASE_URL="")
-    restored = target.run("restore", past.folder / "straddling", "--allow-erased-to-return")
+    restored = target.run("restore", *past.straddling)
     assert "carried out again: 1" in restored.stdout
     assert_erased_again(target, past)
 
@@ -154,9 +162,10 @@ def postgres():
 @pytest.mark.skipif(conftest.POSTGRES is not None, reason="starts from SQLite")
 def test_a_backup_goes_from_sqlite_to_postgresql_and_back(past, new_installation, postgres, tmp_path):
     names, backup = ("DATABASE_URL", "MEMDOCKET_KEYRING_URL"), past.folder / "straddling"
+    keys = ("--keyring", past.folder / "latest")
     for step, on_postgres in enumerate((True, False)):
         target = new_installation(**{name: postgres.new_database() if on_postgres else "" for name in names})
-        target.run("restore", backup, "--allow-erased-to-return")
+        target.run("restore", backup, *(() if step else keys))
         assert bool(list(target.home.glob("*.sqlite3"))) != on_postgres
         target.run("verify", "--deep")
         target.run("backup", backup := tmp_path / f"backup{step}")
@@ -177,10 +186,10 @@ def rows_in(backup, table, part="data"):
 
 
 def assert_migrated(installation, backup):
-    installation.run("backup", backup)
+    installation.run("backup", backup, "--keyring", keys := backup.with_suffix(".keys"))
     sources = {row["name"]: row["shouted"] for row in rows_in(backup, "source")}
     assert sources == {"crm": "CRM", "chat": "CHAT", "ops": "OPS"}
-    assert {row["algorithm"] for row in rows_in(backup, "signingkey", "keyring")} == {"ed25519"}
+    assert {row["algorithm"] for row in rows_in(keys, "signingkey", "1")} == {"ed25519"}
 
 
 def test_a_later_release_restores_this_ones_backup(past, present, empty, tmp_path):
@@ -222,7 +231,7 @@ def test_the_data_holds_no_index_session_key_secret_or_text(past):
     everything = b"".join(map(gzip.decompress, files.values()))
     assert (past.live.home / "master.secret").read_bytes().strip() not in everything
     assert b"insulin" not in everything
-    assert {file.stat().st_mode & 0o077 for file in past.folder.glob("keys/*")} == {0}
+    assert {file.stat().st_mode & 0o077 for file in past.folder.glob("latest/**/*")} == {0}
 
 
 def test_nothing_in_use_damaged_or_foreign_is_touched(past, empty, tmp_path):
@@ -236,7 +245,7 @@ def test_nothing_in_use_damaged_or_foreign_is_touched(past, empty, tmp_path):
 
 
 def test_a_database_that_is_not_its_own_is_left_alone(past, new_installation, tmp_path):
-    url, restore = f"sqlite:///{tmp_path / 'shop'}", ("restore", *past.old, "--allow-erased-to-return")
+    url, restore = f"sqlite:///{tmp_path / 'shop'}", ("restore", *past.old)
     with closing(sqlite3.connect(tmp_path / "shop", isolation_level=None)) as shop:
         shop.execute("CREATE TABLE django_migrations (id, app, name, applied)")
         shop.execute("INSERT INTO django_migrations VALUES (1, 'shop', '0001_initial', NULL)")

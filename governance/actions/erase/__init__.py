@@ -1,7 +1,7 @@
 """Erasure: request, approve or decline; then apply, destroy, probe and certify."""
 
 from governance.actions.erase.finishing import resume
-from governance.actions.erase.recovery import finish_interrupted, replay
+from governance.actions.erase.recovery import finish_interrupted, replay, unrecorded
 from governance.actions.erase.requests import ErasureResult, approve, decline, erase, request
 
 __all__ = [
@@ -13,4 +13,5 @@ __all__ = [
     "replay",
     "request",
     "resume",
+    "unrecorded",
 ]

@@ -10,6 +10,7 @@ from typing import Any
 from governance import clock
 from governance.actions import checkpoint
 from governance.actions.change import Change, changing
+from governance.actions.erase import stranded
 from governance.errors import Conflict, Damaged
 from governance.models import (
     KEYRING,
@@ -25,7 +26,7 @@ from governance.proofs import certificates, merkle, notes
 from governance.queries import erasures, probe
 from governance.queries.actors import ADMINS, Actor
 from governance.queries.markers import ROW_LENGTH
-from governance.storage import index, keyring, ledger, signing, sql, transactions
+from governance.storage import index, key_backup, keyring, ledger, signing, sql, transactions
 from governance.storage.plans import Plan
 
 CIPHER = "AES-256-GCM, with a random key for each record"
@@ -53,16 +54,19 @@ def finish(uid: str, actor: Actor) -> Erasure:
             checks=erasure.checks,
         )
     if erasure.status == ErasureStatus.PROBED:
-        _destroy(erasure, actor.tenant, [erasure.key_id])
+        destroy(erasure, actor.tenant, [erasure.key_id])
+        stranded.destroy(erasure.key_id)
+        backup_replaced = key_backup.try_to_catch_up()
         transactions.clear_journals()
-        _certify(uid, actor)
+        _certify(uid, actor, backup_replaced)
     erasure = erasures.find(uid, actor=actor)
     if erasure.certificate:
         keep_certificate(erasure, actor.tenant)
+        key_backup.try_to_catch_up()
     return erasure
 
 
-def _destroy(erasure: Erasure, tenant: Tenant, keys: list[int]) -> None:
+def destroy(erasure: Erasure, tenant: Tenant, keys: list[int]) -> None:
     """The record and the destruction commit together: a restore never meets one without the other."""
     with keyring.reachable(), transactions.writing(KEYRING):
         ErasureRecord.objects.get_or_create(
@@ -79,7 +83,7 @@ def _probe(uid: str, actor: Actor) -> Erasure:
         # Other erasures' keys too: a document that one of them has redacted verifies only once they are gone.
         applied = Erasure.objects.filter(tenant=actor.tenant, status=ErasureStatus.APPLIED)
         for each in sorted({erasure, *applied}, key=lambda each: each.id):
-            _destroy(each, actor.tenant, Plan.of(each).keys)
+            destroy(each, actor.tenant, Plan.of(each).keys)
         erasure.checks = probe.run(erasure, actor=actor)
         if failed := [check["name"] for check in erasure.checks if not check["passed"]]:
             erasure.status = ErasureStatus.FAILED
@@ -92,7 +96,7 @@ def _probe(uid: str, actor: Actor) -> Erasure:
     return erasure
 
 
-def _certify(uid: str, actor: Actor) -> None:
+def _certify(uid: str, actor: Actor, backup_replaced: bool) -> None:
     ledger.grow(actor.tenant.id, LedgerHead.objects.get(tenant=actor.tenant).size)
     with changing(actor=actor) as change:
         erasure = Erasure.objects.get(tenant=actor.tenant, uid=uid)
@@ -100,7 +104,7 @@ def _certify(uid: str, actor: Actor) -> None:
             return
         with keyring.reachable():
             earlier = ErasureRecord.objects.get(tenant_uid=actor.tenant.uid, uid=uid).certificate
-        body = json.loads(earlier)["body"] if earlier else _body(erasure, change)
+        body = json.loads(earlier)["body"] if earlier else _body(erasure, change, backup_replaced)
         event = change.record(
             EventType.ERASURE_CERTIFIED,
             actor=CERTIFIER,
@@ -128,7 +132,7 @@ def _issue(body: dict[str, Any], leaf: bytes, change: Change) -> certificates.Ce
     )
 
 
-def _body(erasure: Erasure, change: Change) -> dict[str, Any]:
+def _body(erasure: Erasure, change: Change, backup_replaced: bool) -> dict[str, Any]:
     plan = Plan.of(erasure)
     return {
         "version": certificates.VERSION,
@@ -144,14 +148,17 @@ def _body(erasure: Erasure, change: Change) -> dict[str, Any]:
         "checks": [
             {name: check[name] for name in ("name", "examined", "passed")} for check in erasure.checks
         ],
-        "survives": _survivors(plan),
+        "survives": _survivors(plan, backup_replaced),
     }
 
 
-def _survivors(plan: Plan) -> list[str]:
+def _survivors(plan: Plan, backup_replaced: bool) -> list[str]:
+    backups = "Backups of the keyring made before the erasure, with which a copy of the database can be read."
+    if backup_replaced:
+        backups += " The one that `memdocket backup` keeps is not among them: it has been replaced."
     found = [
         "Exports, receipts and answers that were handed out before the erasure.",
-        "Backups of the keyring made before the erasure, with which a copy of the database can be read.",
+        backups,
         "Keyed hashes of words, in copies of the database made by other means than `memdocket backup`.",
         "Ledger entries and emptied records: ids, times, statuses, sizes and the names of sources and users.",
         "For up to a day, keyed hashes of claims that were refused.",

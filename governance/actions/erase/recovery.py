@@ -30,6 +30,25 @@ def finish_interrupted() -> None:
             logger.warning("Erasure %s is not finished: %s", uid, problem.code)
 
 
+def unrecorded() -> list[str]:
+    """The erasures whose keys the database takes for destroyed, but that the keyring has never heard of."""
+    done = Erasure.objects.filter(plan__isnull=False).exclude(status=ErasureStatus.APPLIED)
+    uids = list(done.order_by("id").values_list("uid", flat=True))  # first: the keyring hears of one earlier
+    with keyring.reachable():
+        recorded = set(ErasureRecord.objects.values_list("uid", flat=True))
+    return [uid for uid in uids if uid not in recorded]
+
+
+def record_again() -> None:
+    """In an older keyring that has to serve from now on, destroy what the later one had."""
+    for uid in unrecorded():
+        erasure = Erasure.objects.get(uid=uid, plan__isnull=False)
+        plan = Plan.of(erasure)
+        finishing.destroy(
+            erasure, erasure.tenant, [*plan.keys, plan.own_key] if erasure.is_erased else plan.keys
+        )
+
+
 def replay() -> int:
     """Apply, in their order, the erasures that the keyring knows and the database does not. Returns how many.
 

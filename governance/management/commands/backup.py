@@ -9,12 +9,17 @@ from governance.management import base
 
 
 class Command(base.Command):
-    help = "Copy the installation while it runs: the data to FOLDER/data, then the keyring and master secret."
+    help = "Copy the installation while it runs: the data to FOLDER, the keys to their one place."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, help="new or empty")
         either = parser.add_mutually_exclusive_group()
-        either.add_argument("--keyring", type=Path, metavar="FOLDER", help="in place of FOLDER/keyring")
+        either.add_argument(
+            "--keyring",
+            type=Path,
+            metavar="FOLDER",
+            help="keep the keys there from now on (at first: beside FOLDER)",
+        )
         either.add_argument(
             "--erasures-only", action="store_true", help="only the erasure records, for `restore --erasures`"
         )
@@ -24,14 +29,15 @@ class Command(base.Command):
             return (
                 f"Wrote {folder}. Erasure records: {backup.back_up_erasures(folder).rows['erasurerecord']}."
             )
-        rows = backup.back_up(folder, keyring).rows
+        made = backup.back_up(folder, keyring)
+        rows = made.rows
         secret = (
-            f"The master secret is not in it: keep {home.SECRET_VARIABLE} safe."
+            f"The master secret is not with them: keep {home.SECRET_VARIABLE} safe."
             if home.setting(home.SECRET_VARIABLE)
-            else "The master secret is with it."
+            else "The master secret is with them."
         )
         return (
             f"Wrote {folder / backup.DATA_FOLDER}. Tenants {rows['tenant']}, memories {rows['memory']}, "
-            f"events {rows['event']}.\nWrote {keyring or folder / backup.KEYRING_FOLDER}. {secret} "
-            "Store it apart from the data: no later erasure reaches the two together."
+            f"events {rows['event']}.\nThe keys are in {made.keys_folder}, which each backup and erasure "
+            f"replaces. {secret} A lost host needs both folders. Keep no earlier copy of the keys."
         )

@@ -42,6 +42,11 @@ class Command(base.Command):
                 self.stdout.write(
                     f"{each.tenant}: verified. Events {each.events}, checkpoints {each.checkpoints}, "
                     f"records {each.records}, receipts {each.receipts}, certificates {each.certificates}."
+                    + (
+                        f" Subjects, reasons and requests whose key is lost: {len(each.lost)}."
+                        if each.lost
+                        else ""
+                    )
                 )
 
 

@@ -100,7 +100,7 @@ def _bystander(closure: Closure, memory: Memory, evidence: str | None) -> None:
         if lost_evidence and not theirs:
             closure.possible.append(Possible(memory.uid, "memory", content.text, "cites_redacted_text"))
             theirs = included
-    if theirs:
+    if theirs or memory.is_lost:  # what cannot be read cannot be redacted
         closure.erase(memory)
         return
     left = replace(content, evidence=evidence)

@@ -27,6 +27,7 @@ class Summary:
     records: int = 0
     receipts: int = 0
     certificates: int = 0
+    lost: set[str] = field(default_factory=set)  # records without a key, of kinds that no erasure can name
 
 
 @dataclass

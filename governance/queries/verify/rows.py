@@ -16,6 +16,7 @@ from governance.models import (
     Review,
     ReviewStatus,
     SealedRow,
+    Sentence,
     Source,
     Status,
 )
@@ -45,12 +46,15 @@ def check(audit: Audit) -> None:
 def opened(audit: Audit, rows: Sequence[SealedRow]) -> list[SealedRow]:
     """Without the rows that an erasure is at work on."""
     keys = keyring.fetch({row.key_id for row in rows})
+    if lost := {row for row in rows if row.sealed is not None and row.key_id not in keys}:
+        _check_lost(audit, lost)
+        rows = [row for row in rows if row not in lost]
     if odd := [row for row in rows if (row.sealed is None) != (keys.get(row.key_id) is None)]:
         excused = {key for plan in audit.erasures_under_way() for key in (*plan.keys, plan.own_key)}
         for row in odd:
             if row.key_id not in excused:
                 emptied = "its text was removed, but not by an erasure"
-                audit.fail(row.label, emptied if row.sealed is None else "its key is destroyed or missing")
+                audit.fail(row.label, emptied if row.sealed is None else "its key is destroyed")
         rows = [row for row in rows if row not in odd]
     try:
         records.unseal(rows, with_commitments=True)
@@ -63,6 +67,15 @@ def opened(audit: Audit, rows: Sequence[SealedRow]) -> list[SealedRow]:
         if hasattr(row.content, "scope") and not (row.is_erased or isinstance(row, Erasure)):
             compare(audit, row, {"scope": tenants.scope_digest(audit.tenant, scope)}, "its sealed text")
     return [row for row in rows if row.is_erased == (keys.get(row.key_id) is None)]
+
+
+def _check_lost(audit: Audit, rows: set[SealedRow]) -> None:
+    """Only what can be erased by its id fails. A subject, reason or request without a key is counted."""
+    for row in sorted(rows, key=lambda row: row.id):
+        if isinstance(row, Memory | Document | Sentence):
+            whole = row.document if isinstance(row, Sentence) else row
+            audit.fail(row.label, f"its key is lost. Put back a keyring that has it, or erase {whole.label}")
+        audit.summary.lost.add(row.label)
 
 
 def compare(audit: Audit, row: SealedRow, expected: dict[str, Any], witness: str = "the ledger") -> None:
