@@ -16,7 +16,7 @@ from django.dispatch import receiver
 
 from governance import home
 from governance.errors import Damaged, Unavailable
-from governance.models import KEYRING, KeyBackup, Keyring, LedgerHead, RecordKey
+from governance.models import KEYRING, KeyBackup, Keyring, LedgerHead, RecordKey, StrandedKeys
 from governance.proofs import sealing
 from governance.storage import sql, transactions
 
@@ -26,17 +26,16 @@ _GIVEN_UP = b"\xff" * len(sealing.Sealer(bytes(32)).seal(bytes(sealing.RECORD_KE
 
 _unused: deque[tuple[int, bytes]] = deque()
 _stocking = threading.Lock()
+_doubted = threading.Event()
 _block_size = _FIRST_BLOCK
 # A child that kept its parent's stock would seal two records under one key.
 os.register_at_fork(after_in_child=_unused.clear)
 
 
 @receiver(connection_created)
-def _drop_stock(**signal: object) -> None:
-    """A restore or a failover may lie between two connections, and leave these keys stranded or unknown."""
-    global _block_size
-    _unused.clear()
-    _block_size = _FIRST_BLOCK
+def _doubt_stock(**signal: object) -> None:
+    """A restore or a failover may lie between two connections, and leave its keys stranded or unknown."""
+    _doubted.set()
 
 
 @cache
@@ -83,9 +82,21 @@ def stock(count: int) -> None:
     """Have `count` keys ready, already durable in the keyring, so that a write commits only once."""
     global _block_size
     with _stocking:
+        if _doubted.is_set():
+            _check_stock()
         if len(_unused) < count:
             _unused.extend(_new_block(max(count, _block_size)))
             _block_size = min(_block_size * 2, _LARGEST_BLOCK)
+
+
+def _check_stock() -> None:
+    if ids := [key_id for key_id, _ in _unused.copy()]:
+        ends = fetch({min(ids), max(ids)})
+        with reachable():
+            stranded = StrandedKeys.objects.filter(below__gt=min(ids)).exists()
+        if stranded or not (ends.get(min(ids)) and ends.get(max(ids))):
+            _unused.clear()
+    _doubted.clear()
 
 
 def _new_block(size: int) -> list[tuple[int, bytes]]:
@@ -110,6 +121,8 @@ def issue(keys: Sequence[bytes | None]) -> range:
 
 
 def draw() -> tuple[int, bytes]:
+    if _doubted.is_set():
+        stock(1)
     while True:
         try:
             return _unused.popleft()

@@ -4,10 +4,12 @@ import json
 import shutil
 
 import pytest
+from django.db import connection
 
 from governance.actions import reindex
+from governance.actions.erase import stranded
 from governance.errors import Damaged
-from governance.models import Keyring, Memory, RecordKey, Sentence, Subject
+from governance.models import Keyring, Memory, RecordKey, Sentence, StrandedKeys, Subject
 from governance.queries import verify
 from governance.storage import keyring
 from tests.actions.erase.helpers import HER, HIS, add_document, erase, read
@@ -58,7 +60,7 @@ def test_a_keyring_that_goes_back_under_a_running_server_issues_no_key(world, cr
     ring, key = Keyring.objects.get(), RecordKey.objects.get(id=memory.key_id)
     lose(memory)
     Keyring.objects.update(next_key_id=memory.key_id)
-    keyring._drop_stock()
+    keyring._unused.clear()
     try:
         replies = [crm.post("/memories", text="The lift is broken."), admin.get("/memories")]
         assert [(each.status_code, each.json()["code"]) for each in replies] == [(503, "key_missing")] * 2
@@ -66,6 +68,24 @@ def test_a_keyring_that_goes_back_under_a_running_server_issues_no_key(world, cr
         ring.save()
         key.save()
     assert [each["text"] for each in admin.items("/memories")] == [HIS]
+
+
+def test_keys_drawn_ahead_outlast_a_new_connection_but_not_a_restore_or_their_loss(installed):
+    def drawn_after_reconnecting():
+        connection.close()
+        connection.ensure_connection()
+        return keyring.draw()[0]
+
+    keyring.stock(5)
+    last = keyring._unused[-1][0]
+    assert drawn_after_reconnecting() <= last
+    RecordKey.objects.filter(id=last).delete()
+    assert drawn_after_reconnecting() > last
+    stranded.note()
+    try:
+        assert drawn_after_reconnecting() >= StrandedKeys.objects.get().below
+    finally:
+        StrandedKeys.objects.all().delete()
 
 
 def test_nothing_starts_beside_an_older_keyring_until_its_loss_is_accepted(new_installation, tmp_path):

@@ -2,9 +2,12 @@
 
 import shutil
 import signal
+from itertools import product
+from pathlib import Path
 
 import pytest
 
+from governance import migrations
 from tests import conftest
 from tests.management.scripts import run_script
 from tests.management.test_backup import refusal, storage
@@ -29,7 +32,7 @@ from governance.storage import index
 owner, name = (index, "add") if sys.argv[1] == "index" else (MigrationRecorder, "record_applied")
 real = getattr(owner, name)
 def kill_or_call(first, *rest):
-    if owner is index or (first.connection.alias == sys.argv[1] and rest[0] == "governance"):
+    if owner is index or [first.connection.alias, rest[1]] == sys.argv[1:]:
         os.kill(os.getpid(), 9)
     return real(first, *rest)
 setattr(owner, name, kill_or_call)
@@ -51,8 +54,10 @@ def old(new_installation):
 
 def test_an_upgrade_that_is_killed_at_each_stage_can_be_run_again(old):
     """Each migration dies with its tables made and nothing recorded, and the index between two chunks."""
-    for stage in ("keyring", "default", "index"):
-        killed = run_script(old, KILLED_BEFORE, stage)
+    files = sorted(Path(migrations.__file__).parent.glob("0*.py"))
+    later = [file.stem for file in files if file.name not in RECORD["migrations"]]
+    for stage in [*product(("keyring", "default"), later), ("index",)]:
+        killed = run_script(old, KILLED_BEFORE, *stage)
         assert killed.returncode == -signal.SIGKILL, killed.stderr
     admin = Api(RECORD["tokens"]["ops"], old.start("--no-worker").url)
     recorded = {each["id"]: each["text"] for each in REPLIES["/memories?status=any"] if each["text"]}
