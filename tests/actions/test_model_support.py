@@ -123,6 +123,15 @@ def test_mark_admits_as_unverified_and_ranks_it_below(world, judge, crm):
     assert f"- [unverified] {CLAIM}\n" in crm.get("/compiled").text
 
 
+@pytest.mark.parametrize("key", [None, "boat"])
+def test_evidence_that_comes_later_replaces_the_sources_unverified_memory(world, crm, chat, key):
+    world.set_policy(unsupported="mark")
+    marked = crm.admit(CLAIM, evidence=SAID, key=key)
+    assert codes(chat.write(CLAIM, evidence=CLAIM, key=key)) == ["not_updated"]
+    assert crm.write(CLAIM, evidence=CLAIM, key=key)["memory"]["supersedes"] == [marked]
+    assert [each["grounding"] for each in crm.items("/memories")] == ["grounded_verbatim"]
+
+
 def test_mark_refuses_what_the_evidence_contradicts(world, judge, crm):
     world.set_policy(unsupported="mark")
     judge.answer = Answer.CONTRADICTED

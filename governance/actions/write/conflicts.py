@@ -44,6 +44,7 @@ _RIVALS_NAMED = 16
 def find(proposal: Proposal, obstacles: Obstacles, named: list[Memory], reserved: bool) -> Conflicts:
     source, holders = proposal.memory.source_id, obstacles.holders
     knowingly = named + (holders if reserved or proposal.settings.own_updates == "supersede" else [])
+    knowingly += [each for each in obstacles.twins if proposal.verifies(each)]
     own = {each.uid: each for each in knowingly if each.source_id == source}
     rivals = {each.uid: each for each in holders + named if each.uid not in own}
     contradictions, updates = [], []

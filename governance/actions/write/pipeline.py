@@ -24,7 +24,7 @@ def judge(proposal: Proposal, snapshot: Snapshot) -> Result:
         return Result(Outcome.STALE, stale + objections, current=obstacles.holders)
 
     if not proposal.is_live:
-        return store.shelve(proposal, snapshot, objections)
+        return store.keep_as_history(proposal, snapshot, objections)
 
     found = conflicts.find(proposal, obstacles, named, reserved=reservation is not None)
     holds = (

@@ -11,7 +11,7 @@ from governance.actions.write.citing import DocumentCache
 from governance.actions.write.evidence import Evidence, Treatment
 from governance.actions.write.schema import ImportedRow, Write
 from governance.errors import Forbidden
-from governance.models import Memory, MemoryContent, Provenance, Status
+from governance.models import Grounding, Memory, MemoryContent, Provenance, Status
 from governance.models.base import new_row
 from governance.queries import access
 from governance.queries.actors import Actor
@@ -73,12 +73,20 @@ class Proposal:
     def news_for(self, twin: Memory) -> list[str]:
         """The details that it gives, and the twin has otherwise."""
         ours, theirs = vars(self.memory.content), vars(twin.content)
-        return [name for name in _DETAILS if ours[name] and ours[name] != theirs[name]]
+        changed = [name for name in _DETAILS if ours[name] and ours[name] != theirs[name]]
+        return changed + ["grounding"] * self.verifies(twin)
+
+    def verifies(self, twin: Memory) -> bool:
+        """It brings the evidence that the twin was admitted without."""
+        is_grounded = self.memory.grounding not in (Grounding.UNGROUNDED, Grounding.UNVERIFIED)
+        return is_grounded and twin.grounding == Grounding.UNVERIFIED
 
     def _corrects(self, twin: Memory) -> bool:
         """A knowing replacement takes effect, however small the change."""
         write, named = self.write, twin.uid in (self.write.supersedes or ())
         own = twin.source_id == self.memory.source_id
+        if own and self.verifies(twin):
+            return True
         if named or (own and write.reservation):
             ours, theirs = vars(self.memory.content), vars(twin.content)
             return (

@@ -169,7 +169,7 @@ def admit(
     return Result(Outcome.ADMITTED, reasons, memory)
 
 
-def shelve(proposal: Proposal, snapshot: Snapshot, reasons: list[Reason]) -> Result:
+def keep_as_history(proposal: Proposal, snapshot: Snapshot, reasons: list[Reason]) -> Result:
     """An imported row that was no longer active. With a reason against it, it can never be restored."""
     assert proposal.imported is not None
     memory = proposal.memory
