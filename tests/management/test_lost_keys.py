@@ -11,7 +11,7 @@ from governance.actions.erase import stranded
 from governance.errors import Damaged
 from governance.models import Keyring, Memory, RecordKey, Sentence, StrandedKeys, Subject
 from governance.queries import verify
-from governance.storage import keyring
+from governance.storage import index, keyring
 from tests.actions.erase.helpers import HER, HIS, add_document, erase, read
 from tests.management.test_backup import refusal
 
@@ -28,7 +28,7 @@ def test_one_lost_key_spoils_one_memory_which_can_be_erased(world, crm, admin):
         assert {each["text"] for each in admin.items("/memories")} == {HIS, None}
         assert crm.post("/recall", query=f"What does {HER} take?").status_code == 200
         assert [each["text"] for each in admin.items("/memories", q="bookshop")] == [HIS]
-        reindex.rebuild_index()
+        reindex.rebuild_tenant(world.tenant)
     lines = [json.loads(line) for line in admin.get("/export").raise_for_status().text.splitlines()]
     assert [each["content"] is None for each in lines if each["type"] == "memory"] == [False, True]
     with pytest.raises(Damaged, match=f"its key is lost.*erase memory {uid}"):
@@ -42,9 +42,19 @@ def test_one_lost_key_spoils_one_memory_which_can_be_erased(world, crm, admin):
 def test_a_scopes_erasure_takes_a_record_without_a_key(world, crm, admin):
     uid = crm.admit("The plan is Team.", scope="cust-1")
     lose(Memory.objects.get(uid=uid))
-    reindex.rebuild_index()
+    reindex.rebuild_tenant(world.tenant)
     assert erase(admin, scope="cust-1", whole_scope=True)["counts"]["memories"] == 1
     verify.verify_tenant(world.tenant, deep=True)
+
+
+def test_a_damaged_record_does_not_stop_the_index_from_being_rebuilt(world, crm, admin):
+    damaged, sound = (Memory.objects.get(uid=crm.admit(text)) for text in ("The plan is Team.", HIS))
+    Memory.objects.filter(id=damaged.id).update(sealed=sound.sealed)
+    index.remove([sound.id])
+    reindex.rebuild_tenant(world.tenant)
+    assert [each["text"] for each in admin.items("/memories", q="bookshop")] == [HIS]
+    with pytest.raises(Damaged):
+        verify.verify_tenant(world.tenant)
 
 
 def test_a_document_with_lost_keys_can_be_erased(world, crm, admin):

@@ -103,7 +103,7 @@ def test_signing_in_leads_to_a_tenant_that_holds_something(world, new_world):
 @pytest.mark.parametrize(
     ("referrer", "back"), [("http://testserver/sources/crm/", "/sources/crm/"), ("http://other.test/a", "/")]
 )
-def test_a_form_sent_after_the_sign_in_ended_leads_back_to_its_page(referrer, back):
+def test_a_form_sent_after_the_sign_in_ended_leads_back_to_its_page(installed, referrer, back):
     response = Client().post("/sources/crm/suspend/", headers={"Referer": referrer}, follow=True)
     assert response.redirect_chain == [(f"/sign-in/?next={back}", 302)]
     assert "nothing was changed" in response.text
