@@ -1,6 +1,6 @@
 """Answering a question from the active memories that the asker may see, or saying why not."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -10,9 +10,10 @@ from governance.queries import access, memories, postings, unseal
 from governance.queries.actors import Actor
 from governance.rules import recall as rules
 from governance.rules.recall import Abstention
+from governance.rules.recall.why import Why
 from governance.storage.terms import Terms
 
-__all__ = ["Abstention", "Answer", "Hit", "Question", "recall"]
+__all__ = ["Abstention", "Answer", "Hit", "Question", "Why", "recall"]
 
 
 class Question(inputs.Input):
@@ -20,16 +21,20 @@ class Question(inputs.Input):
     limit: Annotated[int, Field(ge=1, le=limits.PAGE)] = 5
     subjects: inputs.Labels | None = None
     scope: inputs.Label | None = None
+    rerank: bool = Field(True, description="False skips the reranker: quicker, and less often right.")
 
 
 class Hit(NamedTuple):
     memory: Memory
-    score: float  # the share of the question that the memory speaks to, from 0 to 1
+    score: float  # how well it answers, from 0 to 1
+    why: Why
 
 
 class Answer(NamedTuple):
     results: list[Hit]
     abstained: Abstention | None
+    searched_by: Literal["words", "meaning", "reranker"] = "words"  # each includes those before it
+    partial: str | None = None  # says what could not be searched by meaning yet
 
 
 def recall(actor: Actor, asked: Question) -> Answer:
@@ -44,7 +49,7 @@ def recall(actor: Actor, asked: Question) -> Answer:
     candidates = [_candidate(memory, memories.score(memory, actor, now)) for memory in opened.values()]
     rivals = _filed_under(rules.rival_subjects(focused, candidates), actor, asked.scope)
     verdict = rules.judge(focused, candidates, rivals, max(len(candidates), 1))
-    hits = [Hit(opened[record], score) for record, score in verdict.ranked]
+    hits = [Hit(opened[record], score, Why(score)) for record, score in verdict.ranked]
     hits.sort(key=lambda hit: hit.memory.grounding == Grounding.UNVERIFIED)
     return Answer(hits[: asked.limit], verdict.abstention)
 

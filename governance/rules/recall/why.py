@@ -1,0 +1,11 @@
+"""Why a result ranks where it does."""
+
+from typing import NamedTuple
+
+
+class Why(NamedTuple):
+    words: float  # the share of the question's words that it speaks to, from 0 to 1
+    meaning: float | None = None  # its cosine with the question; None without models, or without a vector
+    reranker: float | None = None  # from 0 to 1; None if the reranker did not read it
+    identifiers: tuple[str, ...] = ()  # those of the question that it holds exactly
+    subject: str | None = None  # whom the question names and it is about, as the question spells it
