@@ -88,14 +88,15 @@ def _claims(text: str, subjects: Sequence[str], speaker: str | None) -> Iterator
 
 class _Cast:
     def __init__(self, subjects: Sequence[str], speaker: str | None) -> None:
-        self._subjects = sorted(set(map(_key, subjects)) - {_OWNER})
+        keys = {name: _key(name) for name in subjects}
+        self._subjects = sorted(set(keys.values()) - {_OWNER})
         self._speaker = speaker
         self._openings = {(USER,): _OWNER, ("the", USER): _OWNER}
-        for name in subjects:
+        for name, key in keys.items():
             if forms := sentence.forms(sentence.read(name)):
-                self._openings[forms] = _key(name)
+                self._openings[forms] = key
                 if len(subjects) == 1 and forms[0] != "the":
-                    self._openings.setdefault(forms[:1], _key(name))
+                    self._openings.setdefault(forms[:1], key)
 
     def party(self, words: Words) -> tuple[str, int]:
         """Whom a sentence is about, and where the rest starts: at "budget" in "Ilse's budget"."""
@@ -120,10 +121,11 @@ def _is_definite(words: Words) -> bool:
     """Whether a second memory in these words would be about the same things."""
     telling = [word for word in words if not word.among("negators") and word.form not in ("a", "an", "#")]
     for at, word in enumerate(telling):
-        is_numbered = any(each.figure for each in telling[at + 1 : at + 2])
-        is_predicate = at > 0 and telling[at - 1].among("auxiliaries")  # "is a student"
-        if word.among("one-of-many") and not (is_numbered or is_predicate):
-            return False
+        if word.among("one-of-many"):
+            is_numbered = any(each.figure for each in telling[at + 1 : at + 2])
+            is_predicate = at > 0 and telling[at - 1].among("auxiliaries")  # "is a student"
+            if not (is_numbered or is_predicate):
+                return False
     return words[0].form not in ("a", "an", "it", "they")
 
 

@@ -19,7 +19,7 @@ def read(words: Words) -> Polarity | None:
     negators = [at for at, word in enumerate(words) if word.among("negators")]
     if len(negators) > 1 or not all(_denies_all(words, at) for at in negators):
         return None
-    if any(word.form in _CLAUSES or word.among("hedges") or word.among("quantifiers") for word in words):
+    if any(word.form in _CLAUSES or word.among("hedges", "quantifiers") for word in words):
         return None
     return Polarity(matter(words), tuple(words[at].written for at in negators))
 

@@ -23,8 +23,8 @@ class Word(NamedTuple):
     is_name: bool = False  # so the "Hope" of "Hope Adler" hopes nothing
     figure: Figure | None = None
 
-    def among(self, wordlist: str) -> bool:
-        return not self.is_name and self.form in wordlists.words(wordlist)
+    def among(self, *lists: str) -> bool:
+        return not self.is_name and self.form in wordlists.words(*lists)
 
     def lemma_among(self, wordlist: str) -> bool:
         return not self.is_name and text.lemma(self.form) in wordlists.words(wordlist)
@@ -45,7 +45,7 @@ def read(sentence: str) -> Words:
 
 
 def forms(words: Words) -> tuple[str, ...]:
-    return tuple(word.form for word in words)
+    return tuple([word.form for word in words])
 
 
 def is_past(word: Word) -> bool:
@@ -83,7 +83,8 @@ def _pieces(sentence: str) -> Iterator[Word]:
     for at, (form, start, end) in enumerate(tokens):
         if start < position:  # the end of a contraction
             continue
-        if not (at and sentence[position:start] == "-" and form.isalpha()):  # "full-time" is "full time"
+        gap = sentence[position:start]
+        if gap != " " and not (at and gap == "-" and form.isalpha()):  # "full-time" is "full time"
             yield from _marks(sentence, position, start)
         if at + 1 < len(tokens) and sentence[end : tokens[at + 1].start] in ("'", "’"):
             form, end = f"{form}'{tokens[at + 1].word}", tokens[at + 1].end
@@ -92,7 +93,8 @@ def _pieces(sentence: str) -> Iterator[Word]:
             form = written
         elif not written.isascii() and any(each.isnumeric() and not each.isdecimal() for each in written):
             form = text.normalise(written)  # folded, 2² would be 22
-        yield from (Word(part, written) for part in _spelled_out(form))
+        for part in _spelled_out(form):
+            yield Word(part, written)
     yield from _marks(sentence, position, len(sentence))
 
 
@@ -120,19 +122,17 @@ def _contractions() -> dict[str, list[str]]:
 
 def _with_names(words: Words) -> Words:
     named = [
-        word.written.istitle()
-        and word.form.isalpha()
-        and not (word.among("stopwords") or word.among("negators"))
+        word.written.istitle() and word.form.isalpha() and not word.among("stopwords", "negators")
         for word in words
     ]
     if words and named[0]:
         named[0] = _opens_name(words[0], before_name=any(named[1:2]))
-    return [word._replace(is_name=True) if name else word for word, name in zip(words, named, strict=True)]
+    return [Word(*word[:2], True) if name else word for word, name in zip(words, named, strict=True)]
 
 
 def _opens_name(first: Word, *, before_name: bool) -> bool:
     """A first word has its capital anyway, so: "Hope Adler" and "Ilse", but not "Uses Python"."""
-    if any(map(first.among, ("sentence-openers", "never-names", "fillers", "hedges"))):
+    if first.among("sentence-openers", "never-names", "fillers", "hedges"):
         return before_name and first.among("word-names")
     if first.lemma_among("verbs") and not first.among("verbs"):
         return False

@@ -24,22 +24,25 @@ def trims(words: Words) -> list[Words]:
     if len(words) > sentence.LONGEST or any(map(_binds, words)):
         return [words]
     letters = "".join(map(_letter, words))
-    return [words] + [
-        words[:cut]
-        for cut in range(_SHORTEST, len(words))
-        if letters[cut - 1] in "wNd"
-        and (_says_more(words[:cut], letters[cut:]) or _places_event(words[:cut], letters[cut:]))
-    ]
+    return (
+        [words]
+        + [
+            words[:cut]
+            for cut in range(_SHORTEST, len(words))
+            if letters[cut - 1] in "wNd"
+            and letters[cut] not in "wNdxa"  # nothing that can be dropped starts so
+            and (_says_more(words[:cut], letters[cut:]) or _places_event(words[:cut], letters[cut:]))
+        ]
+    )
 
 
 def _binds(word: Word) -> bool:
     is_superlative = not word.is_name and word.form.endswith("est")
-    lists = ("hedges", "negators", "limiters", "retractions")
     return (
         is_superlative
         or word.form in ('"', ":", "(")
         or word.lemma_among("attitudes")
-        or any(map(word.among, lists))
+        or word.among("hedges", "negators", "limiters", "retractions")
     )
 
 

@@ -12,6 +12,6 @@ def lines(name: str) -> tuple[str, ...]:
 
 
 @cache
-def words(name: str) -> frozenset[str]:
-    """Every space-separated word in `data/NAME.txt`."""
-    return frozenset(word for line in lines(name) for word in line.split())
+def words(*names: str) -> frozenset[str]:
+    """Every space-separated word in `data/NAME.txt`, for each of the names."""
+    return frozenset(word for name in names for line in lines(name) for word in line.split())

@@ -139,6 +139,7 @@ def propose(given: Given, actor: Actor, document_cache: DocumentCache) -> Propos
     memory = new_row(
         Memory,
         tenant_id=actor.tenant.id,
+        source_id=source.id,
         scope=tenants.scope_digest(actor.tenant, write.scope),
         audience=access.audience_to_write(actor, write.audience, source.name),
         by_person=actor.is_person and not imported,
@@ -146,7 +147,8 @@ def propose(given: Given, actor: Actor, document_cache: DocumentCache) -> Propos
         importance=write.importance,
         pinned=bool(imported and imported.pinned),
     )
-    memory.source, memory.content = source, _content(write, imported)
+    Memory.source.field.set_cached_value(memory, source)  # assigning would ask the database router twice
+    memory.content = _content(write, imported)
     found = evidence.check(memory, write, settings, document_cache)
     cited_hits = in_cited_sentences(memory, write, document_cache, settings)
     return Proposal(actor, write, imported, settings, memory, found, cited_hits=cited_hits)

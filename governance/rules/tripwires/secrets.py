@@ -19,8 +19,9 @@ def find_secret(text: str) -> Match | None:
 def secrets_in(text: str) -> Iterator[Match]:
     view = View(text, _VISIBLE)
     for label, pattern in _formats():
-        for found in pattern.finditer(view.text):
-            yield Match(label, *view.span(*found.span()))
+        if pattern.search(view.text):  # a quarter of the cost of an iterator that finds nothing
+            for found in pattern.finditer(view.text):
+                yield Match(label, *view.span(*found.span()))
     yield from labelled_secrets(view)
 
 
