@@ -10,6 +10,7 @@ from governance.models.keyring import (
     Credential,
     ErasureRecord,
     KeptCheckpoint,
+    KeptDecision,
     KeyBackup,
     Keyring,
     RecordKey,
@@ -18,6 +19,8 @@ from governance.models.keyring import (
     StrandedKeys,
 )
 from governance.models.ledger import Checkpoint, EventSpan, LedgerHead, TreeNode
+from governance.models.legal_hold import HoldKind, LegalHold, LegalHoldContent
+from governance.models.lift import Lift
 from governance.models.memory import (
     Grounding,
     Memory,
@@ -63,12 +66,17 @@ __all__ = [
     "Finding",
     "FindingContent",
     "Grounding",
+    "HoldKind",
     "IndexEntry",
     "Installation",
     "KeptCheckpoint",
+    "KeptDecision",
     "KeyBackup",
     "Keyring",
     "LedgerHead",
+    "LegalHold",
+    "LegalHoldContent",
+    "Lift",
     "Marker",
     "Membership",
     "Memory",

@@ -22,6 +22,7 @@ class ErasureKind(models.TextChoices):
     SCOPE = "scope"
     MEMORY = "memory"
     DOCUMENT = "document"
+    RETENTION = "retention"  # memories that were inactive for `retention_days`
 
 
 @dataclass

@@ -65,6 +65,12 @@ class EventType(models.TextChoices):
     ERASURE_PROBED = "erasure_probed"
     ERASURE_FAILED = "erasure_failed"
     ERASURE_CERTIFIED = "erasure_certified"
+    ERASURE_DUE_SOON = "erasure_due_soon"
+    ERASURE_OVERDUE = "erasure_overdue"
+    ERASURE_LIFTED = "erasure_lifted"
+    HOLD_PLACED = "hold_placed"
+    HOLD_RELEASED = "hold_released"
+    RETENTION_APPLIED = "retention_applied"
     # Administration
     TENANT_CREATED = "tenant_created"
     POLICY_CHANGED = "policy_changed"

@@ -81,6 +81,18 @@ class Revocation(models.Model):
         return f"revocation/{self.tenant_uid}/{self.kind}/{self.name}"
 
 
+class KeptDecision(models.Model):
+    """What a restore needs in order to place or release a legal hold again, or to lift an erasure."""
+
+    tenant_uid = models.CharField(max_length=16)
+    type = models.CharField(max_length=32)  # of its event
+    uid = models.CharField(max_length=16)  # of the hold or the erasure
+    details = models.JSONField()  # ids, keyed hashes, and ciphertext under record keys
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant_uid", "type", "uid"], name="kept_decision")]
+
+
 class KeyBackup(models.Model):
     """One row, from the first backup on: where the keyring's copy is kept."""
 
@@ -99,7 +111,7 @@ class KeyringRouter:
         model._meta.model_name
         for model in (
             *(Keyring, RecordKey, SigningKey, KeptCheckpoint, ErasureRecord),
-            *(Revocation, KeyBackup, StrandedKeys),
+            *(Revocation, KeptDecision, KeyBackup, StrandedKeys),
         )
     )
 

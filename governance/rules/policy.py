@@ -55,6 +55,18 @@ class Settings(BaseModel):
     reservation_seconds: int = Field(300, ge=1, le=86_400, description="How long a reservation lasts.")
     half_life_days: float = Field(30, ge=0.1, le=36_500, description="Days in which a score halves.")
     review_deadline_hours: float = Field(24, gt=0, le=8760, description="When an open review is overdue.")
+    erasure_deadline_days: float = Field(
+        30, gt=0, le=3650, description="Days from an erasure request until it is overdue."
+    )
+    retention_days: float = Field(
+        0,
+        ge=0,
+        le=36_500,
+        description="Days after which a memory that is no longer active is erased for good. 0 keeps it.",
+    )
+    personal_data: Literal["off", "hold", "refuse"] = Field(
+        "off", description="What happens to a write with a card, bank or national id number."
+    )
     second_admin: bool = Field(False, description="Whether an erasure needs a second admin's approval.")
 
 
@@ -65,6 +77,7 @@ PER_SOURCE = (
     "require_evidence",
     "unsupported",
     "model_support",
+    "personal_data",
     "burst_limit",
     "burst_window_seconds",
     "rate_limit",
