@@ -1,5 +1,6 @@
 """What counts as acceptable input, whichever interface brought it."""
 
+import datetime as dt
 import json
 import re
 from collections.abc import Iterable, Mapping
@@ -74,6 +75,17 @@ def _check_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
     return metadata
 
 
+def _day(value: Any) -> Any:
+    """A date, or the UTC date of a time. A bare number is never taken for one."""
+    if isinstance(value, dt.date):
+        return value
+    try:
+        moment = dt.datetime.fromisoformat(value)
+        return (moment.astimezone(dt.UTC) if moment.tzinfo else moment).date()
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError("must be a date such as 2026-03-14") from None
+
+
 def _within(limit: int, *, blank: bool = False) -> BeforeValidator:
     return BeforeValidator(partial(_check, limit=limit, blank=blank))
 
@@ -88,6 +100,7 @@ Labels = Annotated[list[Label], Field(max_length=limits.LIST_ITEMS)]
 Reason = Annotated[str, _within(limits.REASON, blank=True)]
 QueryText = Annotated[str, _within(limits.QUERY)]
 Metadata = Annotated[dict[str, Any], AfterValidator(_check_metadata)]
+Day = Annotated[dt.date, BeforeValidator(_day)]
 Id = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 Audience = Annotated[str, Field(pattern=rf"^(tenant|private|group:{NAME_PATTERN})$")]
 

@@ -1,13 +1,19 @@
 """The keyed hashes by which the index knows a record."""
 
+import json
+from collections.abc import Iterable, Mapping
+from datetime import date
 from functools import lru_cache
+from typing import Any
 
 from governance.models import Memory, MemoryContent, SealedRow, Subject
 from governance.proofs.sealing import Hasher
 from governance.rules import contradiction, names, subjects, text
 from governance.storage import tenants
 
-VERSION = f"5 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
+VERSION = f"6 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
+
+_DAY_SPANS = (32**3, 32**2, 32, 1)  # a date is posted under one of each, so that any period is few terms
 
 _common_term = lru_cache(16_384)(Hasher.number)  # most words of a text were in an earlier one
 
@@ -43,6 +49,30 @@ class Terms:
 
     def anchor(self, anchor: str) -> int:
         return self._term("anchor", anchor)
+
+    def labels(self, tags: Iterable[str], category: str | None, metadata: Mapping[str, Any]) -> set[int]:
+        """What filters look for. Tags and categories match as keys do, and metadata exactly."""
+        found = {self._term("tag", text.normalise(tag)) for tag in tags}
+        found.update(self._term("metadata", _one_spelling(pair)) for pair in metadata.items())
+        return found | {self._term("category", text.normalise(category))} if category else found
+
+    def dated(self) -> int:
+        return self._term("dated", "")
+
+    def on_day(self, day: date) -> list[int]:
+        return [self.dated(), *(self._span(size, day.toordinal()) for size in _DAY_SPANS)]
+
+    def days(self, first: date, last: date) -> list[int]:
+        """A date in this period is posted under exactly one of these."""
+        found, at, end = [], first.toordinal(), last.toordinal() + 1
+        while at < end:
+            size = next(size for size in _DAY_SPANS if at % size == 0 and at + size <= end)
+            found.append(self._span(size, at))
+            at += size
+        return found
+
+    def _span(self, size: int, day: int) -> int:
+        return _common_term(self._hasher, f"{self._table}\0days\0{size}\0{day // size}")
 
     def imported(self, content: MemoryContent) -> list[int]:
         return (
@@ -83,6 +113,15 @@ class Terms:
         return about, about
 
 
+def _one_spelling(value: Any) -> str:
+    """JSON in which equal values are equal text: 2.0 is 2, and an object's order does not count."""
+
+    def number(written: str) -> float:
+        return int(read) if (read := float(written)).is_integer() else read
+
+    return json.dumps(json.loads(json.dumps(value), parse_float=number), sort_keys=True)
+
+
 def of(row: SealedRow, same_text: list[int] | None = None) -> set[int]:
     """`same_text` spares a caller that has those terms of a memory from working them out again."""
     terms = Terms(row.tenant_id, type(row))
@@ -105,5 +144,7 @@ def of(row: SealedRow, same_text: list[int] | None = None) -> set[int]:
                 found.update(map(terms.subject_part, names.parts(subject)))
         if content.key:
             found.add(terms.key(content.key))
-        found.update(terms.imported(content))
+        found.update(terms.imported(content), terms.labels(content.tags, content.category, content.metadata))
+        if content.date:
+            found.update(terms.on_day(date.fromisoformat(content.date)))
     return found

@@ -4,21 +4,10 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictBool, model_validator
+from pydantic import Field, StrictBool, model_validator
 
 from governance import inputs, limits
 from governance.models import Source, Status
-
-
-def _day(value: Any) -> Any:
-    """A date, or the UTC date of a time. A bare number is never taken for one."""
-    if value is None or isinstance(value, dt.date):
-        return value
-    try:
-        moment = dt.datetime.fromisoformat(value)
-        return (moment.astimezone(dt.UTC) if moment.tzinfo else moment).date()
-    except (TypeError, ValueError, OverflowError):
-        raise ValueError("must be a date such as 2026-03-14") from None
 
 
 class Write(inputs.Input):
@@ -34,7 +23,7 @@ class Write(inputs.Input):
     metadata: inputs.Metadata | None = None
     importance: float = Field(0.5, ge=0, le=1, strict=True)
     ttl_seconds: float | None = Field(None, gt=0, le=limits.TTL_SECONDS, strict=True)
-    date: Annotated[dt.date | None, BeforeValidator(_day)] = Field(None, description="The day it is about.")
+    date: inputs.Day | None = Field(None, description="The day it is about.")
     source_kind: inputs.Label | None = None
     audience: inputs.Audience = "tenant"
     supersedes: Annotated[list[inputs.Id], Field(max_length=limits.LIST_ITEMS)] | None = None
