@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from governance.errors import Conflict, NotFound
@@ -35,6 +35,7 @@ class Person:
     scope_name: str | None
     mentions: list[SealedRow]  # in all scopes
     others: list[str]  # other people whose names share a word
+    erased_before: list[Erasure] = field(default_factory=list)  # of this name in other scopes, newest first
 
     @cached_property
     def matcher(self) -> Matcher:

@@ -6,6 +6,7 @@ from governance.models import UNSCOPED, Content, Document, Memory, SealedRow, Se
 from governance.queries.closure.person import Person
 from governance.queries.closure.target import Target
 from governance.rules.names import Matcher
+from governance.rules.why import Why
 from governance.storage.records import RowT
 
 
@@ -16,7 +17,11 @@ class Possible:
     id: str
     kind: str  # memory, document, note or erasure
     text: str
-    why: str  # part_of_name, unscoped or cites_redacted_text
+    why: str  # a `Why`
+
+    @property
+    def explanation(self) -> str:
+        return Why(self.why).sentence
 
 
 @dataclass
@@ -31,7 +36,13 @@ class Closure:
     documents: dict[int, Document] = field(default_factory=dict)  # erased or redacted
     bystanders: dict[int, Memory] = field(default_factory=dict)  # redacted, or citing such a document
     possible: list[Possible] = field(default_factory=list)
-    possible_cut_short: bool = False
+    possible_cut_short: bool = False  # never: every record is searched, however old
+    offered: dict[str, SealedRow] = field(default_factory=dict)  # the rows of `possible`, by uid
+    why: dict[str, Why] = field(default_factory=dict)  # by uid, for what is taken though no name stands in it
+
+    def why_taken(self, row: SealedRow) -> Why:
+        """Of a person's memory or document."""
+        return self.why.get(row.uid, Why.NAMED)
 
     def erased_of(self, model: type[RowT]) -> list[RowT]:
         return [row for _, row in sorted(self.erased.items()) if isinstance(row, model)]
