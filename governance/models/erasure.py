@@ -23,6 +23,7 @@ class ErasureKind(models.TextChoices):
     MEMORY = "memory"
     DOCUMENT = "document"
     RETENTION = "retention"  # memories that were inactive for `retention_days`
+    REQUEST = "request"  # what another erasure or request has kept: its reasons and, if declined, its name
 
 
 @dataclass
@@ -44,6 +45,11 @@ class Erasure(SealedRow):
     decided_by = models.CharField(max_length=80, default="")
     decided_at = models.DateTimeField(null=True)
     note = models.ForeignKey("Note", models.PROTECT, null=True, related_name="+", db_index=False)
+    # Of two admins. While the request waits for the second, `decided_by` is the first too.
+    first_approved_by = models.CharField(max_length=80, default="")
+    first_approved_at = models.DateTimeField(null=True)
+    first_note = models.ForeignKey("Note", models.PROTECT, null=True, related_name="+", db_index=False)
+    previewed = models.CharField(max_length=32, default="")  # the fingerprint of what its approver saw
     plan = models.JSONField(null=True)  # ids, hashes and ciphertext only
     checks = models.JSONField(default=list)
     certificate = models.TextField(default="")

@@ -62,6 +62,7 @@ class EventType(models.TextChoices):
     ERASURE_APPROVED = "erasure_approved"
     ERASURE_DECLINED = "erasure_declined"
     ERASURE_APPLIED = "erasure_applied"
+    ERASURE_CONTINUED = "erasure_continued"
     ERASURE_PROBED = "erasure_probed"
     ERASURE_FAILED = "erasure_failed"
     ERASURE_CERTIFIED = "erasure_certified"

@@ -1,8 +1,20 @@
 """The head of a tenant's log, its Merkle tree and its signed checkpoints."""
 
+from typing import TypedDict
+
 from django.db import models
 
 from governance.models.tenant import Tenant
+
+
+class Erasing(TypedDict):
+    """How far a large erasure has come, and what nothing else may touch until it is through."""
+
+    erasure: str
+    done: int
+    total: int
+    scopes: list[int]
+    documents: list[int]  # shared ones, which a memory of any scope may cite
 
 
 class LedgerHead(models.Model):
@@ -14,6 +26,7 @@ class LedgerHead(models.Model):
     rows = models.BigIntegerField(default=0)  # row ids drawn so far
     newest_key = models.BigIntegerField(default=0)  # of any sealed row: a keyring without it is older
     marker_lengths = models.JSONField(default=list)  # of erased names, in words; 0 for a whole scope
+    erasing = models.JSONField(null=True)  # an `Erasing`, between the batches of a large erasure
 
 
 class TreeNode(models.Model):

@@ -16,6 +16,7 @@ _OVERSEEN = (
     EventType.ERASURE_APPROVED,
     EventType.ERASURE_DECLINED,
     EventType.ERASURE_APPLIED,
+    EventType.ERASURE_CONTINUED,
     EventType.ERASURE_PROBED,
     EventType.ERASURE_FAILED,
     EventType.ERASURE_CERTIFIED,

@@ -62,13 +62,18 @@ TYPES: dict[str, tuple[type[models.Model], str]] = {
     "trust": (TrustEntry, f"wins losses {STANDING}"),
     "erasure": (
         Erasure,
-        "uid scope kind status requested_by requested_at decided_by decided_at checks certificate",
+        "uid scope kind status requested_by requested_at decided_by decided_at checks certificate "
+        "first_approved_by first_approved_at previewed",
     ),
     "marker": (Marker, "digest scope length"),
     "event": (Event, ""),
 }
 _TYPE_OF = {model: name for name, (model, _) in TYPES.items()}
 _RENAMED = {"uid": "id", "scope": "scope_digest"}
+_NOT_IN_VERSION_1: Record = {
+    "support": None,
+    **{"first_approved_by": "", "first_approved_at": None, "first_note": None, "previewed": ""},
+}
 _DIGESTS = ("scope", "digest")  # 63 bits, which as JSON numbers many readers would round
 
 
@@ -130,7 +135,8 @@ def _plain(name: str, value: Any) -> Any:
 def export_row_of(record: Record) -> ExportRow:
     """Raises KeyError, TypeError or ValueError for a record that is not of this format."""
     model, names = TYPES[record["type"]]
-    row = _row(model, names, {"support": None} | record)  # version 1 has no `support`
+    record = _NOT_IN_VERSION_1 | record
+    row = _row(model, names, record)
     export_row = ExportRow(
         row, {name: record[name] for name in reference_fields(model)}, record.get("order", 0)
     )
