@@ -14,6 +14,7 @@ from governance.errors import Conflict, Forbidden, Invalid, Problem
 from governance.models import Role
 from governance.queries import actors, tallies
 from governance.queries.actors import STAFF, Actor
+from review import reloads
 
 View = Callable[..., HttpResponseBase]
 
@@ -36,6 +37,12 @@ def console(get: tuple[Role, ...] = STAFF, post: tuple[Role, ...] = ()) -> Calla
     allowed = {"GET": get, "HEAD": get, "POST": post}
 
     def decorate(view: View) -> View:
+        def answer(request: HttpRequest, actor: Actor, path: dict[str, Any]) -> HttpResponseBase:
+            try:
+                return view(request, actor, **path)
+            except Problem as problem:
+                return show_problem(request, problem)
+
         @wraps(view)
         def guarded(request: HttpRequest, **path: Any) -> HttpResponseBase:
             if not request.user.is_authenticated:
@@ -51,10 +58,11 @@ def console(get: tuple[Role, ...] = STAFF, post: tuple[Role, ...] = ()) -> Calla
                 actor.require(roles, "make this change" if request.method == "POST" else "open this page")
                 if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
                     raise Invalid("The address holds a NUL character.")
-                return view(request, actor, **path)
+                return reloads.answer_once(request, actor, lambda: answer(request, actor, path))
             except Problem as problem:
                 return show_problem(request, problem)
 
+        vars(guarded)["roles"] = allowed
         return guarded
 
     return decorate

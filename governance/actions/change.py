@@ -38,6 +38,7 @@ from governance.storage import (
     ledger,
     records,
     revocations,
+    sent_forms,
     sql,
     terms,
     transactions,
@@ -213,6 +214,7 @@ class Change:
             return
         if self.head.size == self._size_at_start:
             raise RuntimeError("No change without its event.")
+        sent_forms.note()
         for changed in self._changed.values():
             sql.update(list(changed.values()))
         if self._unindexed:

@@ -12,7 +12,7 @@ from functools import partial
 from django.core.management import call_command
 from django.db import close_old_connections
 
-from governance.actions import backup, checkpoint, clock_steps, erase, maintenance
+from governance.actions import backup, checkpoint, clock_steps, erase, maintenance, once
 from governance.actions.judging import backlog
 from governance.actions.webhooks import deliver
 from governance.errors import Problem
@@ -52,6 +52,7 @@ def chores() -> list[Chore]:
     return [
         *found,
         Chore("sweep", 600, maintenance.sweep),
+        Chore("sent forms", 60, once.sweep),
         Chore("sessions", 3600, partial(call_command, "clearsessions")),
     ]
 

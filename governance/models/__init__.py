@@ -1,5 +1,6 @@
 """Tables and constraints, one file per concept. No workflow."""
 
+from governance.models.account import Authenticator, AuthenticatorKind, SentForm, SignIn
 from governance.models.base import UNSCOPED, Content, SealedRow, TenantRow
 from governance.models.document import Document, DocumentContent, Sentence, SentenceContent
 from governance.models.erasure import Erasure, ErasureContent, ErasureKind, ErasureStatus, Marker
@@ -48,6 +49,8 @@ __all__ = [
     "SEALED_MODELS",
     "TRIPWIRES",
     "UNSCOPED",
+    "Authenticator",
+    "AuthenticatorKind",
     "Checkpoint",
     "Choice",
     "Claim",
@@ -93,8 +96,10 @@ __all__ = [
     "Revocation",
     "Role",
     "SealedRow",
+    "SentForm",
     "Sentence",
     "SentenceContent",
+    "SignIn",
     "SigningKey",
     "Source",
     "Status",

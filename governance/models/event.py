@@ -83,6 +83,9 @@ class EventType(models.TextChoices):
     TOKEN_REVOKED = "token_revoked"  # noqa: S105
     ROLE_CHANGED = "role_changed"
     PASSWORD_SET = "password_set"  # noqa: S105
+    PASSWORD_RESET = "password_reset"  # noqa: S105
+    AUTHENTICATORS_CHANGED = "authenticators_changed"
+    SIGNED_OUT = "signed_out"
     WEBHOOK_CHANGED = "webhook_changed"
     SIGNING_KEY_ROTATED = "signing_key_rotated"
     EXPORTED = "exported"

@@ -58,6 +58,7 @@ class Credential(models.TextChoices):
     TOKEN = "token"  # noqa: S105
     ROLE = "role"
     PASSWORD = "password"  # noqa: S105
+    AUTHENTICATORS = "authenticators"
     SOURCE = "source"
     WEBHOOK = "webhook"
 

@@ -16,6 +16,7 @@ from django.conf import settings
 from django.core.management.color import no_style
 from django.db import connections, models, router
 
+from governance.models.account import SESSION_TABLES
 from governance.models.index import INDEX_TABLES
 from governance.storage import sql
 
@@ -30,7 +31,7 @@ def tables(alias: str, registry: Apps = apps) -> list[Table]:
     return [
         model
         for model in every
-        if router.db_for_write(model) == alias and model._meta.db_table not in INDEX_TABLES
+        if router.db_for_write(model) == alias and model._meta.db_table not in INDEX_TABLES + SESSION_TABLES
     ]
 
 

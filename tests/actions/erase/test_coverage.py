@@ -12,6 +12,7 @@ from tests.actions.erase.helpers import HER, HIS, add_document, all_text, erase
 
 # Ids, hashes, codes, and what admins configure. Any other text belongs in a row's `Content`.
 NOT_USER_TEXT = {
+    "Authenticator": "digest sealed",
     "Checkpoint": "note",
     "Claim": "holder",
     "Document": "audience root",
@@ -31,7 +32,9 @@ NOT_USER_TEXT = {
     "Reservation": "digest holders slot",
     "Review": "before decided_by rivals",
     "Revocation": "event_mac name sealed tenant_uid",
+    "SentForm": "attempt digest sealed_answer",
     "Sentence": "leaf",
+    "SignIn": "address",
     "SigningKey": "public_key wrapped",
     "Source": "name",
     "Subject": "audience",
