@@ -1,6 +1,7 @@
 """Storing a source document, so that memories can cite it."""
 
 import base64
+from dataclasses import replace
 from typing import NamedTuple
 
 from pydantic import Field
@@ -20,6 +21,7 @@ from governance.storage import tenants
 from governance.storage.sentences import SealedSentences
 
 _REFUSED_HINT = "Take that out, or store the document as private."
+_FORBIDDEN_HINT = "Take that out."
 _STORED_HINT = "The document is stored, and stays private. A write that cites a tripped sentence is held."
 
 
@@ -39,8 +41,8 @@ class AddedDocument(NamedTuple):
 class DocumentRefused(Invalid):
     def __init__(self, reasons: list[Reason]) -> None:
         first = reasons[0]
-        message = f"{first.field}: trips the {first.code} tripwire, so the document cannot be shared."
-        super().__init__(f"{message} {first.message} {_REFUSED_HINT}", code=first.code)
+        message = f"{first.field}: trips the {first.code} tripwire, so the document was not stored."
+        super().__init__(f"{message} {first.message} {first.hint}", code=first.code)
         self.reasons = reasons
 
 
@@ -62,7 +64,10 @@ def add_document(new: NewDocument, *, actor: Actor) -> AddedDocument:
     is_shared = new.audience != "private"
     reasons = _tripwires(new.text, document.content, actor, _REFUSED_HINT if is_shared else _STORED_HINT)
     codes = sorted({reason.code for reason in reasons})
-    if reasons and is_shared:
+    forbidden = actor.settings.personal_data == "refuse" and "personal_data" in codes
+    if forbidden:
+        reasons = [replace(each, hint=_FORBIDDEN_HINT) for each in reasons if each.code == "personal_data"]
+    if forbidden or (reasons and is_shared):
         with changing(actor=actor) as change:
             change.record(EventType.REFUSED, source=source, codes=codes, audience=document.audience)
         raise DocumentRefused(reasons)
@@ -94,7 +99,7 @@ def add_document(new: NewDocument, *, actor: Actor) -> AddedDocument:
 
 def _tripwires(body: str, labels: DocumentContent, actor: Actor, hint: str) -> list[Reason]:
     """They name the place and quote nothing: replies, and above all errors, end up in logs."""
-    phrases = actor.settings.injection_phrases
+    phrases, personal_data = actor.settings.injection_phrases, actor.settings.personal_data != "off"
     return [
         Reason(
             hit.code,
@@ -103,5 +108,5 @@ def _tripwires(body: str, labels: DocumentContent, actor: Actor, hint: str) -> l
             field=field,
         )
         for field, piece in [("text", body), *labels.texts()]
-        for hit in tripwires.hits(piece, phrases)
+        for hit in tripwires.hits(piece, phrases, personal_data=personal_data)
     ]

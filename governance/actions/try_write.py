@@ -80,8 +80,13 @@ def _tried(step: Step, result: Result, has_evidence: bool) -> TriedStep:
     )
 
 
+def _refused_by_tripwire(result: Result) -> bool:
+    """Only `personal_data=refuse` does that."""
+    return all(each.code in TRIPWIRES for each in result.reasons)
+
+
 def _objection(step: Step, result: Result) -> Effect:
-    if result.outcome == Outcome.REFUSED and step <= Step.GROUNDING:
+    if result.outcome == Outcome.REFUSED and (step <= Step.GROUNDING or _refused_by_tripwire(result)):
         return Effect.REFUSES
     if step == Step.GROUNDING and result.memory and result.memory.grounding == Grounding.UNVERIFIED:
         return Effect.UNVERIFIED

@@ -20,6 +20,7 @@ class LegalHoldContent(Content):
     subject: str | None = sealed_field("opaque")
     aliases: list[str] = sealed_field("opaque", factory=list)
     scope_name: str | None = sealed_field("opaque")
+    unscoped: bool = sealed_field("opaque", default=False)  # sealing keeps no empty `scope_name`
 
 
 class LegalHold(SealedRow):

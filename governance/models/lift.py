@@ -19,3 +19,7 @@ class Lift(TenantRow):
     @staticmethod
     def entry(scope: int, digest: int) -> str:
         return f"{scope:016x}/{digest:016x}"
+
+    @staticmethod
+    def digest_in(entry: str) -> int:
+        return int(entry.partition("/")[2], 16)

@@ -9,7 +9,7 @@ from governance.models.memory import Memory
 from governance.models.source import Source
 from governance.rules.reasons import Reason
 
-TRIPWIRES = ("newcomer", "burst", "injection", "secret", "previously_rejected")
+TRIPWIRES = ("newcomer", "burst", "injection", "secret", "personal_data", "previously_rejected")
 SUSPICIONS = MODEL_CONTRADICTION, MODEL_PARAPHRASE = ("model_contradiction", "model_paraphrase")
 CONTRADICTIONS = ("contradiction", MODEL_CONTRADICTION)
 

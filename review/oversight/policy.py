@@ -27,6 +27,7 @@ _GROUPS = {
         "rate_limit",
         "open_review_limit",
         "injection_phrases",
+        "personal_data",
     ),
 }
 # Whatever is not placed above, so that a new setting cannot be missing from the page.
@@ -42,6 +43,8 @@ _LABELS = {
     "reservation_seconds": "Reservation (seconds)",
     "half_life_days": "Half-life (days)",
     "review_deadline_hours": "Review deadline (hours)",
+    "erasure_deadline_days": "Erasure deadline (days)",
+    "retention_days": "Retention (days)",
 }
 _MEANINGS = {
     "manual": "hold for a reviewer",
@@ -55,6 +58,7 @@ _MEANINGS = {
     "document": "a quote from a stored document",
     "review": "hold for a reviewer",
 }
+_OWN_MEANINGS = {"personal_data": {"off": "it is not looked for", "refuse": "nothing of it is stored"}}
 
 
 class PolicyForm(forms.Form):
@@ -95,8 +99,9 @@ class BurstLimitField(forms.CharField):
 
 
 def _choices(name: str) -> list[tuple[str, str]]:
+    meanings = _MEANINGS | _OWN_MEANINGS.get(name, {})
     return [
-        (code, f"{label(code)}: {_MEANINGS[code]}" if code in _MEANINGS else label(code))
+        (code, f"{label(code)}: {meanings[code]}" if code in meanings else label(code))
         for code in _SCHEMA[name]["enum"]
     ]
 

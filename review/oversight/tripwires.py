@@ -17,7 +17,11 @@ from review.oversight.common import PERIODS, link, page, period_of
 from review.templatetags.console import label
 
 _COLOURS = dict(
-    zip(TRIPWIRES, (charts.BLUE, charts.AMBER, charts.RED, charts.INDIGO, charts.GREY), strict=True)
+    zip(
+        TRIPWIRES,
+        (charts.BLUE, charts.AMBER, charts.RED, charts.INDIGO, charts.GREEN, charts.GREY),
+        strict=True,
+    )
 )
 _HITS_SHOWN, _SOURCES_SHOWN = 20, 10
 _BEFORE, _AFTER = 80, 160  # characters around a match

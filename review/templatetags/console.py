@@ -21,7 +21,7 @@ _TONES = {
     "warn": "pending quarantined open requested stale burst newcomer review_overdue outranked disputed "
     "unverified not_judged review_contested",
     "bad": "rejected refused failed suspended injection secret previously_rejected previously_erased "
-    "previously_refused rolled_back erasure_failed",
+    "previously_refused rolled_back erasure_failed personal_data erasure_overdue",
     "info": "key_conflict contradiction duplicate both edit pinned applied probed admin "
     "model_contradiction model_paraphrase",
 }

@@ -17,7 +17,7 @@ from governance.rules import contradiction
 from review import marking
 
 _CONFLICTS = ("key_conflict", *CONTRADICTIONS)
-_TEXT_TRIPWIRES = ("injection", "secret")
+_TEXT_TRIPWIRES = ("injection", "secret", "personal_data")
 
 
 @dataclass(frozen=True)

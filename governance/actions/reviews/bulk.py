@@ -18,7 +18,14 @@ from governance.rules.text import canonical, normalise
 LIMIT = 200  # bounds how long the tenant's writers wait
 CHOICES = (Choice.OLD, Choice.NEW, Choice.BOTH)
 # Reasons that lie in a write's own text, and that a harmless burst around it would hide.
-_ALARMING = {"injection", "secret", "previously_erased", "previously_rejected", "previously_refused"}
+_ALARMING = {
+    "injection",
+    "secret",
+    "personal_data",
+    "previously_erased",
+    "previously_rejected",
+    "previously_refused",
+}
 
 
 @dataclass

@@ -20,7 +20,8 @@ def in_cited_sentences(
     before, cited, after = opened.passage(memory.receipt["first"], memory.receipt["last"], _MARGIN)
     start, end = len(before), len(before) + len(cited)
     labels: dict[str, str] = {}
-    for code, match in tripwires.find_all(before + cited + after, settings.injection_phrases):
+    phrases, personal_data = settings.injection_phrases, settings.personal_data != "off"
+    for code, match in tripwires.find_all(before + cited + after, phrases, personal_data=personal_data):
         if match.start < end and match.end > start:
             labels.setdefault(code, match.label)
     hint = "Cite sentences that are free of it, or send the quote as `evidence` without `document`."

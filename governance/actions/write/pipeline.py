@@ -12,7 +12,7 @@ def judge(proposal: Proposal, snapshot: Snapshot) -> Result:
     erased, acknowledged = steps.erased_subject(proposal, snapshot, obstacles)
     ungrounded, doubts = steps.grounding(proposal, snapshot)
     objections = acknowledged + doubts + proposal.tripped
-    if erased or ungrounded:
+    if erased or ungrounded or steps.refuses_personal_data(proposal):
         return store.refuse(proposal, snapshot, erased + ungrounded + objections)
 
     if existing := proposal.repeats(snapshot.neighbours, obstacles.twins):

@@ -45,6 +45,12 @@ def grounding(proposal: Proposal, snapshot: Snapshot) -> Objections:
     return [], []
 
 
+def refuses_personal_data(proposal: Proposal) -> bool:
+    """The one tripwire that can refuse: a held write would store the number."""
+    refusing = proposal.settings.personal_data == "refuse"
+    return refusing and any(hit.code == "personal_data" for hit in proposal.tripped)
+
+
 def reservation(proposal: Proposal, snapshot: Snapshot) -> tuple[Reservation | None, list[Reason]]:
     """The write's valid reservation, or why it is stale."""
     token, memory = proposal.write.reservation, proposal.memory

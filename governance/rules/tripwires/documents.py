@@ -1,4 +1,4 @@
-"""Where a document trips the injection and secret tripwires."""
+"""Where a document trips the tripwires that read text."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -14,9 +14,9 @@ class Hit(NamedTuple):
     label: str
 
 
-def hits(text: str, phrases: Iterable[str] = ()) -> list[Hit]:
+def hits(text: str, phrases: Iterable[str] = (), *, personal_data: bool = False) -> list[Hit]:
     """In order, one of a kind to a line. The text is read whole, so that no line break hides a hit."""
     found: dict[tuple[int, str], str] = {}
-    for code, match in find_all(text, phrases, at_most=_MATCHES_READ):
+    for code, match in find_all(text, phrases, at_most=_MATCHES_READ, personal_data=personal_data):
         found.setdefault((text.count("\n", 0, match.start) + 1, code), match.label)
     return sorted(Hit(line, code, label) for (line, code), label in found.items())
