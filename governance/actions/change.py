@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from itertools import chain
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -14,6 +15,7 @@ from governance.errors import Invalid, Unavailable
 from governance.inputs import checked_text
 from governance.models import (
     UNSCOPED,
+    Erasure,
     Event,
     LedgerHead,
     Memory,
@@ -30,6 +32,7 @@ from governance.models import (
 )
 from governance.models.base import ROW_BITS
 from governance.models.event import LEAF_VERSION
+from governance.models.ledger import Erasing
 from governance.queries import markers
 from governance.queries.actors import Actor
 from governance.storage import (
@@ -69,6 +72,19 @@ def changing(*, actor: Actor) -> Iterator["Change"]:
         key_backup.try_to_catch_up()
 
 
+def under_way(erasing: Erasing) -> Unavailable:
+    return Unavailable(
+        "A large erasure is at work here. Nothing was changed: send the request again.",
+        code="erasure_under_way",
+        retry_after=5,
+    )
+
+
+def stands_apart(row: SealedRow) -> bool:
+    """Requests and general reasons have a scope, but nothing in it hangs on them."""
+    return isinstance(row, Erasure) or (isinstance(row, Note) and row.general)
+
+
 class Change:
     """Rows are gathered and written together, so a batch costs a fixed number of statements."""
 
@@ -80,6 +96,7 @@ class Change:
         self.now = clock.now()
         self.checked: set[str] = set()  # the memories that `Activation.check` has seen
         self.revoking: list[Event] = []
+        self.erases = False  # it carries out an erasure's plan
         self._size_at_start = self.head.size
         self._clear()
 
@@ -215,6 +232,8 @@ class Change:
         if self.head.size == self._size_at_start:
             raise RuntimeError("No change without its event.")
         sent_forms.note()
+        if self.head.erasing and not self.erases:
+            self._keep_out_of(self.head.erasing)
         for changed in self._changed.values():
             sql.update(list(changed.values()))
         if self._unindexed:
@@ -234,6 +253,15 @@ class Change:
         sql.execute_many(_TALLY, tallies)
         sql.update([self.head])
         self._clear()
+
+    def _keep_out_of(self, erasing: Erasing) -> None:
+        """Its plan is made, and would miss what is added to its records or sealed anew."""
+        scopes, documents = set(erasing["scopes"]), set(erasing["documents"])
+        for row in chain(*self._new.values(), *(each.values() for each in self._changed.values())):
+            if not isinstance(row, SealedRow) or stands_apart(row):
+                continue
+            if row.scope in scopes or getattr(row, "document_id", None) in documents:
+                raise under_way(erasing)
 
     def _require_current_marker_key(self) -> None:
         """Loading an export replaces it, and text checked with the old one would miss every marker."""

@@ -11,7 +11,7 @@ from governance.actions import erase, reindex, revoke_again, tenants
 from governance.errors import Unavailable
 from governance.models import DEFAULT_TENANT, KEYRING, IndexEntry, Installation, Keyring, Memory, Tenant
 from governance.models.base import new_uid
-from governance.storage import dumps, keyring, schemas, signing, sql, terms, transactions
+from governance.storage import dumps, key_partitions, keyring, schemas, signing, sql, terms, transactions
 
 _SETUP_LOCK = 0x6D656D646F636B
 
@@ -30,6 +30,7 @@ def open_installation() -> None:
         revoke_again.replay()
         if _index_is_stale():
             reindex.rebuild_index()
+        key_partitions.divide()
         erase.replay()
         erase.finish_interrupted()
 

@@ -16,7 +16,6 @@ from django.db.models import Model
 
 from governance.actions import checkpoint
 from governance.actions.change import Change, changing
-from governance.actions.erase.planning import EARLIER_KEYS
 from governance.errors import Conflict, Invalid
 from governance.inputs import checked_name
 from governance.models import (
@@ -40,6 +39,7 @@ from governance.models.base import ROW_BITS
 from governance.proofs.sealing import CIPHER_KEY_SIZE
 from governance.queries import commitments, erasures, export_rows
 from governance.queries.actors import ADMINS, Actor
+from governance.queries.erasure_previews import EARLIER_KEYS
 from governance.queries.export_rows import ExportRow
 from governance.rules import decay
 from governance.rules.policy import Policy

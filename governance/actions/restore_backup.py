@@ -28,7 +28,16 @@ from governance.models import (
     Tenant,
 )
 from governance.queries.actors import Actor
-from governance.storage import dumps, key_backup, keyring, manifests, schemas, sql, transactions
+from governance.storage import (
+    dumps,
+    key_backup,
+    key_partitions,
+    keyring,
+    manifests,
+    schemas,
+    sql,
+    transactions,
+)
 from governance.storage.manifests import Manifest, Part
 from governance.storage.plans import Plan
 
@@ -212,6 +221,7 @@ def _tables_of(manifest: Manifest, alias: str) -> list[dumps.Table]:
 def _load_keyring(parts: dict[Path, Manifest]) -> None:
     """An upgrade may lie between the two backups. Record keys come from both, the rest from the last."""
     *_, latest = parts
+    destroyed: list[int] = []
     with keyring.reachable(), _from_nothing(KEYRING):
         for folder in sorted(parts, key=lambda each: schemas.steps_to(parts[each].schema_version)):
             for model in _tables_of(parts[folder], KEYRING):
@@ -223,7 +233,11 @@ def _load_keyring(parts: dict[Path, Manifest]) -> None:
         KeyBackup.objects.all().delete()  # this may be a rehearsal, which must leave the real backup alone
         for record in ErasureRecord.objects.iterator(1):
             plan = Plan.model_validate(record.plan)
-            keyring.destroy([*plan.keys, plan.own_key] if record.certificate else plan.keys)
+            keys = [*plan.keys, plan.own_key] if record.certificate else plan.keys
+            keyring.destroy(keys)
+            destroyed += keys
+    key_partitions.divide()
+    key_partitions.rewrite(destroyed)
 
 
 def _add_missing(model: dumps.Table, folder: Path) -> None:

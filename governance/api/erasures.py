@@ -14,17 +14,31 @@ from governance.api.certificates import Certificate, Check
 from governance.api.replies import Listing, gives, listing, reply
 from governance.api.requests import Request, ScopedPage
 from governance.models import Erasure, ErasureStatus, Memory
-from governance.queries import closure, erasures
+from governance.queries import closure, erasure_previews, erasures
 from governance.queries.closure import Target
 
 router = Router()
 
 
-class Asked(Target):
+class Confirmation(inputs.Input):
+    previewed: str | None = Field(
+        None,
+        pattern="^[0-9a-f]{32}$",
+        description="A preview's `fingerprint`. If other records would go now, none does: 409.",
+    )
+    wait: StrictBool = Field(True, description="If false, a large erasure answers 202 and goes on by itself.")
+
+
+class Asked(Target, Confirmation):
     dry_run: StrictBool = Field(False, description="Only preview it. For admins and auditors.")
+    request_only: StrictBool = Field(False, description="Only file a request, even with an admin's token.")
+
+    @property
+    def target(self) -> Target:
+        return Target.model_construct(**self.model_dump(include=set(Target.model_fields), exclude_unset=True))
 
 
-class Approval(inputs.Input):
+class Approval(Confirmation):
     target: Target | None = Field(None, description="Replaces the request's own, to add a scope or ids.")
 
 
@@ -46,6 +60,7 @@ class Possible(TypedDict):
 class Preview(TypedDict):
     subject: str | None
     scope: str | None
+    fingerprint: str
     counts: dict[str, int]
     memories: list[str]
     documents: list[str]
@@ -61,6 +76,12 @@ class ErasureOutcome(TypedDict):
     subject_salt: NotRequired[str]
 
 
+class FirstApproval(TypedDict):
+    by: str
+    at: str
+    reason: str | None
+
+
 class ErasureShape(TypedDict):
     id: str
     kind: str
@@ -71,11 +92,13 @@ class ErasureShape(TypedDict):
     requested_at: str
     decided_by: str | None
     decided_at: str | None
+    first_approval: FirstApproval | None
+    progress: dict[str, int] | None
     checks: list[Check]
 
 
 def _erasure(erasure: Erasure) -> ErasureShape:
-    target = erasures.target_of(erasure)
+    target, first = erasures.target_of(erasure), erasures.first_approval(erasure)
     return {
         "id": erasure.uid,
         "kind": erasure.kind,
@@ -86,6 +109,10 @@ def _erasure(erasure: Erasure) -> ErasureShape:
         "requested_at": clock.rfc3339(erasure.requested_at),
         "decided_by": erasure.decided_by or None,
         "decided_at": shapes.time(erasure.decided_at),
+        "first_approval": FirstApproval(by=first.by, at=clock.rfc3339(first.at), reason=first.reason or None)
+        if first
+        else None,
+        "progress": erasures.progress(erasure),
         "checks": erasure.checks,
     }
 
@@ -94,7 +121,8 @@ def _preview(found: closure.Closure) -> Preview:
     return {
         "subject": found.person.names[0] if found.person else None,
         "scope": found.person.scope_name if found.person else found.target.scope,
-        "counts": found.counts,
+        "fingerprint": erasure_previews.fingerprint(found),
+        "counts": erasure_previews.counts(found),
         "memories": [each.uid for each in found.erased_of(Memory)],
         "documents": [each.uid for each in found.documents.values()],
         "bystanders": [each.uid for each in found.bystanders.values()],
@@ -106,6 +134,9 @@ def _preview(found: closure.Closure) -> Preview:
 
 
 def _outcome(outcome: erase.ErasureResult) -> HttpResponse:
+    if outcome.certificate is None and outcome.subject_salt:
+        begun = {"status": outcome.erasure.status, "subject_salt": outcome.subject_salt}
+        return reply({"id": outcome.erasure.uid, **begun}, 202)
     if outcome.certificate is None:
         # "Requested" even if it was fulfilled at once: an agent is not told what is held.
         return reply({"id": outcome.erasure.uid, "status": ErasureStatus.REQUESTED}, 202)
@@ -124,8 +155,10 @@ def start_erasure(request: Request, body: Asked) -> HttpResponse:
     Anyone else's call, and an admin's where the tenant wants a second admin, files a request: 202.
     """
     if body.dry_run:
-        return reply(_preview(closure.preview(body, actor=request.auth)))
-    return _outcome(erase.erase(body, actor=request.auth))
+        return reply(_preview(erasure_previews.preview(body.target, actor=request.auth)))
+    if body.request_only:
+        return _outcome(erase.ErasureResult(erase.request(body.target, actor=request.auth)))
+    return _outcome(erase.erase(body.target, actor=request.auth, previewed=body.previewed, wait=body.wait))
 
 
 @router.get("/erasures", **gives(Listing[ErasureShape]))
@@ -144,12 +177,21 @@ def read_erasure(request: Request, id: str) -> HttpResponse:
 @router.post("/erasures/{id}/approve", **gives(ErasureOutcome, 201, 202))
 def approve_erasure(request: Request, id: str, body: Approval = Approval()) -> HttpResponse:
     """202 if a second admin must approve it too."""
-    return _outcome(erase.approve(id, body.target, actor=request.auth))
+    return _outcome(
+        erase.approve(id, body.target, actor=request.auth, previewed=body.previewed, wait=body.wait)
+    )
 
 
 @router.post("/erasures/{id}/decline", **gives(ErasureShape))
 def decline_erasure(request: Request, id: str, body: Refusal = Refusal()) -> HttpResponse:
     return reply(_erasure(erase.decline(id, body.reason or "", actor=request.auth)))
+
+
+@router.post("/erasures/{id}/redact", **gives(ErasureShape))
+def redact_erasure(request: Request, id: str) -> HttpResponse:
+    """Erase a closed one's reasons and, if it was declined, its name."""
+    erase.erase_paperwork(id, actor=request.auth)
+    return reply(_erasure(erasures.find(id, actor=request.auth)))
 
 
 @router.post("/erasures/{id}/resume", **gives(ErasureShape))

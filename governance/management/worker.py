@@ -17,6 +17,7 @@ from governance.actions.judging import backlog
 from governance.actions.webhooks import deliver
 from governance.errors import Problem
 from governance.queries import actors
+from governance.storage import key_partitions
 
 logger = logging.getLogger(__name__)
 _TICK_SECONDS = 1.0
@@ -34,10 +35,16 @@ def deliveries() -> list[Chore]:
     return [Chore("webhooks", 1, deliver.deliver_due)]
 
 
+def erasures() -> list[Chore]:
+    return [
+        Chore("erasures", 2, erase.finish_interrupted),
+        Chore("key partitions", 60, key_partitions.divide),
+    ]
+
+
 def chores() -> list[Chore]:
     found = [
         Chore("clock", 1, clock_steps.settle),
-        Chore("erasures", 10, erase.finish_interrupted),
         Chore("key backup", 10, backup.update_keys),
     ]
     for tenant in actors.all_tenants():
@@ -45,6 +52,7 @@ def chores() -> list[Chore]:
         found += [
             Chore(f"expiries of {tenant.name}", 5, partial(maintenance.record_expiries, actor=actor)),
             Chore(f"overdue reviews of {tenant.name}", 60, partial(maintenance.mark_overdue, actor=actor)),
+            Chore(f"declined requests of {tenant.name}", 3600, partial(erase.expire_declined, actor=actor)),
             Chore(f"checkpoint of {tenant.name}", 10, partial(checkpoint.sign_checkpoint, actor=actor)),
             Chore(f"event spans of {tenant.name}", 5, partial(maintenance.sum_up_events, actor=actor)),
             Chore(f"vectors of {tenant.name}", 1, partial(backlog.work_off, tenant.id, _VECTOR_SECONDS)),
@@ -62,8 +70,9 @@ def run(parent: int | None = None) -> None:
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
-    # On a thread of its own, so that a slow receiver holds up no expiry or erasure.
-    threading.Thread(target=_repeat, args=(deliveries, stop, parent), daemon=True).start()
+    # On threads of their own, so that neither a slow receiver nor a large erasure holds up the rest.
+    for listed in (deliveries, erasures):
+        threading.Thread(target=_repeat, args=(listed, stop, parent), daemon=True).start()
     _repeat(chores, stop, parent)
 
 

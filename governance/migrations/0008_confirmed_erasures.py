@@ -9,9 +9,11 @@ from django.db import migrations, models
 _PARTITIONING = [
     "ALTER TABLE governance_recordkey RENAME TO governance_recordkey_whole",
     "ALTER INDEX governance_recordkey_pkey RENAME TO governance_recordkey_whole_pkey",
-    "CREATE TABLE governance_recordkey (id bigint PRIMARY KEY, wrapped bytea NOT NULL) PARTITION BY RANGE (id)",
+    "CREATE TABLE governance_recordkey (id bigint PRIMARY KEY, wrapped bytea NOT NULL) "
+    "PARTITION BY RANGE (id)",
     "ALTER TABLE governance_recordkey ALTER wrapped SET STORAGE PLAIN, ALTER wrapped SET STATISTICS 0",
-    "CREATE TABLE governance_recordkey_0 PARTITION OF governance_recordkey FOR VALUES FROM (MINVALUE) TO (MAXVALUE)",
+    "CREATE TABLE governance_recordkey_0 PARTITION OF governance_recordkey "
+    "FOR VALUES FROM (MINVALUE) TO (MAXVALUE)",
     "ALTER TABLE governance_recordkey_0 ALTER wrapped SET STATISTICS 0",
     "INSERT INTO governance_recordkey SELECT id, wrapped FROM governance_recordkey_whole",
     "DROP TABLE governance_recordkey_whole",

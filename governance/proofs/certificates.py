@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -16,6 +17,7 @@ from governance.proofs.sealing import sha256
 
 VERSION = 1
 LEAF_TYPE = "erasure_certified"
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 Certificate = dict[str, Any]
 
@@ -56,6 +58,19 @@ class _Envelope(BaseModel):
 
 def subject_commitment(salt: bytes, name: str) -> str:
     return encode(sha256(salt + unicodedata.normalize("NFC", name).encode()))
+
+
+def name_commitment(salt: bytes, name: str) -> str:
+    """As `subject_commitment`, but the same whatever the case, accents, punctuation and spacing."""
+    letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", name).casefold())
+    words = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in letters).split()
+    return encode(sha256(salt + b"\0" + " ".join(words).encode()))
+
+
+def is_about(body: dict[str, Any], salt: bytes, name: str) -> bool:
+    """A certificate of release 1 has only the name exactly as it was given."""
+    exact = body["subject_commitment"] == subject_commitment(salt, name)
+    return exact or name_commitment(salt, name) in body.get("name_commitments", ())
 
 
 def body_digest(body: dict[str, Any]) -> str:

@@ -3,6 +3,8 @@
 import base64
 import json
 from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
@@ -44,7 +46,7 @@ def _with_id(uid: str, actor: Actor) -> QuerySet[Erasure]:
 
 def _opened(rows: Iterable[Erasure]) -> list[Erasure]:
     rows = list(rows)
-    unseal.rows([*rows, *unseal.attach(rows, "note", Note)])
+    unseal.rows([*rows, *unseal.attach(rows, "note", Note), *unseal.attach(rows, "first_note", Note)])
     return rows
 
 
@@ -84,6 +86,38 @@ def target_of(erasure: Erasure) -> Target | None:
 def reason_of(erasure: Erasure) -> str:
     """Why it was carried out or declined; until then, why it was asked for."""
     return erasure.note.content.text if erasure.note else erasure.content.reason
+
+
+class Approval(NamedTuple):
+    by: str
+    at: datetime
+    reason: str
+
+
+def first_approval(erasure: Erasure) -> Approval | None:
+    """That of the first of two admins."""
+    by, at = erasure.first_approved_by, erasure.first_approved_at
+    if erasure.status == ErasureStatus.REQUESTED:
+        by, at = erasure.decided_by, erasure.decided_at
+    reason = erasure.first_note.content.text if erasure.first_note else ""
+    return Approval(by, at, reason) if by and at else None
+
+
+def has_paperwork(erasure: Erasure) -> bool:
+    """Whether a closed one still holds a reason or a name."""
+    declined = erasure.status == ErasureStatus.DECLINED and not erasure.is_erased
+    notes = [note for note in (erasure.note, erasure.first_note) if note and not note.is_erased]
+    return erasure.status != ErasureStatus.REQUESTED and (declined or bool(notes))
+
+
+def progress(erasure: Erasure) -> dict[str, int] | None:
+    """Records done and in all, while a large erasure is being applied."""
+    if erasure.status != ErasureStatus.APPLIED:
+        return None
+    erasing = LedgerHead.objects.get(tenant=erasure.tenant_id).erasing
+    if not erasing or erasing["erasure"] != erasure.uid:
+        return None
+    return {"done": erasing["done"], "total": erasing["total"]}
 
 
 def certified(

@@ -33,8 +33,12 @@ class Plan(BaseModel):
     decided_by: str
     decided_at: datetime
     subject_commitment: str
+    name_commitments: list[str] = []
+    first_approved_by: str = ""
+    first_approved_at: datetime | None = None
     counts: dict[str, int]
     steps: list[Step]
+    scopes: list[int] = []  # closed to other changes between the batches of a large erasure
     own_key: int
     earlier_keys: list[int]  # of requests that were amended, and so sealed more than once
     markers: list[tuple[int, int]]  # digest, length in words
@@ -54,12 +58,13 @@ class Plan(BaseModel):
         """All but its own, which lasts until the probe has used the name."""
         return [*(step.key for step in self.steps), *self.earlier_keys]
 
-    def rows(self, tenant_id: int) -> list[tuple[Step, SealedRow]]:
-        """The steps whose rows this database has."""
+    def rows(self, tenant_id: int, steps: list[Step] | None = None) -> list[tuple[Step, SealedRow]]:
+        """The steps, or those given, whose rows this database has."""
+        steps = self.steps if steps is None else steps
         stored = {
             (name, row.id, row.uid): row
             for name, model in SEALED_MODELS.items()
-            for row in sql.by_id(model, [step.id for step in self.steps if step.model == name])
+            for row in sql.by_id(model, [step.id for step in steps if step.model == name])
             if row.tenant_id == tenant_id
         }
-        return [(step, row) for step in self.steps if (row := stored.get((step.model, step.id, step.uid)))]
+        return [(step, row) for step in steps if (row := stored.get((step.model, step.id, step.uid)))]

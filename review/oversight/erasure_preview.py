@@ -1,87 +1,99 @@
 """From naming what to erase, by way of a preview, to a typed confirmation.
 
-The target travels from step to step in the form, so a name is never in a URL or the session.
+Each step that is posted ends in a redirect to a draft, so Back and reload repeat nothing, and no address
+holds a name. The confirmation posts what its own page showed, whatever has become of the draft since.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
-from django import forms
 from django.contrib import messages
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from pydantic import ValidationError
 
 from governance import inputs
-from governance.actions.erase import confirming
+from governance.actions.erase import confirming, two_admins
 from governance.errors import Conflict, Invalid, NotFound, Problem
 from governance.models import Erasure, ErasureStatus, Memory, Sentence
-from governance.queries import closure, erasures
+from governance.queries import erasure_previews, erasures
 from governance.queries.actors import ADMINS, OVERSEERS, Actor
 from governance.queries.closure import Closure, Target
 from review.access import console
-from review.oversight.certificates import certificate_page
-from review.oversight.common import lines, page, refusals_on, split
-from review.oversight.erasures import erasure_page
+from review.oversight.common import page, refusals_on
+from review.oversight.drafts import Drafts
+from review.oversight.erasure_forms import ConfirmForm, TargetForm
 
-CONFIRMATION = "erase"
-_SHOWN = 50
-_WHY = {
-    "part_of_name": "Holds a part of the name",
-    "unscoped": "Is shared between scopes",
-    "cites_redacted_text": "Rests on evidence that will be redacted",
-}
-
-
-class TargetForm(forms.Form):
-    subject = forms.CharField(label="Whole name", required=False, help_text="Case and accents do not matter.")
-    aliases = forms.CharField(
-        required=False, widget=lines(2), help_text="Other names, handles or addresses, one on each line."
-    )
-    scope = forms.CharField(required=False, help_text="Leave it empty to look wherever the name stands.")
-    whole_scope = forms.BooleanField(
-        label="Erase everything in this scope instead of one name", required=False
-    )
-
-    def target(self, reason: str) -> Target:
-        given = self.cleaned_data | {"aliases": split(self.cleaned_data["aliases"]), "reason": reason}
-        if bool(given["subject"]) == given["whole_scope"]:
-            raise Invalid("Give a name, or tick the box to erase a whole scope, but not both.")
-        return inputs.parse(Target, {name: value for name, value in given.items() if value})
-
-
-class ConfirmForm(forms.Form):
-    reason = forms.CharField(
-        required=False, widget=lines(2), help_text="Kept for the audit, with the name taken out."
-    )
-    confirmation = forms.CharField(label=f"Type “{CONFIRMATION}” to confirm")
-
-    def clean_confirmation(self) -> None:
-        if self.cleaned_data["confirmation"].casefold() != CONFIRMATION:
-            raise forms.ValidationError(f"Nothing was erased. Type the word “{CONFIRMATION}”.")
+PER_PAGE = 50
+_LISTS = ("memories", "sentences", "bystanders", "others", "possible")
 
 
 @console(get=OVERSEERS, post=ADMINS)
 def preview(request: HttpRequest, actor: Actor) -> HttpResponse:
-    filed = erasures.find(uid, actor=actor) if (uid := request.GET.get("request")) else None
-    if filed and filed.status != ErasureStatus.REQUESTED:
-        return redirect("erasure", filed.uid)
-    flow = _Flow(request, actor, filed)
+    flow = _Flow(request, actor)
+    if closed := flow.closed():
+        flow.drafts.close(flow.token, closed.uid)
+        return flow.page("erasure_confirmed", erasure=closed)
     if request.method == "POST":
         return flow.advance(request.POST.get("step"))
-    if filed and (target := erasures.target_of(filed)):
+    target = flow.target()
+    if target and "edit" not in request.GET:
         return flow.show(target)
-    if record := {name: request.GET[name] for name in ("memory", "document") if request.GET.get(name)}:
-        return flow.show(inputs.parse(Target, record))
     actor.require(ADMINS, "start an erasure")
-    return flow.page("erasure_new", form=TargetForm())
+    initial = target.model_dump() | {"aliases": "\n".join(target.aliases)} if target else None
+    return flow.page("erasure_new", form=TargetForm(initial=initial), expired=flow.token and not target)
+
+
+def _page_of(items: Sequence[Any], number: str | None) -> "Page[Any]":
+    shown = Paginator(items, PER_PAGE).get_page(number)
+    steps = [(shown.number - 1, "Previous"), (shown.number + 1, "Next")]
+    vars(shown)["steps"] = [step for step in steps if step[0] in shown.paginator.page_range]
+    return shown
 
 
 class _Flow:
-    def __init__(self, request: HttpRequest, actor: Actor, filed: Erasure | None) -> None:
-        self.request, self.actor, self.filed = request, actor, filed
+    def __init__(self, request: HttpRequest, actor: Actor) -> None:
+        self.request, self.actor = request, actor
+        self.drafts, self.token = Drafts(request, actor), request.GET.get("draft", "")
+        self.draft = self.drafts.read(self.token) or {}
+        self.filed = erasures.find(uid, actor=actor) if (uid := request.GET.get("request")) else None
 
     def page(self, template: str, **context: Any) -> HttpResponse:
         return page(self.request, template, filed=self.filed, **context)
+
+    def closed(self) -> Erasure | None:
+        """The erasure that has overtaken this preview, if one has."""
+        if self.filed and self.filed.status != ErasureStatus.REQUESTED:
+            return self.filed
+        uid = self.drafts.closed_by(self.token)
+        return erasures.find(uid, actor=self.actor) if uid else None
+
+    def target(self) -> Target | None:
+        if self.draft:
+            return inputs.parse(Target, self.draft["target"])
+        if self.filed:
+            return erasures.target_of(self.filed)
+        record = {
+            name: self.request.GET[name] for name in ("memory", "document") if self.request.GET.get(name)
+        }
+        return inputs.parse(Target, record) if record else None
+
+    def go_to(self, target: Target, *, in_place: bool = False, at: str = "", **draft: Any) -> HttpResponse:
+        """`in_place` is for the same preview with other ticks, or at another page of a list."""
+        draft["target"] = target.model_dump()
+        if in_place and self.draft:
+            self.drafts.replace(self.token, draft)
+        else:
+            self.token = self.drafts.add(draft, after=self.token)
+        query = {"draft": self.token} | ({"request": self.filed.uid} if self.filed else {})
+        if in_place:
+            query |= {name: self.request.GET[name] for name in _LISTS if name in self.request.GET}
+        name, _, number = at.partition("=")
+        if name in _LISTS and number.isdecimal():
+            return redirect(reverse("erasure-preview", query=query | {name: number}, fragment=name))
+        return redirect(reverse("erasure-preview", query=query))
 
     def advance(self, step: str | None) -> HttpResponse:
         data = self.request.POST
@@ -89,31 +101,34 @@ class _Flow:
             form = TargetForm(data)
             if form.is_valid():
                 with refusals_on(form):
-                    return self.show(form.target(self.filed.content.reason if self.filed else ""))
+                    return self.go_to(form.target(self.target()))
             return self.page("erasure_new", form=form)
         try:
             previewed = Target.model_validate_json(data.get("target", ""))
         except ValidationError as error:
             raise Invalid(inputs.describe(error.errors())) from None
-        if step == "edit":
-            initial = previewed.model_dump() | {"aliases": "\n".join(previewed.aliases)}
-            return self.page("erasure_new", form=TargetForm(initial=initial))
-        if step is None:  # one of an ambiguous name's candidates
-            return self.show(previewed)
-        ticked = data.getlist("include")
-        if step != "erase" or not confirming.was_previewed(previewed, ticked):
-            kept = ConfirmForm(initial={"reason": data.get("reason")})
-            return self.show(confirming.with_ticks(previewed, ticked), kept, updated=True)
+        if step is None and "page" not in data:  # one of an ambiguous name's candidates
+            return self.go_to(previewed)
+        on_other_pages = set(previewed.include) - set(data.get("offered", "").split())
+        ticked, typed = {*on_other_pages, *data.getlist("include")}, data.get("reason", "")
+        unchanged = confirming.was_previewed(previewed, ticked)
+        if step != "erase" or not unchanged:
+            if step == "update" or not unchanged:
+                messages.info(self.request, "The preview now follows your ticks. Check it, then confirm.")
+            target = confirming.with_ticks(previewed, ticked)
+            return self.go_to(target, in_place=True, at=data.get("page", ""), reason=typed)
         confirmation = ConfirmForm(data)
         if confirmation.is_valid():
             with refusals_on(confirmation):
-                return self._confirm(previewed, ticked, confirmation.cleaned_data["reason"])
+                return self._confirm(
+                    previewed, data.get("fingerprint", ""), confirmation.cleaned_data["reason"]
+                )
         return self.show(previewed, confirmation)
 
-    def show(self, target: Target, form: ConfirmForm | None = None, updated: bool = False) -> HttpResponse:
+    def show(self, target: Target, form: ConfirmForm | None = None) -> HttpResponse:
         shared = {"target": target, "target_json": target.model_dump_json()}
         try:
-            found = closure.preview(target, actor=self.actor, request=self.filed)
+            found = erasure_previews.preview(target, actor=self.actor, request=self.filed)
         except (Conflict, NotFound) as problem:
             candidates = [
                 (each, confirming.narrowed(target, each).model_dump_json())
@@ -122,47 +137,63 @@ class _Flow:
             response = self.page("erasure_preview", problem=problem, candidates=candidates, **shared)
             response.status_code = 200 if candidates else problem.status
             return response
+        joined = self.filed or two_admins.open_request_for(found, actor=self.actor)
         return self.page(
             "erasure_preview",
-            form=form or ConfirmForm(initial={"reason": target.reason}),
-            updated=updated,
-            signs_only=confirming.only_signs(target, self.filed, actor=self.actor),
+            form=form or ConfirmForm(initial={"reason": self.draft.get("reason", target.reason)}),
+            changed=self.draft.get("changed"),
+            found=found,
+            fingerprint=erasure_previews.fingerprint(found),
+            counts=erasure_previews.counts(found, self.filed),
+            erased_lately=erasure_previews.erased_lately(found, self.actor, self.filed).first(),
+            turn=two_admins.turn(found, joined, actor=self.actor),
+            first=joined and erasures.first_approval(joined),
+            names=[*found.person.names, *found.person.matcher.parts] if found.person else [],
             **shared,
-            **_parts(found),
+            **self._lists(found),
         )
 
-    def _confirm(self, previewed: Target, ticked: list[str], reason: str) -> HttpResponse:
-        request, actor = self.request, self.actor
+    def _lists(self, found: Closure) -> dict[str, Any]:
+        lists: dict[str, Sequence[Any]] = {
+            "memories": [(each, found.why.get(each.uid)) for each in found.erased_of(Memory)],
+            "sentences": [
+                (each, found.documents.get(each.document_id)) for each in found.erased_of(Sentence)
+            ],
+            "bystanders": [(each, each.id in found.resealed) for each in found.bystanders.values()],
+            "others": [
+                (row._meta.model_name, [piece for _, piece in row.content.texts()], row.id in found.erased)
+                for row in found.touched
+                if not isinstance(row, Memory | Sentence)
+            ],
+            "possible": found.possible,
+        }
+        return {name: _page_of(lists[name], self.request.GET.get(name)) for name in _LISTS}
+
+    def _confirm(self, previewed: Target, fingerprint: str, reason: str) -> HttpResponse:
         try:
-            outcome = confirming.confirm(previewed, ticked, reason, actor=actor, request=self.filed)
-        except Problem as problem:
-            if "subject_salt" not in problem.details:
-                raise
-            unfinished = erasures.find(problem.details["erasure"], actor=actor)
-            response = erasure_page(
-                request, unfinished, problem=problem, salt=problem.details["subject_salt"]
+            outcome = confirming.confirm(
+                previewed, fingerprint, previewed.include, reason, actor=self.actor, request=self.filed
             )
-            response.status_code = problem.status
-            return response
-        if outcome.certificate:
-            return certificate_page(request, actor, outcome.erasure, salt=outcome.subject_salt)
-        messages.success(
-            request, "Your approval is recorded. Nothing is erased until a second admin approves."
-        )
-        return redirect("erasure", outcome.erasure.uid)
+        except Problem as problem:
+            if problem.code == "preview_changed":
+                return self.go_to(previewed, in_place=True, reason=reason, changed=True)
+            if "subject_salt" in problem.details:  # it is applied, but has no certificate yet
+                return self._done(problem.details["erasure"], problem.details["subject_salt"])
+            if problem.code == "already_erased" and "erasure" in problem.details:
+                messages.info(
+                    self.request, "This preview had been confirmed already. Nothing more was erased."
+                )
+                return self._done(problem.details["erasure"])
+            raise
+        if not outcome.subject_salt:
+            messages.success(
+                self.request, "Your approval is recorded. Nothing is erased until a second admin approves."
+            )
+        return self._done(outcome.erasure.uid, outcome.subject_salt, certified=bool(outcome.certificate))
 
-
-def _parts(found: Closure) -> dict[str, Any]:
-    counts, bystanders = found.counts, list(found.bystanders.values())
-    return {
-        "found": found,
-        "counts": counts,
-        "names": [*found.person.names, *found.person.matcher.parts] if found.person else [],
-        "memories": found.erased_of(Memory)[:_SHOWN],
-        "sentences": [
-            (each, found.documents.get(each.document_id)) for each in found.erased_of(Sentence)[:_SHOWN]
-        ],
-        "bystanders": [(each, each.id in found.resealed) for each in bystanders[:_SHOWN]],
-        "others": max(len(found.erased) - counts["memories"] - counts["sentences_redacted"], 0),
-        "possible": [(each, _WHY.get(each.why, each.why)) for each in found.possible],
-    }
+    def _done(self, uid: str, salt: str | None = None, certified: bool = False) -> HttpResponse:
+        self.drafts.close(self.token, uid)
+        if salt is None:
+            return redirect("erasure", uid)
+        query = {"receipt": self.drafts.add({"erasure": uid, "salt": salt})}
+        return redirect(reverse("certificate" if certified else "erasure-progress", args=[uid], query=query))

@@ -1,6 +1,7 @@
 """Erasure: request, approve or decline; then apply, destroy, probe and certify."""
 
 from governance.actions.erase.finishing import resume
+from governance.actions.erase.paperwork import erase_paperwork, expire_declined
 from governance.actions.erase.recovery import finish_interrupted, replay, unrecorded
 from governance.actions.erase.requests import ErasureResult, approve, decline, erase, request
 
@@ -9,6 +10,8 @@ __all__ = [
     "approve",
     "decline",
     "erase",
+    "erase_paperwork",
+    "expire_declined",
     "finish_interrupted",
     "replay",
     "request",

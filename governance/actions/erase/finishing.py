@@ -9,8 +9,8 @@ from typing import Any
 
 from governance import clock
 from governance.actions import checkpoint
-from governance.actions.change import Change, changing
-from governance.actions.erase import stranded
+from governance.actions.change import Change, changing, under_way
+from governance.actions.erase import applying, stranded
 from governance.errors import Conflict, Damaged
 from governance.models import (
     KEYRING,
@@ -26,12 +26,14 @@ from governance.proofs import certificates, merkle, notes
 from governance.queries import erasures, probe
 from governance.queries.actors import ADMINS, Actor
 from governance.queries.markers import ROW_LENGTH
-from governance.storage import index, key_backup, keyring, ledger, signing, sql, transactions
+from governance.storage import index, key_backup, key_partitions, keyring, ledger, signing, sql, transactions
 from governance.storage.plans import Plan
 
 CIPHER = "AES-256-GCM, with a random key for each record"
 # The leaf goes to strangers inside the certificate, so it does not name the admin. The leaves before it do.
 CERTIFIER = "system:erasure"
+_UNPROBED = (ErasureStatus.APPLIED, ErasureStatus.FAILED)
+_KEYS_AT_ONCE = 2000
 
 
 def resume(uid: str, *, actor: Actor) -> Erasure:
@@ -46,6 +48,7 @@ def resume(uid: str, *, actor: Actor) -> Erasure:
 def finish(uid: str, actor: Actor) -> Erasure:
     erasure = _probe(uid, actor)
     if erasure.status == ErasureStatus.FAILED:
+        key_partitions.rewrite(Plan.of(erasure).keys)  # it may never get further
         failed = ", ".join(check["name"] for check in erasure.checks if not check["passed"])
         raise Damaged(
             f"Erasure {uid} has destroyed its records but failed its probe ({failed}), so it has no "
@@ -56,6 +59,7 @@ def finish(uid: str, actor: Actor) -> Erasure:
     if erasure.status == ErasureStatus.PROBED:
         destroy(erasure, actor.tenant, [erasure.key_id])
         stranded.destroy(erasure.key_id)
+        key_partitions.rewrite([*Plan.of(erasure).keys, erasure.key_id])
         backup_replaced = key_backup.try_to_catch_up()
         transactions.clear_journals()
         _certify(uid, actor, backup_replaced)
@@ -67,24 +71,42 @@ def finish(uid: str, actor: Actor) -> Erasure:
 
 
 def destroy(erasure: Erasure, tenant: Tenant, keys: list[int]) -> None:
-    """The record and the destruction commit together: a restore never meets one without the other."""
-    with keyring.reachable(), transactions.writing(KEYRING):
-        ErasureRecord.objects.get_or_create(
-            tenant_uid=tenant.uid, uid=erasure.uid, defaults={"plan": erasure.plan}
-        )
-        keyring.destroy(keys)
+    """The record commits with the first keys, so a restore never meets destroyed keys without it."""
+    for start in range(0, len(keys) or 1, _KEYS_AT_ONCE):
+        with keyring.reachable(), transactions.writing(KEYRING):
+            if not ErasureRecord.objects.filter(tenant_uid=tenant.uid, uid=erasure.uid).exists():
+                ErasureRecord.objects.get_or_create(
+                    tenant_uid=tenant.uid, uid=erasure.uid, defaults={"plan": erasure.plan}
+                )
+            keyring.destroy(keys[start : start + _KEYS_AT_ONCE])
+
+
+def _destroy_and_probe(erasure: Erasure, actor: Actor) -> list[probe.Check]:
+    # Other erasures' keys too: a document that one of them has redacted verifies only once they are gone.
+    applied = list(Erasure.objects.filter(tenant=actor.tenant, status=ErasureStatus.APPLIED))
+    erasing = LedgerHead.objects.get(tenant=actor.tenant).erasing  # second, so the others are whole
+    for each in sorted({erasure, *applied}, key=lambda each: each.id):
+        if not (erasing and erasing["erasure"] == each.uid):
+            destroy(each, actor.tenant, Plan.of(each).keys)
+    return probe.run(erasure, actor=actor)
 
 
 def _probe(uid: str, actor: Actor) -> Erasure:
+    """A probe that passes needs no lock. One that fails may only have met another change halfway."""
+    erasure = Erasure.objects.get(tenant=actor.tenant, uid=uid)
+    if erasure.status not in _UNPROBED:
+        return erasure
+    applying.go_on(actor)
+    checks = _destroy_and_probe(erasure, actor)
     with changing(actor=actor) as change:
         erasure = Erasure.objects.get(tenant=actor.tenant, uid=uid)
-        if erasure.status not in (ErasureStatus.APPLIED, ErasureStatus.FAILED):
+        if erasure.status not in _UNPROBED:
             return erasure
-        # Other erasures' keys too: a document that one of them has redacted verifies only once they are gone.
-        applied = Erasure.objects.filter(tenant=actor.tenant, status=ErasureStatus.APPLIED)
-        for each in sorted({erasure, *applied}, key=lambda each: each.id):
-            destroy(each, actor.tenant, Plan.of(each).keys)
-        erasure.checks = probe.run(erasure, actor=actor)
+        if not all(check["passed"] for check in checks):
+            if change.head.erasing:
+                raise under_way(change.head.erasing)
+            checks = _destroy_and_probe(erasure, actor)
+        erasure.checks = checks
         if failed := [check["name"] for check in erasure.checks if not check["passed"]]:
             erasure.status = ErasureStatus.FAILED
             change.record(EventType.ERASURE_FAILED, erasure=uid, checks=failed)
@@ -143,6 +165,7 @@ def _body(erasure: Erasure, change: Change, backup_replaced: bool) -> dict[str, 
         "erased_at": clock.rfc3339(plan.decided_at),
         "issued_at": clock.rfc3339(change.now),
         "subject_commitment": plan.subject_commitment,
+        "name_commitments": plan.name_commitments,
         "cipher": CIPHER,
         "counts": plan.counts,
         "checks": [
@@ -172,8 +195,18 @@ def _survivors(plan: Plan, backup_replaced: bool) -> list[str]:
         found.append(
             "A keyed hash of the name or scope, to turn away later writes and to find this certificate."
         )
-    if not (sql.is_sqlite() and sql.is_sqlite(KEYRING)):
-        found.append("PostgreSQL's dead rows and write-ahead log, until they are vacuumed and recycled.")
+    if not sql.is_sqlite():
+        found.append(
+            "Ciphertext whose keys are destroyed, and keyed hashes of words, in PostgreSQL's table files "
+            "until their space is used again, and in its write-ahead log and replicas."
+        )
+    if not sql.is_sqlite(KEYRING):
+        found.append(
+            "The destroyed keys, wrapped by the master secret, in the write-ahead log of the keyring's "
+            "PostgreSQL server until that is recycled, in its archives, in a replica until it has replayed "
+            "the erasure and recycled its own log, and in freed disk blocks. The table files that held them "
+            "have been written anew without them."
+        )
     return found
 
 

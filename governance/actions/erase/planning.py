@@ -1,44 +1,41 @@
 """Turning a closure into a plan, and sealing what survives under new keys."""
 
 from copy import copy
-from typing import cast
+from itertools import islice
 
-from governance import inputs, limits
-from governance.actions.change import Change
-from governance.models import Content, Erasure, ErasureContent, ErasureKind, Memory, SealedRow
+from governance.actions.change import Change, stands_apart
+from governance.actions.erase import reasons
+from governance.models import Content, Erasure, ErasureContent, ErasureKind, Memory, SealedRow, Subject
 from governance.models.base import ROW_BITS
 from governance.proofs import certificates
-from governance.queries import markers
+from governance.queries import erasure_previews, markers
 from governance.queries.closure import Closure, mentions
-from governance.rules import names
+from governance.rules import frozen, names
 from governance.storage import keyring, records
 from governance.storage.plans import Plan, Step
 
-EARLIER_KEYS = "earlier_keys"
+_SPELLINGS_READ = 200  # records
 
 
-def earlier_keys(erasure: Erasure) -> list[int]:
-    return cast(list[int], erasure.content.target.get(EARLIER_KEYS, []))
-
-
-def plan(change: Change, erasure: Erasure, closure: Closure, salt: bytes) -> Plan:
+def plan(
+    change: Change, erasure: Erasure, closure: Closure, salt: bytes, ahead: list[Step] | None = None
+) -> Plan:
     """Also gives the erasure its reason, and the names that its probe will look for."""
     target, person = closure.target, closure.person
-    keyring.stock(len(closure.resealed) + 2)
-    requests = [row for row in closure.touched if isinstance(row, Erasure)]
-    earlier = [key for each in requests for key in earlier_keys(each)]
-    if erasure.key_id is not None:
-        earlier += [*earlier_keys(erasure), erasure.key_id]
+    keyring.stock(2)
+    earlier, counts = (
+        erasure_previews.keys_of_requests(closure, erasure),
+        erasure_previews.counts(closure, erasure),
+    )
     known = person.names if person else [target.scope] if target.whole_scope and target.scope else []
-    reason = names.Matcher(known).without_names(target.reason)  # cutting out a short name makes it longer
-    erasure.note = change.note(inputs.fitted(reason, limits.REASON))
+    erasure.note = reasons.note_on(change, closure, target.reason)
     erasure.content = (
         ErasureContent(known[0], known[1:], person.scope_name)
         if person
         else ErasureContent(scope=target.scope)
     )
     records.seal(erasure)
-    given = target.subject or (known[0] if known else str(target.memory or target.document))
+    given = target.subject or (known[0] if known else str(target.memory or target.document or erasure.uid))
     return Plan(
         kind=target.kind,
         scope=closure.scope,
@@ -47,11 +44,12 @@ def plan(change: Change, erasure: Erasure, closure: Closure, salt: bytes) -> Pla
         decided_by=change.actor.name,
         decided_at=change.now,
         subject_commitment=certificates.subject_commitment(salt, given),
-        counts=closure.counts | {"keys_destroyed": closure.counts["keys_destroyed"] + len(earlier)},
-        steps=[
-            *(_step(row) for _, row in sorted(closure.erased.items())),
-            *(_resealed(row, left) for row, left in closure.resealed.values()),
-        ],
+        name_commitments=sorted({certificates.name_commitment(salt, name) for name in _spellings(closure)}),
+        first_approved_by=erasure.first_approved_by,
+        first_approved_at=erasure.first_approved_at,
+        counts=counts,
+        steps=steps(closure) if ahead is None else ahead,
+        scopes=scopes(closure),
         own_key=erasure.key_id,
         earlier_keys=earlier,
         markers=_markers(change, closure) + _row_markers(change, closure),
@@ -59,6 +57,38 @@ def plan(change: Change, erasure: Erasure, closure: Closure, salt: bytes) -> Pla
         spared=_spared(closure),
         last_row=(change.tenant.id << ROW_BITS) + change.head.rows,
     )
+
+
+def steps(closure: Closure) -> list[Step]:
+    keyring.stock(len(closure.resealed))
+    return [
+        *(_step(row) for _, row in sorted(closure.erased.items())),
+        *(_resealed(row, left) for row, left in closure.resealed.values()),
+    ]
+
+
+def scopes(closure: Closure) -> list[int]:
+    """Those in which another change could come between the plan and its records."""
+    rows = (row for row in closure.touched if not stands_apart(row))
+    return sorted({closure.scope, *(row.scope for row in rows)})
+
+
+def _spellings(closure: Closure) -> set[str]:
+    """The person's names as they were given, and as the records write them."""
+    if (person := closure.person) is None:
+        return set()
+    found = {*person.names, *filter(None, [closure.target.subject])}
+    forms = {form for name in person.names for form in names.forms(name)}
+    found |= {
+        row.content.name for row in closure.erased_of(Subject) if person.matcher.names(row.content.name)
+    }
+    for row in islice(closure.erased.values(), _SPELLINGS_READ):
+        for _, piece in row.content.texts():
+            tokens = frozen.tokens(piece)
+            for start, run in frozen.runs([each.word for each in tokens], set(map(len, forms))):
+                if run in forms:
+                    found.add(piece[tokens[start].start : tokens[start + len(run) - 1].end])
+    return found
 
 
 def _step(row: SealedRow) -> Step:

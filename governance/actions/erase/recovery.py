@@ -10,7 +10,7 @@ from governance.models.base import ROW_BITS
 from governance.queries import actors
 from governance.queries.actors import Actor
 from governance.queries.closure.gathering import UNDER_WAY
-from governance.storage import keyring
+from governance.storage import key_partitions, keyring
 from governance.storage.plans import Plan
 
 logger = logging.getLogger(__name__)
@@ -44,9 +44,9 @@ def record_again() -> None:
     for uid in unrecorded():
         erasure = Erasure.objects.get(uid=uid, plan__isnull=False)
         plan = Plan.of(erasure)
-        finishing.destroy(
-            erasure, erasure.tenant, [*plan.keys, plan.own_key] if erasure.is_erased else plan.keys
-        )
+        keys = [*plan.keys, plan.own_key] if erasure.is_erased else plan.keys
+        finishing.destroy(erasure, erasure.tenant, keys)
+        key_partitions.rewrite(keys)
 
 
 def replay() -> int:
@@ -70,6 +70,7 @@ def replay() -> int:
 def _apply_again(record_id: int, actor: Actor) -> bool:
     with keyring.reachable():
         record = ErasureRecord.objects.get(id=record_id)
+    applying.go_on(actor)  # the database may be a copy made halfway through an earlier one
     with changing(actor=actor) as change:
         stored = Erasure.objects.filter(tenant=actor.tenant, uid=record.uid).first()
         if stored and stored.plan is not None:

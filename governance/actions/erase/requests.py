@@ -3,8 +3,11 @@
 import os
 from dataclasses import dataclass, replace
 
+from governance import inputs, limits
 from governance.actions.change import Change, changing
-from governance.actions.erase import applying, finishing, planning
+from governance.actions.erase import applying, finishing, planning, reasons, searching, two_admins
+from governance.actions.erase.searching import Search
+from governance.actions.erase.two_admins import Turn
 from governance.errors import Conflict, Forbidden, Problem, Throttled
 from governance.models import (
     Erasure,
@@ -18,13 +21,14 @@ from governance.models import (
     Tenant,
 )
 from governance.proofs import certificates
-from governance.queries import closure, erasures, markers
+from governance.queries import erasure_previews, erasures, markers
 from governance.queries.actors import ADMINS, WRITERS, Actor
-from governance.queries.closure import Target, mentions
+from governance.queries.closure import Closure, Target, mentions
 from governance.rules import names
 from governance.storage import index, records, tenants, terms
 
 NO_KEY = 0  # of a request that was never given any text
+_SEARCHES = 3
 
 
 @dataclass(frozen=True)
@@ -34,24 +38,19 @@ class ErasureResult:
 
     @property
     def certificate(self) -> certificates.Certificate | None:
-        """None while the erasure is only requested."""
+        """None while the erasure is only requested, or is left to the worker."""
         return erasures.certificate_of(self.erasure) if self.erasure.certificate else None
 
 
-def erase(target: Target, *, actor: Actor) -> ErasureResult:
-    """An admin's call is carried out, unless the tenant wants a second admin. Any other files a request."""
+def erase(target: Target, *, actor: Actor, previewed: str | None = None, wait: bool = True) -> ErasureResult:
+    """An admin's call is carried out, unless the tenant wants a second admin. Any other files a request.
+
+    `previewed` is a preview's fingerprint: exactly its records go, or none. Without `wait`, a large
+    erasure returns after its first batch, and the worker goes on with it.
+    """
     if actor.role != Role.ADMIN:
         return ErasureResult(request(target, actor=actor))
-    salt = os.urandom(32)
-    with changing(actor=actor) as change:
-        found = closure.gather(target, actor)
-        if _needs_second_admin(change):
-            erasure = _file(change, target)
-            _sign_off(change, erasure)
-            return ErasureResult(erasure)
-        erasure = Erasure(tenant=actor.tenant, requested_by=actor.name, requested_at=change.now)
-        applying.apply(change, erasure, planning.plan(change, erasure, found, salt))
-    return _finish(erasure, salt, actor)
+    return _decide(None, target, previewed, wait, actor)
 
 
 def request(target: Target, *, actor: Actor) -> Erasure:
@@ -66,39 +65,98 @@ def request(target: Target, *, actor: Actor) -> Erasure:
         return _file(change, target, fulfilled=_erased_already(target, actor.tenant))
 
 
-def approve(uid: str, amended: Target | None = None, *, actor: Actor) -> ErasureResult:
+def approve(
+    uid: str, amended: Target | None = None, *, actor: Actor, previewed: str | None = None, wait: bool = True
+) -> ErasureResult:
     """Carry out a request, as it was filed or as `amended` (with a scope, say, or ids to include)."""
-    salt = os.urandom(32)
-    with changing(actor=actor) as change:
-        erasure = _open_request(uid, actor)
-        filed = Target.of(erasure.content)
-        target = amended or filed
-        found = closure.gather(target, actor, erasure)
-        if _needs_second_admin(change):
-            changed = target.model_dump(exclude={"reason"}) != filed.model_dump(exclude={"reason"})
-            if changed:  # the first admin agreed to something else
-                _amend(change, erasure, target)
-            elif erasure.decided_by == actor.name:
-                raise Forbidden("This tenant needs a second admin to approve it.", code="second_admin")
-            if changed or not erasure.decided_by:
-                _sign_off(change, erasure)
-                return ErasureResult(erasure)
-        applying.apply(change, erasure, planning.plan(change, erasure, found, salt))
-    return _finish(erasure, salt, actor)
+    return _decide(uid, amended, previewed, wait, actor)
 
 
 def decline(uid: str, reason: str = "", *, actor: Actor) -> Erasure:
     with changing(actor=actor) as change:
         erasure = _open_request(uid, actor)
-        erasure.status, erasure.note = ErasureStatus.DECLINED, change.note(reason)
+        known = filter(None, [erasure.content.subject, *erasure.content.aliases])
+        erasure.status, erasure.note = (
+            ErasureStatus.DECLINED,
+            reasons.note(change, reason, erasure.scope, known),
+        )
+        _keep_first_admin(erasure)
         erasure.decided_by, erasure.decided_at = actor.name, change.now
         change.save(erasure)
         change.record(EventType.ERASURE_DECLINED, note=erasure.note, erasure=erasure.uid)
     return erasure
 
 
-def _needs_second_admin(change: Change) -> bool:
-    return change.actor.refreshed().policy.settings.second_admin
+def _decide(
+    uid: str | None, given: Target | None, previewed: str | None, wait: bool, actor: Actor
+) -> ErasureResult:
+    """The search runs before the lock, which on SQLite is every tenant's, unless it is overtaken."""
+    salt = os.urandom(32)
+    for searches_left in reversed(range(_SEARCHES)):
+        found = _search(uid, given, previewed, actor)
+        with changing(actor=actor) as change:
+            if not found.still_holds(change):
+                if found.is_large and searches_left:
+                    continue
+                found = _search(uid, given, previewed, actor)
+            erasure = _open_request(uid, actor) if uid else _join(found, actor)
+            turn = two_admins.turn(found.closure, erasure, actor=actor)
+            if turn == Turn.HAS_SIGNED and uid:
+                raise Forbidden("This tenant needs a second admin to approve it.", code="second_admin")
+            if turn == Turn.SIGNS:
+                own_reason = given.reason if given else ""
+                erasure = _sign_off(change, erasure, found.closure, own_reason, previewed)
+            elif turn == Turn.ERASES:
+                erasure = _carry_out(change, erasure, found, salt)
+        break
+    assert erasure is not None
+    if turn != Turn.ERASES:
+        return ErasureResult(erasure)
+    if found.is_large and not wait:
+        return ErasureResult(erasure, certificates.encode(salt))
+    return _finish(erasure, salt, actor)
+
+
+def _search(uid: str | None, given: Target | None, previewed: str | None, actor: Actor) -> Search:
+    if previewed and (done := erasure_previews.carried_out(previewed, actor)):
+        message = f"What this preview showed has been erased already, by erasure {done}."
+        raise Conflict(message, code="already_erased", erasure=done)
+    erasure = _open_request(uid, actor) if uid else None
+    target = given
+    if erasure:
+        filed = Target.of(erasure.content)
+        target = given or filed
+        if "reason" not in target.model_fields_set:
+            target = target.model_copy(update={"reason": filed.reason})
+    assert target is not None
+    found = searching.search(target, actor, erasure)
+    if previewed and previewed != found.fingerprint:
+        message = "What would be erased has changed since the preview. Nothing was erased: preview it again."
+        raise Conflict(message, code="preview_changed")
+    return found
+
+
+def _join(found: Search, actor: Actor) -> Erasure | None:
+    """A request is no part of its own closure."""
+    if erasure := two_admins.open_request_for(found.closure, actor=actor):
+        found.closure.erased.pop(erasure.id, None)
+        found.closure.resealed.pop(erasure.id, None)
+        found.steps = found.steps and [step for step in found.steps if step.id != erasure.id]
+    return erasure
+
+
+def _carry_out(change: Change, erasure: Erasure | None, found: Search, salt: bytes) -> Erasure:
+    erasure = erasure or Erasure(
+        tenant=change.tenant, requested_by=change.actor.name, requested_at=change.now
+    )
+    _keep_first_admin(erasure)
+    erasure.previewed = found.fingerprint
+    applying.apply(change, erasure, planning.plan(change, erasure, found.closure, salt, found.steps))
+    return erasure
+
+
+def _keep_first_admin(erasure: Erasure) -> None:
+    erasure.first_approved_by, erasure.first_approved_at = erasure.decided_by, erasure.decided_at
 
 
 def _open_request(uid: str, actor: Actor) -> Erasure:
@@ -130,6 +188,7 @@ def _file(change: Change, target: Target, *, fulfilled: bool = False) -> Erasure
 def _content(target: Target, change: Change) -> ErasureContent:
     """Other reasons are refused if they name the erased. A request must not be, so it loses its reason."""
     content = target.as_content()
+    content.reason = inputs.fitted(reasons.without_secrets(content.reason), limits.REASON)
     notes = [Note(scope=tenants.scope_digest(change.tenant, scope)) for scope in {None, target.scope}]
     for note in notes:
         note.content = NoteContent(target.reason)
@@ -153,16 +212,27 @@ def _erased_already(target: Target, tenant: Tenant) -> bool:
     return not any(scope in (None, row.scope) for row in mentions.naming(tenant.id, known))
 
 
-def _sign_off(change: Change, erasure: Erasure) -> None:
+def _sign_off(
+    change: Change, erasure: Erasure | None, found: Closure, reason: str, previewed: str | None
+) -> Erasure:
     """The first of two admins. Until the second, the request stays open with the first one's name on it."""
-    erasure.decided_by, erasure.decided_at = change.actor.name, change.now
+    if erasure is None:
+        erasure = _file(change, found.target)
+    else:
+        filed = Target.of(erasure.content)
+        target = found.target.model_copy(update={"reason": filed.reason})
+        if target.model_dump() != filed.model_dump():
+            _amend(change, erasure, target)
+    erasure.decided_by, erasure.decided_at, erasure.previewed = change.actor.name, change.now, previewed or ""
+    erasure.first_note = reasons.note_on(change, found, reason)
     change.save(erasure)
-    change.record(EventType.ERASURE_APPROVED, erasure=erasure.uid)
+    change.record(EventType.ERASURE_APPROVED, note=erasure.first_note, erasure=erasure.uid)
+    return erasure
 
 
 def _amend(change: Change, erasure: Erasure, target: Target) -> None:
-    content, earlier = _content(target, change), [*planning.earlier_keys(erasure), erasure.key_id]
-    erasure.content = replace(content, target=content.target | {planning.EARLIER_KEYS: earlier})
+    content, earlier = _content(target, change), [*erasure_previews.earlier_keys(erasure), erasure.key_id]
+    erasure.content = replace(content, target=content.target | {erasure_previews.EARLIER_KEYS: earlier})
     erasure.kind, erasure.scope = target.kind, tenants.scope_digest(change.tenant, target.scope)
     records.seal(erasure)
     index.remove([erasure.id])

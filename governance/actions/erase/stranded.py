@@ -3,7 +3,7 @@
 from itertools import islice
 
 from governance.models import KEYRING, SEALED_MODELS, Keyring, RecordKey, StrandedKeys
-from governance.storage import keyring, transactions
+from governance.storage import key_partitions, keyring, transactions
 
 _CHUNK = 2000
 
@@ -27,9 +27,11 @@ def destroy(own_key: int) -> None:
         in_use.update(rows.values_list("key_id", flat=True).iterator(_CHUNK))
     with keyring.reachable():
         older = RecordKey.objects.filter(id__lt=stranded.below).values_list("id", flat=True)
-        unused = iter([key for key in older.iterator(_CHUNK) if key not in in_use])
+        doomed = [key for key in older.iterator(_CHUNK) if key not in in_use]
+        unused = iter(doomed)
         while chunk := list(islice(unused, _CHUNK)):
             with transactions.writing(KEYRING):
                 keyring.give_up(chunk)
+        key_partitions.rewrite(doomed)
         with transactions.writing(KEYRING):
             StrandedKeys.objects.filter(below=stranded.below).delete()

@@ -35,7 +35,7 @@ class Command(base.Command):
             ", ".join(f"{what}: {count}" for what, count in body["counts"].items()),
         ]
         if name or salt:
-            if body["subject_commitment"] != _commitment(name, salt):
+            if not _is_about(body, name, salt):
                 raise CommandError(
                     "The certificate is genuine, but that name and salt are not its subject's."
                 )
@@ -43,10 +43,10 @@ class Command(base.Command):
         return "\n".join(lines)
 
 
-def _commitment(name: str | None, salt: str | None) -> str:
+def _is_about(body: dict[str, Any], name: str | None, salt: str | None) -> bool:
     if not (name and salt):
         raise CommandError("--name and --salt go together.")
     try:
-        return certificates.subject_commitment(base64.b64decode(salt.strip(), validate=True), name)
+        return certificates.is_about(body, base64.b64decode(salt.strip(), validate=True), name)
     except ValueError:
         raise CommandError("--salt must be base64, and --name text.") from None

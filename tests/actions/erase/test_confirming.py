@@ -1,9 +1,9 @@
 import pytest
 
 from governance.actions import erase
-from governance.actions.erase import confirming
+from governance.actions.erase import confirming, two_admins
 from governance.errors import Conflict, Forbidden
-from governance.queries import closure, erasures
+from governance.queries import closure, erasure_previews, erasures
 from governance.queries.closure import Target
 
 HER = Target(subject="Ada Quill")
@@ -19,26 +19,36 @@ def maybe(crm):
     return crm.admit("The shop lent Quill a ladder.", subjects=["The shop"])
 
 
+def confirm(target, ticks, reason, *, actor, request=None):
+    seen = erasure_previews.fingerprint(closure.preview(target, actor=actor, request=request))
+    return confirming.confirm(target, seen, ticks, reason, actor=actor, request=request)
+
+
+def turn(target, request, actor):
+    request = request and erasures.find(request.uid, actor=actor)
+    return two_admins.turn(closure.preview(target, actor=actor, request=request), request, actor=actor)
+
+
 def test_ticks_that_were_not_previewed_erase_nothing(crm, admin, hers, maybe):
     ticked = confirming.with_ticks(HER, [maybe])
     for previewed, ticks in [(HER, [maybe]), (ticked, [])]:
         with pytest.raises(Conflict, match="Preview it again"):
-            confirming.confirm(previewed, ticks, "", actor=admin.actor)
+            confirm(previewed, ticks, "", actor=admin.actor)
     assert (crm.status(hers), crm.status(maybe)) == ("active", "active")
-    confirming.confirm(ticked, [maybe], "", actor=admin.actor)
+    confirm(ticked, [maybe], "", actor=admin.actor)
     assert (crm.status(hers), crm.status(maybe)) == ("erased", "erased")
 
 
 def test_confirming_a_request_fulfils_it_with_the_reason_given(crm, admin, hers):
     request = erase.request(HER, actor=crm.actor)
-    confirming.confirm(HER, [], "Ticket 12", actor=admin.actor, request=request)
+    confirm(HER, [], "Ticket 12", actor=admin.actor, request=request)
     done = erasures.find_certified(request.uid, actor=admin.actor)
     assert erasures.reason_of(done) == "Ticket 12"
 
 
 def test_only_an_admin_confirms(reviewer, hers):
     with pytest.raises(Forbidden):
-        confirming.confirm(HER, [], "", actor=reviewer.actor)
+        confirming.confirm(HER, "0" * 32, [], "", actor=reviewer.actor)
 
 
 def test_a_candidate_narrows_a_name_to_one_person(crm, admin):
@@ -46,17 +56,17 @@ def test_a_candidate_narrows_a_name_to_one_person(crm, admin):
     with pytest.raises(Conflict) as ambiguous:
         closure.preview(HER, actor=admin.actor)
     [south] = [each for each in ambiguous.value.details["candidates"] if each["scope"] == "south"]
-    confirming.confirm(confirming.narrowed(HER, south), [], "", actor=admin.actor)
+    confirm(confirming.narrowed(HER, south), [], "", actor=admin.actor)
     assert [crm.status(uid, scope=scope) for scope, uid in ids.items()] == ["active", "erased"]
 
 
 def test_each_admin_is_told_whether_their_confirmation_erases(world, admin, hers, maybe):
-    assert not confirming.only_signs(HER, None, actor=admin.actor)
+    assert turn(HER, None, admin.actor) == "erases"
     world.set_policy(second_admin=True)
     first, second, request = admin.actor, world.client("ops2", "admin").actor, None
     wider = confirming.with_ticks(HER, [maybe])  # which the first admin has not agreed to
     for actor, target, signs in [(first, HER, True), (second, wider, True), (first, wider, False)]:
-        assert confirming.only_signs(target, request, actor=actor) == signs
-        result = confirming.confirm(target, target.include, "", actor=actor, request=request)
+        assert turn(target, request, actor) == ("signs" if signs else "erases")
+        result = confirm(target, target.include, "", actor=actor, request=request)
         assert (result.certificate is None) == signs
         request = result.erasure

@@ -10,23 +10,39 @@ from governance.queries import erasures, probe
 
 def preview(client, query="", **data):
     url = reverse("erasure-preview") + query
-    return client.post(url, data) if data else client.get(url)
+    return client.post(url, data, follow=True) if data else client.get(url)
 
 
-def confirm(client, shown, query="", **data):
-    posted = {"step": "erase", "target": shown.context["target_json"], "confirmation": "erase"}
-    return preview(client, query, **posted | data)
+def address(shown):
+    return shown.wsgi_request.get_full_path()
+
+
+def send(client, shown, **data):
+    """The preview's form, as a browser would."""
+    page = shown.context
+    offered = [each.id for each in page["possible"]]
+    posted = {
+        "target": page["target_json"],
+        "fingerprint": page["fingerprint"],
+        "offered": " ".join(offered),
+        "include": [each for each in offered if each in page["target"].include],
+    }
+    return client.post(address(shown), posted | data, follow=True)
+
+
+def confirm(client, shown, **data):
+    return send(client, shown, **{"step": "erase", "confirmation": "erase"} | data)
 
 
 def test_a_preview_shows_what_goes_what_is_redacted_and_who_is_touched(scene, boss):
     shown = preview(boss, step="describe", subject="ada quill").context
-    assert [each.content.text.strip() for each in shown["memories"]] == [
+    assert [each.content.text.strip() for each, _ in shown["memories"]] == [
         "Ada Quill keeps bees",
         "Ada Quill keeps goats",
     ]
     assert [each.content.text.strip() for each, _ in shown["sentences"]] == ["Ada Quill keeps bees"]
     assert [each.content.text for each, _ in shown["bystanders"]] == ["Ben Ott sells honey."]
-    assert [each.text.strip() for each, _ in shown["possible"]] == ["The shop lent Quill a ladder"]
+    assert [each.text.strip() for each in shown["possible"]] == ["The shop lent Quill a ladder"]
 
 
 def test_nothing_goes_without_the_typed_word(scene, crm, boss):
@@ -39,16 +55,16 @@ def test_nothing_goes_without_the_typed_word(scene, crm, boss):
 
 def test_a_new_tick_is_previewed_before_it_is_erased(scene, crm, boss):
     first = preview(boss, step="describe", subject="Ada Quill")
-    [(ladder, _)] = first.context["possible"]
+    [ladder] = first.context["possible"]
     second = confirm(boss, first, include=ladder.id)
     assert (second.context["counts"]["memories"], crm.status(scene.memory)) == (3, "active")
     confirm(boss, second, include=ladder.id)
     assert (crm.status(scene.memory), crm.status(ladder.id)) == ("erased", "erased")
 
 
-def test_the_salt_is_shown_once_and_the_download_verifies(world, scene, crm, boss):
+def test_the_salt_is_only_at_its_own_address_and_the_download_verifies(world, scene, crm, boss):
     query = f"?request={scene.request}"
-    salt = confirm(boss, preview(boss, query), query).context["salt"]
+    salt = confirm(boss, preview(boss, query)).context["salt"]
     assert salt not in boss.get(reverse("erasure", args=[scene.request]), follow=True).text
     certificate = boss.get(reverse("certificate-json", args=[scene.request])).json()
     certificates.verify(certificate, base64.b64decode(crm.get("/keys").json()["keys"][0]["public_key"]))
@@ -68,9 +84,9 @@ def test_a_second_admin_finishes_what_the_first_approved(world, scene, crm, boss
     world.set_policy(second_admin=True)
     query, second = f"?request={scene.request}", console("admin")
     for _ in range(2):
-        confirm(boss, preview(boss, query), query)
+        confirm(boss, preview(boss, query))
         assert crm.status(scene.memory) == "active"
-    assert confirm(second, preview(second, query), query).context["verifies"]
+    assert confirm(second, preview(second, query)).context["verifies"]
     assert crm.status(scene.memory) == "erased"
 
 
@@ -78,8 +94,11 @@ def test_a_failed_probe_is_shown_with_the_salt_and_can_be_resumed(world, scene, 
     query = f"?request={scene.request}"
     with monkeypatch.context() as patched:
         patched.setattr(probe, "run", lambda *_, **__: [probe.check("index_cleared", 1, ["left"])])
-        failed = confirm(boss, preview(boss, query), query)
-    assert (failed.status_code, failed.context["salt"] in failed.text) == (500, True)
+        failed = confirm(boss, preview(boss, query))
+    assert (failed.context["salt"] in failed.text, "probe found something left" in failed.text) == (
+        True,
+        True,
+    )
     assert boss.post(reverse("erasure-resume", args=[scene.request]), follow=True).context["verifies"]
 
 
@@ -87,8 +106,8 @@ def test_a_certificate_is_found_by_a_posted_name_only(scene, boss):
     def found(response):
         return [erasure.uid for erasure, *_ in response.context["rows"]]
 
-    assert found(boss.post(reverse("certificates"), {"name": "cy dunn"})) == [scene.certificate]
-    assert found(boss.post(reverse("certificates"), {"name": "Ada Quill"})) == []
+    assert found(boss.post(reverse("certificates"), {"name": "cy dunn"}, follow=True)) == [scene.certificate]
+    assert found(boss.post(reverse("certificates"), {"name": "Ada Quill"}, follow=True)) == []
     assert boss.get(reverse("certificates"), {"name": "Ada Quill"}).context["name"] is None
 
 

@@ -39,6 +39,7 @@ def changes(scene):
         reverse("erasure-decline", args=[scene.request]): {},
         reverse("erasure-preview"): {
             "step": "erase",
+            "fingerprint": scene.fingerprint,
             "target": f'{{"memory": "{scene.memory}"}}',
             "confirmation": "erase",
         },
@@ -57,6 +58,7 @@ def other_admin_posts(scene):
         reverse("webhook-retry", args=[scene.webhook]),
         reverse("webhook-discard", args=[scene.webhook]),
         reverse("erasure-resume", args=[scene.request]),
+        reverse("erasure-redact", args=[scene.certificate]),
     ]
 
 
@@ -66,6 +68,7 @@ def size(world):
 
 def test_these_tests_know_every_address(scene):
     known = [*scene.pages, *downloads(scene), *changes(scene), *other_admin_posts(scene), reverse("export")]
+    known.append(reverse("erasure-progress", args=[scene.certificate]))  # a page only while it is under way
     assert {resolve(url.partition("?")[0]).url_name for url in known} == {each.name for each in urlpatterns}
 
 
@@ -98,7 +101,7 @@ def test_posts_that_only_read_follow_their_pages(scene, console):
     assert auditor.post(reverse("try-write"), {"source": "crm", "text": "A."}).status_code == 403
     for url in (reverse("certificates"), reverse("export")):
         assert reviewer.post(url, {"name": "Cy Dunn"}).status_code == 403
-        allowed = auditor.post(url, {"name": "Cy Dunn"})
+        allowed = auditor.post(url, {"name": "Cy Dunn"}, follow=True)
         assert (allowed.status_code, bool(allowed.getvalue())) == (200, True)
 
 
