@@ -4,27 +4,33 @@ from typing import Literal
 
 from django.http import HttpResponse
 from ninja import Query, Router
-from pydantic import Field
+from pydantic import Field, Json
 from typing_extensions import TypedDict
 
 from governance import inputs, limits
-from governance.actions import feedback, remove, restore
+from governance.actions import feedback, reads, remove, restore
 from governance.api import shapes, writes
-from governance.api.replies import Listing, gives, gives_text, reply
-from governance.api.requests import Moment, Reasoned, Request, Scoped, ScopedPage
+from governance.api.replies import Listing, gives, gives_text, listing, reply
+from governance.api.requests import Moment, Paged, Reasoned, Request, Scoped, ScopedPage
 from governance.models import Status
-from governance.queries import compiled, events, memories, recall
+from governance.queries import compiled, events, filters, memories, recall, scopes
 
 router = Router()
 
 
-class MemoryQuery(ScopedPage):
+class MemoryQuery(ScopedPage, filters.Filter):
     key: inputs.Key | None = None
     subject: inputs.Label | None = None
     source: inputs.Label | None = None
     status: Status | Literal["any"] = Status.ACTIVE
     q: inputs.QueryText | None = Field(None, description="Words to search for.")
     as_of: Moment | None = Field(None, description="What the store held at this moment.")
+    tags: inputs.Labels = Field([], description="It has every one of these: repeat the parameter.")
+    metadata: Json[inputs.Metadata] | None = Field(None, description="A JSON object of values that it has.")
+
+
+class ScopeQuery(Paged):
+    prefix: inputs.LabelOrBlank = Field("", description="Only the scopes whose names start with this.")
 
 
 class CompiledQuery(Scoped):
@@ -60,9 +66,21 @@ class Recalled(TypedDict):
 @writes.router.get("/memories", tags=["memories"], **gives(Listing[shapes.Memory]))
 def list_memories(request: Request, query: Query[MemoryQuery]) -> HttpResponse:
     """Best score first; with `q`, most relevant first."""
-    wanted = memories.MemoryFilter(**query.model_dump(exclude={"limit", "cursor"}))
+    given = query.model_dump(exclude={"limit", "cursor", *filters.Filter.model_fields})
+    wanted = memories.MemoryFilter(**given, having=query)
+    if query.q or query.key or query.subject or query.narrows:
+        reads.note_search()
     page = memories.listed(wanted, actor=request.auth, limit=query.limit, cursor=query.cursor)
     return reply({"items": shapes.memories(page.items, request.auth), "next": page.next})
+
+
+@router.get("/scopes", **gives(Listing[str]))
+def list_scopes(request: Request, query: Query[ScopeQuery]) -> HttpResponse:
+    """The scopes with an active memory that this token may read. Only a null `next` ends the list."""
+    reads.note_search()
+    return listing(
+        scopes.listed(query.prefix, actor=request.auth, limit=query.limit, cursor=query.cursor), str
+    )
 
 
 @router.get("/memories/{id}", **gives(shapes.Memory))
@@ -105,7 +123,11 @@ def restore_memory(request: Request, id: str, body: Reasoned = Reasoned()) -> Ht
 @router.post("/recall", **gives(Recalled))
 def recall_memories(request: Request, body: recall.Question) -> HttpResponse:
     """The memories that answer a question, or an abstention that says what is known."""
-    answer = recall.recall(request.auth, body)
+    with reads.not_shown() as candidates:
+        answer = recall.recall(request.auth, body)
+    reads.note_search()
+    reads.note(hit.memory for hit in answer.results)
+    reads.note_quoted(candidates, answer.abstained.known if answer.abstained else ())
     shown = shapes.memories([hit.memory for hit in answer.results], request.auth)
     hits = [{"memory": memory, "score": hit.score} for memory, hit in zip(shown, answer.results, strict=True)]
     why = answer.abstained

@@ -9,7 +9,7 @@ from pydantic import SkipValidation
 from typing_extensions import TypedDict
 
 from governance import clock, inputs, limits
-from governance.actions import reserve
+from governance.actions import reads, reserve
 from governance.actions.write import Outcome, Result, Write, write
 from governance.api import batch_limit, problems, shapes
 from governance.api.replies import gives, reply
@@ -52,6 +52,16 @@ class Batch(inputs.Input):
     writes: list[SkipValidation[Write]]  # the pipeline parses each, so that a bad one spoils no other
 
 
+def _judged(writes: list[Any], actor: Actor, seconds: float) -> list[Result]:
+    """To be compared with a memory is not to read it, and neither is to be shown one's own write."""
+    with reads.not_shown():
+        results = write(writes, actor=actor, seconds=seconds)
+    for each in results:
+        reads.note([each.memory] if each.memory and each.outcome == Outcome.DUPLICATE else [])
+        reads.note(each.current[-limits.RIVALS_SHOWN :])
+    return results
+
+
 def _verdicts(results: list[Result], actor: Actor) -> list[Verdict]:
     # Nothing can contest a memory that has just been admitted with nothing against it: that spares a query.
     met = [
@@ -92,7 +102,7 @@ def _one_write() -> dict[str, Any]:
 @router.post("/memories", **_one_write())
 def propose(request: Request) -> HttpResponse:
     """Propose one memory. A write that could not be judged is a problem with the verdict's fields too."""
-    [result] = write([StrictParser().parse_body(request)], actor=request.auth, seconds=limits.JUDGING_SECONDS)
+    [result] = _judged([StrictParser().parse_body(request)], request.auth, limits.JUDGING_SECONDS)
     [verdict] = _verdicts([result], request.auth)
     if result.problem:
         return problems.respond(result.problem, **verdict)
@@ -107,7 +117,7 @@ def propose_many(request: Request, body: Batch) -> HttpResponse:
     """
     actor, seconds = request.auth, _preferred_wait(request)
     with batch_limit.taken(actor.tenant.id, len(body.writes), seconds) as left:
-        return reply({"results": _verdicts(write(body.writes, actor=actor, seconds=left), actor)})
+        return reply({"results": _verdicts(_judged(body.writes, actor, left), actor)})
 
 
 @router.post("/reservations", **gives(Reservation, 201))

@@ -1,6 +1,7 @@
 """One method for each route of the HTTP API."""
 
 import copy
+import json
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -106,7 +107,13 @@ class Client:
         return Memory(**self._get(f"/memories/{segment(memory)}"))
 
     def memories(self, *, limit: int | None = None, **where: Unpack[values.MemoryFilter]) -> Iterator[Memory]:
-        return (Memory(**each) for each in self._api.items("/memories", limit, scope=self.scope, **where))
+        metadata = where.get("metadata")
+        query = {**where, "metadata": json.dumps(metadata) if metadata else None}
+        return (Memory(**each) for each in self._api.items("/memories", limit, scope=self.scope, **query))
+
+    def scopes(self, prefix: str | None = None, *, limit: int | None = None) -> Iterator[str]:
+        """The scopes that have an active memory which this token may read."""
+        return self._api.items("/scopes", limit, prefix=prefix)
 
     def holders(self, key: str) -> list[Memory]:
         """The active memories under a key, best first: this scope's if it has any, else the unscoped."""
@@ -118,9 +125,14 @@ class Client:
         return next(iter(self.holders(key)), None)
 
     def recall(
-        self, query: str, *, limit: int | None = None, subjects: list[str] | None = None
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        subjects: list[str] | None = None,
+        **where: Unpack[values.Filter],
     ) -> values.Recall:
-        return values.Recall(**self._post("/recall", query=query, limit=limit, subjects=subjects))
+        return values.Recall(**self._post("/recall", query=query, limit=limit, subjects=subjects, **where))
 
     def compiled(self, max_bytes: int | None = None) -> str:
         return self._api.get_text("/compiled", max_bytes=max_bytes, scope=self.scope)

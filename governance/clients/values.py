@@ -51,7 +51,15 @@ class Target(TargetOptions, total=False):
     subject: str
 
 
-class MemoryFilter(TypedDict, total=False):
+class Filter(TypedDict, total=False):
+    tags: list[str] | None  # all of them
+    category: str | None
+    metadata: dict[str, Any] | None
+    date_from: dt.date | str | None
+    date_to: dt.date | str | None
+
+
+class MemoryFilter(Filter, total=False):
     key: str | None
     subject: str | None
     source: str | None

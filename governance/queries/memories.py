@@ -1,6 +1,6 @@
 """Reading memories: one by id, or a filtered list in order of score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -8,9 +8,10 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from governance import clock
 from governance.errors import NotFound
 from governance.models import Event, Memory, Posting, Source, Status, StatusGroup
-from governance.queries import access, paging, search, unseal
+from governance.queries import access, filters, paging, search, unseal
 from governance.queries.actors import Actor
 from governance.queries.paging import Page
+from governance.queries.score_order import ScoreOrder
 from governance.rules import decay
 from governance.storage import index
 from governance.storage.terms import Terms
@@ -27,6 +28,7 @@ class MemoryFilter:
     q: str | None = None
     as_of: datetime | None = None
     scope: str | None = None
+    having: filters.Filter = field(default_factory=filters.Filter)
 
 
 def find(uid: str, *, actor: Actor, scope: str | None = None) -> Memory:
@@ -63,8 +65,10 @@ def listed(
         rows = rows.filter(id__in=posted_under(term, groups, scopes))
     if wanted.source:
         rows = rows.filter(source=Source.objects.filter(tenant=actor.tenant, name=wanted.source).first())
+    if wanted.having.narrows:
+        rows = filters.narrowed(rows, wanted.having, groups, actor, wanted.scope)
     if wanted.q:
-        page = search.ranked(wanted.q, rows, narrowing, groups, actor, wanted.scope, limit, cursor)
+        page = search.ranked(wanted.q, rows, groups, actor, wanted.scope, limit, cursor)
     elif wanted.as_of or wanted.status in (ANY_STATUS, Status.EXPIRED):
         page = paging.by_id(rows, limit, cursor, newest_first=True)
     else:
@@ -80,18 +84,18 @@ def _groups(wanted: MemoryFilter) -> list[int]:
 
 
 def _with_status(rows: QuerySet[Memory], wanted: MemoryFilter, now: datetime) -> QuerySet[Memory]:
-    field = "status"
+    column = "status"
     if wanted.as_of:
-        field, now = "status_then", wanted.as_of
+        column, now = "status_then", wanted.as_of
         moves = (
             Event.objects.filter(memory=OuterRef("pk"), at__lte=now).exclude(new_status="").order_by("-id")
         )
         rows = rows.filter(stored_at__lte=now).annotate(status_then=Subquery(moves.values("new_status")[:1]))
     if wanted.status == ANY_STATUS:
         return rows
-    living, has_status = (Status.ACTIVE, Status.PENDING), Q(**{field: wanted.status})
+    living, has_status = (Status.ACTIVE, Status.PENDING), Q(**{column: wanted.status})
     if wanted.status == Status.EXPIRED:
-        return rows.filter(has_status | Q(**{f"{field}__in": living}, expires_at__lte=now))
+        return rows.filter(has_status | Q(**{f"{column}__in": living}, expires_at__lte=now))
     return rows.filter(has_status & unexpired(now) if wanted.status in living else has_status)
 
 
@@ -99,31 +103,18 @@ def _by_score(
     rows: QuerySet[Memory], scopes: list[int] | None, few: bool, actor: Actor, limit: int, cursor: str | None
 ) -> Page[Memory]:
     """Merge the pinned and the fading memories of each scope, each of which an index has in order."""
-    fading = decay.fading(clock.now(), actor.policy.settings.half_life_days)
-    level = last = None
+    if few and not cursor and len(found := list(rows[: limit + 1])) <= limit:  # the usual read by key
+        fading = decay.fading(clock.now(), actor.policy.settings.half_life_days)
+        return Page(sorted(found, key=lambda row: (row.rank - (0 if row.pinned else fading), row.id))[::-1])
     if cursor:
-        fading, level, last = paging.numbers_in(cursor, 3)
-    found: list[Memory] = []
-    if few and not cursor:  # the usual read by key: one query finds them all
-        found = list(rows[: limit + 1])
-    if not few or cursor or len(found) > limit:
-        found = []
-        for part in [rows.filter(scope=scope) for scope in scopes] if scopes else [rows]:
-            for pinned, offset in ((True, 0), (False, fading)):
-                stream = part.filter(pinned__in=[pinned])  # a bare boolean would not use the index
-                if level is not None:
-                    stream = stream.filter(rank__lte=level + offset).exclude(
-                        rank=level + offset, id__gte=last
-                    )
-                found += stream.order_by("-rank", "-id")[: limit + 1]
-
-    def place(memory: Memory) -> tuple[int, int]:
-        return memory.rank - (0 if memory.pinned else fading), memory.id
-
-    found.sort(key=place, reverse=True)
-    return Page(
-        found[:limit], paging.cursor_of(fading, *place(found[limit - 1])) if len(found) > limit else None
-    )
+        *numbers, level, last = paging.numbers_in(cursor, 5)
+        order, after = ScoreOrder.resumed(numbers, actor), (level, last)
+    else:
+        order, after = ScoreOrder.now(actor), None
+    parts = [rows.filter(scope=scope) for scope in scopes] if scopes else [rows]
+    best = order.best(parts, rows, after, limit + 1)
+    following = paging.cursor_of(*order.numbers, *best[limit - 1][0]) if len(best) > limit else None
+    return Page([memory for _, memory in best[:limit]], following)
 
 
 def among(uids: list[str], *, actor: Actor) -> list[Memory]:

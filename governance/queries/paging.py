@@ -26,9 +26,12 @@ def cursor_of(*numbers: int) -> str:
     return "_".join(map(str, numbers))
 
 
-def numbers_in(cursor: str, count: int) -> list[int]:
+def numbers_in(cursor: str, count: int, bound: int = 10**18) -> list[int]:
+    """The usual bound leaves room to add two in 64 bits."""
     parts = cursor.split("_")
-    if len(parts) != count or not all(re.fullmatch(r"-?[0-9]{1,18}", part) for part in parts):
+    if len(parts) != count or not all(
+        re.fullmatch(r"-?[0-9]{1,19}", part) and abs(int(part)) < bound for part in parts
+    ):
         raise Invalid("cursor: is not one that this list gave out")
     return [int(part) for part in parts]
 
@@ -49,7 +52,7 @@ def merged(
     """One page of several lists. An index has each in order, where for `IN` it would have to sort or scan."""
     pages = [by_id(part, limit, cursor, newest_first=newest_first) for part in parts]
     found = sorted(
-        (row for page in pages for row in page.items), key=lambda row: row.pk, reverse=newest_first
+        {row for page in pages for row in page.items}, key=lambda row: row.pk, reverse=newest_first
     )
     more = len(found) > limit or any(page.next for page in pages)
     return Page(found[:limit], cursor_of(found[limit - 1].pk) if more else None)

@@ -7,7 +7,7 @@ from typing import TypeVar
 from governance.errors import Damaged
 from governance.models import SealedRow
 from governance.proofs import sealing
-from governance.storage import keyring
+from governance.storage import keyring, opened
 
 RowT = TypeVar("RowT", bound=SealedRow)
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -38,6 +38,7 @@ def unseal(rows: Iterable[RowT], *, with_commitments: bool = False) -> list[RowT
             _read_again(row, with_commitments)
         else:
             _open(row, key, with_commitments)
+    opened.note(rows)
     return rows
 
 

@@ -1,13 +1,15 @@
 """Filters on sealed labels and days."""
 
+import json
 from datetime import date, timedelta
 
 import pytest
 
 from governance import clock
 from governance.models import Memory
-from governance.queries import filters
+from governance.queries import filters, scopes
 from governance.storage.terms import Terms
+from tests.queries.walking import walk
 
 TODAY = clock.now().date()
 STORED = {
@@ -59,3 +61,48 @@ def test_a_period_has_one_term_for_each_of_its_days_and_none_for_others(world):
     for day in (first + timedelta(n) for n in range(-40, 2300)):
         assert len(period.intersection(terms.on_day(day))) == (first <= day <= last)
     assert len(terms.days(date.min, date.max)) < 300
+
+
+def in_a_url(given):
+    return given | {"metadata": json.dumps(given["metadata"])} if "metadata" in given else given
+
+
+@pytest.mark.parametrize("more", [{}, {"q": "tent"}, {"status": "any"}])
+def test_lists_are_filtered_before_they_are_cut(crm, stored, more):
+    for given, expected in CASES:
+        assert {stored[uid] for uid in walk(crm, scope="a", **in_a_url(given), **more)} == expected, given
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"metadata": "trip=rome"}, "metadata"),
+        ({"metadata": "[1]"}, "metadata"),
+        ({"metadata": '{"a": NaN}'}, "metadata"),
+        ({"date_from": "20"}, "date_from: must be a date"),
+        ({"date_from": "2025-01-02", "date_to": "2025-01-01"}, "is after date_to"),
+        ({"tags": ["a", " "]}, "is blank"),
+    ],
+)
+def test_a_bad_filter_is_named(crm, given, cause):
+    answer = crm.get("/memories", **given)
+    assert answer.status_code == 422
+    assert cause in answer.json()["detail"]
+
+
+def test_scopes_are_those_with_an_active_memory_that_the_token_may_read(
+    crm, chat, admin, new_world, monkeypatch
+):
+    for scope in ("eu/ann", "eu/bo", "eu/cy", "us/di", None):
+        chat.admit("Keeps a diary.", scope=scope or "eu/ann", audience="private", key=str(scope))
+        crm.admit("Drinks tea.", scope=scope, key="drink") if scope else chat.write("Opens at nine.")
+    chat.admit("Drinks milk.", scope="eu/hidden", audience="private")
+    crm.post(f"/memories/{crm.admit('Drinks rum.', scope='eu/gone')}/delete", scope="eu/gone")
+    new_world().client("crm").admit("Drinks tea.", scope="eu/other")
+
+    assert crm.items("/scopes") == ["eu/ann", "eu/bo", "eu/cy", "us/di"]
+    assert admin.items("/scopes", prefix="eu/") == ["eu/ann", "eu/bo", "eu/cy", "eu/hidden"]
+    assert sorted(walk(crm, "/scopes", prefix="eu/")) == ["eu/ann", "eu/bo", "eu/cy"]
+    monkeypatch.setattr(scopes, "SCANNED", 2)
+    monkeypatch.setattr(scopes, "_AT_ONCE", 2)
+    assert sorted(walk(crm, "/scopes", prefix="eu/", limit=9)) == ["eu/ann", "eu/bo", "eu/cy"]

@@ -154,7 +154,15 @@ class PendingConflicts(Tool):
         return replies.queue(list(client.reviews(limit=self.limit + 1)), self.limit)
 
 
-class Recall(Tool):
+class Filtered(Tool):
+    tags: Strings = Field(None, description="Only memories with all of these tags.")
+    category: str | None = Field(None, description="Only memories of this category.")
+    metadata: Object = Field(None, description="Only memories whose metadata has these values.")
+    date_from: str | None = Field(None, description="Only memories dated from this day, as YYYY-MM-DD.")
+    date_to: str | None = Field(None, description="Only memories dated up to this day.")
+
+
+class Recall(Filtered):
     """Ask memory a question, naming whom it is about. It returns the memories that answer it, or abstains
     and says what is known. When it abstains, say that you do not know."""
 

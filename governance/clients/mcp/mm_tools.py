@@ -28,7 +28,7 @@ class Remember(Tool):
         return replies.written(client.write(**fields, source_kind=kind))
 
 
-class Search(Tool):
+class Search(memory_tools.Filtered):
     """Search the active memories by words, most relevant first."""
 
     name = "mm_search"
@@ -38,7 +38,8 @@ class Search(Tool):
     limit: Limit = 10
 
     def run(self, client: Client) -> Reply:
-        return replies.listed(list(client.memories(q=self.query, limit=self.limit)))
+        where = self.arguments()
+        return replies.listed(list(client.memories(q=where.pop("query"), **where)))
 
 
 class Feedback(memory_tools.Feedback):
