@@ -25,5 +25,6 @@ urlpatterns = [
     path("memories/history/", memories.key_history, name="key-history"),
     path("memories/<id>/", memories.show, name="memory"),
     path("documents/<id>/", memories.document, name="document"),
+    path("", include("review.oversight.privacy_urls")),
     path("", include("review.oversight.urls")),
 ]

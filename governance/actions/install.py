@@ -8,6 +8,7 @@ from django.db.models import Model
 
 from governance import home
 from governance.actions import erase, reindex, revoke_again, tenants
+from governance.actions.privacy import recovery as privacy
 from governance.errors import Unavailable
 from governance.models import DEFAULT_TENANT, KEYRING, IndexEntry, Installation, Keyring, Memory, Tenant
 from governance.models.base import new_uid
@@ -33,6 +34,7 @@ def open_installation() -> None:
         key_partitions.divide()
         erase.replay()
         erase.finish_interrupted()
+        privacy.replay()
 
 
 def require_two_databases() -> None:

@@ -24,6 +24,7 @@ from governance.models import (
     Erasure,
     Event,
     EventType,
+    LegalHold,
     Marker,
     Memory,
     Note,
@@ -91,7 +92,8 @@ class Load:
     ) -> None:
         self._change, self._scratch, self._issued, tenant = change, scratch, issued, change.tenant
         if any(
-            model.objects.filter(tenant=tenant).exists() for model in (Memory, Document, Erasure, TrustEntry)
+            model.objects.filter(tenant=tenant).exists()
+            for model in (Memory, Document, Erasure, TrustEntry, LegalHold)
         ):
             raise Conflict(
                 f"An export loads only into an empty tenant, and {tenant.name!r} is in use. "

@@ -1,6 +1,6 @@
 """Erasures, and the requests for them."""
 
-from typing import Any, NotRequired
+from typing import Any, Literal, NotRequired
 
 from django.http import HttpResponse
 from ninja import Query, Router
@@ -14,7 +14,8 @@ from governance.api.certificates import Certificate, Check
 from governance.api.replies import Listing, gives, listing, reply
 from governance.api.requests import Request, ScopedPage
 from governance.models import Erasure, ErasureStatus, Memory
-from governance.queries import closure, erasure_previews, erasures
+from governance.queries import closure, deadlines, erasure_previews, erasures
+from governance.queries.actors import Actor
 from governance.queries.closure import Target
 
 router = Router()
@@ -48,6 +49,9 @@ class Refusal(inputs.Input):
 
 class ErasureQuery(ScopedPage):
     status: ErasureStatus | None = None
+    due: Literal["first", "overdue"] | None = Field(
+        None, description="Only open requests, or only overdue ones, in the order in which they fall due."
+    )
 
 
 class Possible(TypedDict):
@@ -90,6 +94,9 @@ class ErasureShape(TypedDict):
     reason: str | None
     requested_by: str
     requested_at: str
+    due_at: str
+    overdue: bool
+    lifted_at: str | None
     decided_by: str | None
     decided_at: str | None
     first_approval: FirstApproval | None
@@ -97,7 +104,7 @@ class ErasureShape(TypedDict):
     checks: list[Check]
 
 
-def _erasure(erasure: Erasure) -> ErasureShape:
+def _erasure(erasure: Erasure, actor: Actor) -> ErasureShape:
     target, first = erasures.target_of(erasure), erasures.first_approval(erasure)
     return {
         "id": erasure.uid,
@@ -107,6 +114,9 @@ def _erasure(erasure: Erasure) -> ErasureShape:
         "reason": erasures.reason_of(erasure) or None,
         "requested_by": erasure.requested_by,
         "requested_at": clock.rfc3339(erasure.requested_at),
+        "due_at": clock.rfc3339(deadlines.due_at(erasure, actor=actor)),
+        "overdue": deadlines.is_overdue(erasure, actor=actor),
+        "lifted_at": shapes.time(erasure.lift.lifted_at) if hasattr(erasure, "lift") else None,
         "decided_by": erasure.decided_by or None,
         "decided_at": shapes.time(erasure.decided_at),
         "first_approval": FirstApproval(by=first.by, at=clock.rfc3339(first.at), reason=first.reason or None)
@@ -165,13 +175,17 @@ def start_erasure(request: Request, body: Asked) -> HttpResponse:
 def list_erasures(request: Request, query: Query[ErasureQuery]) -> HttpResponse:
     """Newest first. `status=requested` gives those that wait for an admin."""
     statuses = [query.status] if query.status else []
-    page = erasures.listed(statuses, actor=request.auth, **query.model_dump(exclude={"status"}))
-    return listing(page, _erasure)
+    actor, rest = request.auth, query.model_dump(exclude={"status", "due"})
+    if query.due:
+        page = deadlines.waiting(statuses, actor=actor, overdue=query.due == "overdue", **rest)
+    else:
+        page = erasures.listed(statuses, actor=actor, **rest)
+    return listing(page, lambda each: _erasure(each, actor))
 
 
 @router.get("/erasures/{id}", **gives(ErasureShape))
 def read_erasure(request: Request, id: str) -> HttpResponse:
-    return reply(_erasure(erasures.find(id, actor=request.auth)))
+    return reply(_erasure(erasures.find(id, actor=request.auth), request.auth))
 
 
 @router.post("/erasures/{id}/approve", **gives(ErasureOutcome, 201, 202))
@@ -184,17 +198,17 @@ def approve_erasure(request: Request, id: str, body: Approval = Approval()) -> H
 
 @router.post("/erasures/{id}/decline", **gives(ErasureShape))
 def decline_erasure(request: Request, id: str, body: Refusal = Refusal()) -> HttpResponse:
-    return reply(_erasure(erase.decline(id, body.reason or "", actor=request.auth)))
+    return reply(_erasure(erase.decline(id, body.reason or "", actor=request.auth), request.auth))
 
 
 @router.post("/erasures/{id}/redact", **gives(ErasureShape))
 def redact_erasure(request: Request, id: str) -> HttpResponse:
     """Erase a closed one's reasons and, if it was declined, its name."""
     erase.erase_paperwork(id, actor=request.auth)
-    return reply(_erasure(erasures.find(id, actor=request.auth)))
+    return reply(_erasure(erasures.find(id, actor=request.auth), request.auth))
 
 
 @router.post("/erasures/{id}/resume", **gives(ErasureShape))
 def resume_erasure(request: Request, id: str) -> HttpResponse:
     """Go on with one that was cut short, or probe a failed one again."""
-    return reply(_erasure(erase.resume(id, actor=request.auth)))
+    return reply(_erasure(erase.resume(id, actor=request.auth), request.auth))

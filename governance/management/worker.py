@@ -14,6 +14,7 @@ from django.db import close_old_connections
 
 from governance.actions import backup, checkpoint, clock_steps, erase, maintenance, once
 from governance.actions.judging import backlog
+from governance.actions.privacy import reminders, retention
 from governance.actions.webhooks import deliver
 from governance.errors import Problem
 from governance.queries import actors
@@ -53,10 +54,14 @@ def chores() -> list[Chore]:
             Chore(f"expiries of {tenant.name}", 5, partial(maintenance.record_expiries, actor=actor)),
             Chore(f"overdue reviews of {tenant.name}", 60, partial(maintenance.mark_overdue, actor=actor)),
             Chore(f"declined requests of {tenant.name}", 3600, partial(erase.expire_declined, actor=actor)),
+            Chore(f"due erasures of {tenant.name}", 10, partial(reminders.remind, actor=actor)),
             Chore(f"checkpoint of {tenant.name}", 10, partial(checkpoint.sign_checkpoint, actor=actor)),
             Chore(f"event spans of {tenant.name}", 5, partial(maintenance.sum_up_events, actor=actor)),
             Chore(f"vectors of {tenant.name}", 1, partial(backlog.work_off, tenant.id, _VECTOR_SECONDS)),
         ]
+        if days := actor.policy.settings.retention_days:  # named by its period, so a new one counts at once
+            name, every = f"retention of {tenant.name} ({days:g} days)", retention.seconds_between_runs(days)
+            found.append(Chore(name, every, partial(retention.enforce, actor=actor)))
     return [
         *found,
         Chore("sweep", 600, maintenance.sweep),

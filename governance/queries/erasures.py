@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from governance.errors import NotFound
 from governance.models import (
@@ -20,7 +20,7 @@ from governance.models import (
     Note,
 )
 from governance.proofs import certificates, notes
-from governance.queries import ledger, markers, paging, probe, unseal
+from governance.queries import ledger, lifts, markers, paging, probe, unseal
 from governance.queries.actors import OVERSEERS, Actor
 from governance.queries.closure import Target
 from governance.queries.paging import Page
@@ -66,7 +66,7 @@ def listed(
     cursor: str | None = None,
 ) -> Page[Erasure]:
     """Newest first."""
-    rows = _visible(actor, scope).defer("plan")
+    rows = _visible(actor, scope).defer("plan").select_related("lift")
     page = paging.by_id(
         rows.filter(status__in=statuses) if statuses else rows, limit, cursor, newest_first=True
     )
@@ -137,7 +137,8 @@ def certified(
             scope=tenants.scope_digest(actor.tenant, name),
         )
         by_name = marked.filter(digest__in=markers.digests(actor.tenant, names.forms(name)))
-        rows = rows.filter(id__in=(by_name | whole_scope).values("erasure"))
+        marking = (by_name | whole_scope).values("erasure")
+        rows = rows.filter(Q(id__in=marking) | Q(id__in=lifts.erasures_of(name, actor.tenant)))
     page = paging.by_id(rows, limit, cursor, newest_first=True)
     return Page(_opened(page.items), page.next)
 

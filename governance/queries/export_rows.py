@@ -16,6 +16,8 @@ from governance.models import (
     Event,
     Finding,
     LedgerHead,
+    LegalHold,
+    Lift,
     Marker,
     Memory,
     Note,
@@ -39,7 +41,7 @@ from governance.storage import keyring, tenants, transactions
 # Each comes after all that it refers to.
 MODELS: tuple[type[TenantRow], ...] = (
     *(Source, Document, Sentence, Subject, Memory, Note, Review),
-    *(Finding, TrustEntry, Erasure, Marker, Event),
+    *(Finding, TrustEntry, Erasure, Marker, Lift, LegalHold, Event),
 )
 Selection = dict[type[Model], set[int]]
 _CHUNK = 500

@@ -21,12 +21,16 @@ TOPICS = {
     "review.decided": "A person has decided a review",
     "tripwire.hit": "A tripwire has held a write",
     "erasure.requested": "Someone has asked for an erasure",
+    "erasure.due_soon": "An erasure request falls due within a week",
+    "erasure.overdue": "An erasure request has passed its due date",
     "erasure.certified": "An erasure is done and its certificate signed",
 }
 _TOPIC_OF_TYPE: dict[str, str] = {
     EventType.REVIEW_OVERDUE: "review.overdue",
     EventType.REVIEW_DECIDED: "review.decided",
     EventType.ERASURE_REQUESTED: "erasure.requested",
+    EventType.ERASURE_DUE_SOON: "erasure.due_soon",
+    EventType.ERASURE_OVERDUE: "erasure.overdue",
     EventType.ERASURE_CERTIFIED: "erasure.certified",
 }
 

@@ -22,6 +22,8 @@ from governance.models import (
     Event,
     EventType,
     Finding,
+    LegalHold,
+    Lift,
     Marker,
     Memory,
     Note,
@@ -66,6 +68,11 @@ TYPES: dict[str, tuple[type[models.Model], str]] = {
         "first_approved_by first_approved_at previewed",
     ),
     "marker": (Marker, "digest scope length"),
+    "lift": (Lift, "lifted_by lifted_at markers"),
+    "hold": (
+        LegalHold,
+        "uid scope kind held_scope name_digest memory_uid placed_by placed_at released_by released_at",
+    ),
     "event": (Event, ""),
 }
 _TYPE_OF = {model: name for name, (model, _) in TYPES.items()}
@@ -74,7 +81,12 @@ _NOT_IN_VERSION_1: Record = {
     "support": None,
     **{"first_approved_by": "", "first_approved_at": None, "first_note": None, "previewed": ""},
 }
-_DIGESTS = ("scope", "digest")  # 63 bits, which as JSON numbers many readers would round
+_DIGESTS = (
+    "scope",
+    "digest",
+    "held_scope",
+    "name_digest",
+)  # 63 bits, which as JSON numbers many readers would round
 
 
 class _Support(TypedDict):
@@ -123,7 +135,7 @@ def _columns(row: models.Model, names: str) -> Record:
 
 
 def _plain(name: str, value: Any) -> Any:
-    if name in _DIGESTS:
+    if name in _DIGESTS and value is not None:
         return f"{value:016x}"
     if name == "certificate":
         return json.loads(value) if value else None
@@ -167,7 +179,7 @@ def _stored(model: type[models.Model], name: str, value: Any) -> Any:
     if name == "support" and value is not None:
         return _adapter(_Support).validate_python(value)
     try:
-        value = int(value, 16) if name in _DIGESTS else field.to_python(value)
+        value = int(value, 16) if name in _DIGESTS and value is not None else field.to_python(value)
         field.run_validators(value)
     except ValidationError:
         raise ValueError(f"{name} is malformed") from None

@@ -1,5 +1,6 @@
 """Erasure requests, and erasures on the way to their certificate."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
@@ -8,21 +9,42 @@ from django.shortcuts import redirect
 
 from governance.actions import erase
 from governance.models import Erasure, ErasureStatus
-from governance.queries import erasures, probe
+from governance.queries import deadlines, erasures, legal_holds, probe
 from governance.queries.actors import ADMINS, OVERSEERS, Actor
 from review.access import console
 from review.oversight.common import page
 
-_WAITING = (ErasureStatus.REQUESTED, *erasures.UNFINISHED)
 _CLOSED = (ErasureStatus.DECLINED, ErasureStatus.FULFILLED, ErasureStatus.CERTIFIED)
 
 
 @console(get=OVERSEERS)
 def listed(request: HttpRequest, actor: Actor) -> HttpResponse:
     closed = request.GET.get("show") == "closed"
-    found = erasures.listed(_CLOSED if closed else _WAITING, actor=actor, cursor=request.GET.get("cursor"))
-    rows = [(each, erasures.target_of(each), erasures.reason_of(each)) for each in found.items]
-    return page(request, "erasures", found=found, rows=rows, closed=closed)
+    cursor = request.GET.get("cursor")
+    if closed:
+        found = erasures.listed(_CLOSED, actor=actor, cursor=cursor)
+    else:
+        found = deadlines.waiting(actor=actor, cursor=cursor)
+    return page(request, "erasures", found=found, requests=request_rows(found.items, actor), closed=closed)
+
+
+def request_rows(found: Iterable[Erasure], actor: Actor) -> list[dict[str, Any]]:
+    holds, rows = legal_holds.active(actor=actor), []
+    for erasure in found:
+        target, is_open = erasures.target_of(erasure), erasure.status in deadlines.OPEN
+        rows.append(
+            {
+                "erasure": erasure,
+                "target": target,
+                "reason": erasures.reason_of(erasure),
+                "due_at": deadlines.due_at(erasure, actor=actor) if is_open else None,
+                "overdue": deadlines.is_overdue(erasure, actor=actor),
+                "on_hold": is_open
+                and target
+                and any(legal_holds.is_on(each, target, actor.tenant) for each in holds),
+            }
+        )
+    return rows
 
 
 @console(get=OVERSEERS)

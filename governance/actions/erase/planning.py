@@ -8,7 +8,7 @@ from governance.actions.erase import reasons
 from governance.models import Content, Erasure, ErasureContent, ErasureKind, Memory, SealedRow, Subject
 from governance.models.base import ROW_BITS
 from governance.proofs import certificates
-from governance.queries import erasure_previews, markers
+from governance.queries import erasure_previews, legal_holds, markers
 from governance.queries.closure import Closure, mentions
 from governance.rules import frozen, names
 from governance.storage import keyring, records
@@ -21,6 +21,7 @@ def plan(
     change: Change, erasure: Erasure, closure: Closure, salt: bytes, ahead: list[Step] | None = None
 ) -> Plan:
     """Also gives the erasure its reason, and the names that its probe will look for."""
+    legal_holds.require_none(closure, actor=change.actor)
     target, person = closure.target, closure.person
     keyring.stock(2)
     earlier, counts = (

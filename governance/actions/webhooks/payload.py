@@ -7,7 +7,7 @@ from django.conf import settings
 from governance.models import Event
 
 VERSION = 1
-_DETAILS = ("erasure", "certificate", "codes", "choice")
+_DETAILS = ("erasure", "certificate", "due_at", "codes", "choice")
 
 
 def of(event: Event, topic: str) -> bytes:

@@ -87,6 +87,8 @@ def _add_up(audit: Audit, event: Event) -> None:
         }
     elif event.type == EventType.ERASURE_APPLIED:
         audit.markers += data.get("markers", 0)
+    elif event.type == EventType.ERASURE_LIFTED:
+        audit.markers -= data["markers"]
     elif event.type == EventType.LOG_RESTARTED:
         audit.restarted_as = data["origin"]
 

@@ -23,7 +23,7 @@ from governance.models import (
 from governance.queries import erasures, receipts, unseal
 from governance.queries.verify import deep
 from governance.queries.verify.audit import Audit
-from governance.storage import keyring, ledger, records, sql, tenants
+from governance.storage import kept_decisions, keyring, ledger, records, sql, tenants
 
 
 def check(audit: Audit) -> None:
@@ -51,6 +51,7 @@ def opened(audit: Audit, rows: Sequence[SealedRow]) -> list[SealedRow]:
         rows = [row for row in rows if row not in lost]
     if odd := [row for row in rows if (row.sealed is None) != (keys.get(row.key_id) is None)]:
         excused = {key for plan in audit.erasures_under_way() for key in (*plan.keys, plan.own_key)}
+        excused |= kept_decisions.released_keys(audit.tenant)  # a release, too, goes to the keyring first
         for row in odd:
             if row.key_id not in excused:
                 emptied = "its text was removed, but not by an erasure"

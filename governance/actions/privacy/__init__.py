@@ -1,0 +1,1 @@
+"""The privacy desk: legal holds, lifts, due dates and retention."""

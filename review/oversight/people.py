@@ -1,0 +1,97 @@
+"""A person's page. Names travel in forms; an address holds only the id of a record that leads to them."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from governance import inputs
+from governance.errors import Conflict, Invalid
+from governance.queries import lifts, paging, people
+from governance.queries.actors import OVERSEERS, Actor
+from governance.queries.people import PersonFile, Who
+from review.access import console
+from review.oversight.common import lines, page, posted, refusals_on, split
+from review.oversight.erasures import request_rows
+
+
+class WhoForm(forms.Form):
+    subject = forms.CharField(label="Whole name", required=False, help_text="Case and accents do not matter.")
+    scope = forms.CharField(
+        required=False, help_text="If your agents keep one scope for each user, the scope is enough."
+    )
+    aliases = forms.CharField(
+        required=False, widget=lines(2), help_text="Other names, handles or addresses, one on each line."
+    )
+
+    def who(self) -> Who:
+        given = self.cleaned_data | {"aliases": split(self.cleaned_data["aliases"])}
+        if not (given["subject"] or given["scope"]):
+            raise Invalid("Give a name or a scope.")
+        if given["aliases"] and not given["subject"]:
+            raise Invalid("aliases: go with a name")
+        return inputs.parse(Who, {name: value for name, value in given.items() if value})
+
+
+@console(get=OVERSEERS, post=OVERSEERS)
+def look_up(request: HttpRequest, actor: Actor) -> HttpResponse:
+    """It changes nothing. It is a POST so that the name enters no URL, history or proxy's log."""
+    if chosen := request.POST.get("who"):  # a candidate, or the next page
+        return _page(request, actor, _parsed(chosen))
+    form = WhoForm(posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            return _page(request, actor, form.who())
+    return page(request, "people", form=form)
+
+
+@console(get=OVERSEERS)
+def show(request: HttpRequest, actor: Actor, kind: str, uid: str) -> HttpResponse:
+    return _page(request, actor, people.reached_from(kind, uid, actor=actor))
+
+
+def _parsed(chosen: str) -> Who:
+    try:
+        return Who.model_validate_json(chosen)
+    except ValueError:
+        raise Invalid("The form does not say whom to look up. Look them up again.") from None
+
+
+def _page(request: HttpRequest, actor: Actor, who: Who) -> HttpResponse:
+    try:
+        file = people.file_on(who, actor=actor)
+    except Conflict as ambiguity:
+        candidates = [
+            (
+                each,
+                who.model_copy(
+                    update={name: each[name] for name in ("subject_id", "scope")}
+                ).model_dump_json(),
+            )
+            for each in ambiguity.details["candidates"]
+        ]
+        return page(request, "people", form=WhoForm(), candidates=candidates)
+    if request.method == "POST" and (address := people.address_of(who, file)):
+        return redirect("person", *address)
+    return page(request, "person", who=who, who_json=who.model_dump_json(), **_sections(request, actor, file))
+
+
+def _sections(request: HttpRequest, actor: Actor, file: PersonFile) -> dict[str, Any]:
+    lifted = lifts.of(file.certified)
+    return {
+        "file": file,
+        "requests": request_rows(file.requests, actor),
+        "certificates": [(each, lifted.get(each.id)) for each in file.certified],
+        "stopped": any(hold.released_at is None for hold in file.holds),
+        **{
+            name: _part(request, name, getattr(file, name))
+            for name in ("memories", "mentioned_in", "possible")
+        },
+    }
+
+
+def _part(request: HttpRequest, name: str, rows: list[Any]) -> paging.Page[Any]:
+    [start] = paging.numbers_in((request.POST or request.GET).get(name) or "0", 1)
+    end = start + paging.DEFAULT_LIMIT
+    return paging.Page(rows[start:end], paging.cursor_of(end) if end < len(rows) else None)
