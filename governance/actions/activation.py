@@ -88,7 +88,9 @@ class Activation:
                 opposed.setdefault(other.uid, replace(update, other=other))
         erased = None
         if (field := self.erased.get(memory.uid)) and memory.id not in self._allowed:
-            erased = Reason("previously_erased", f"The {field} names someone who was erased.", field=field)
+            erased = Reason(
+                "previously_erased", f"Someone who was erased is named in its {field}.", field=field
+            )
         self._change.checked.add(memory.uid)
         return Obstacles(
             erased,

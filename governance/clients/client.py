@@ -214,10 +214,21 @@ class Client:
         return values.ReceiptCheck(**self._post("/receipts/verify"))
 
     def erase(
-        self, subject: str | None = None, *, dry_run: bool = False, **target: Unpack[values.TargetOptions]
+        self,
+        subject: str | None = None,
+        *,
+        dry_run: bool = False,
+        previewed: str | None = None,
+        request_only: bool = False,
+        wait: bool = True,
+        **target: Unpack[values.TargetOptions],
     ) -> values.Erasure:
-        """An admin's token erases, for good. An agent's asks an admin to."""
-        return values.Erasure(**self._post("/erasures", subject=subject, dry_run=dry_run, **given(target)))
+        """An admin's token erases, for good. An agent's asks an admin to, and so does `request_only`.
+
+        With `previewed`, a dry run's `fingerprint`, exactly its records go, or none.
+        """
+        how = {"dry_run": dry_run, "previewed": previewed, "request_only": request_only, "wait": wait}
+        return values.Erasure(**self._post("/erasures", subject=subject, **how, **given(target)))
 
     def erasure(self, erasure: str) -> values.ErasureRecord:
         return values.ErasureRecord(**self._api.get(f"/erasures/{segment(erasure)}"))
@@ -228,9 +239,21 @@ class Client:
         """Newest first. Those that wait for an admin are "requested"."""
         return (values.ErasureRecord(**each) for each in self._api.items("/erasures", limit, status=status))
 
-    def approve_erasure(self, erasure: str, target: values.Target | None = None) -> values.Erasure:
+    def approve_erasure(
+        self,
+        erasure: str,
+        target: values.Target | None = None,
+        *,
+        previewed: str | None = None,
+        wait: bool = True,
+    ) -> values.Erasure:
         """`target` replaces the request's own, to add a scope or ids."""
-        return values.Erasure(**self._api.post(f"/erasures/{segment(erasure)}/approve", target=target))
+        path = f"/erasures/{segment(erasure)}/approve"
+        return values.Erasure(**self._api.post(path, target=target, previewed=previewed, wait=wait))
+
+    def redact_erasure(self, erasure: str) -> values.ErasureRecord:
+        """Erase a closed one's reasons and, if it was declined, its name."""
+        return values.ErasureRecord(**self._api.post(f"/erasures/{segment(erasure)}/redact"))
 
     def decline_erasure(self, erasure: str, reason: str = "") -> values.ErasureRecord:
         return values.ErasureRecord(**self._api.post(f"/erasures/{segment(erasure)}/decline", reason=reason))

@@ -288,7 +288,8 @@ class Erasure(Value):
     status: str = "preview"
     certificate: dict[str, Any] | None = None  # left as it came, since it is signed
     subject_salt: str | None = None
-    counts: dict[str, int] = {}  # these three are a preview's
+    fingerprint: str | None = None  # these four are a preview's
+    counts: dict[str, int] = {}
     memories: list[str] = []
     possible: list[Possible] = []
 
@@ -298,6 +299,12 @@ class Check(Value):
     examined: int
     passed: bool
     at_fault: list[str] = []
+
+
+class FirstApproval(Value):
+    by: str
+    at: dt.datetime
+    reason: str | None
 
 
 class ErasureRecord(Value):
@@ -310,6 +317,8 @@ class ErasureRecord(Value):
     requested_at: dt.datetime
     decided_by: str | None
     decided_at: dt.datetime | None
+    first_approval: FirstApproval | None = None  # of two admins
+    progress: dict[str, int] | None = None  # `done` and `total`, while a large one is applied
     checks: list[Check]
 
 

@@ -125,6 +125,8 @@ def _words(value: Any) -> str:
         return ", ".join(f"{name} {_words(each)}" for name, each in value.items()).replace("_", " ")
     if isinstance(value, list):
         return ", ".join(map(_words, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return "unset" if value is None else str(value)
 
 

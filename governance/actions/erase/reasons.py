@@ -13,6 +13,7 @@ from governance.rules.names import REDACTED, Matcher
 from governance.rules.tripwires.secrets import secrets_in
 
 _PIECE = re.compile(r"[^\s\"'“”‘’`=:(),;]*[^\s\"'“”‘’`=:(),;.!?]")
+_CUTS_IN_A_ROW = re.compile(r"\[redacted\](?: \[redacted\])+")
 _SHORTEST_CODE = 5  # characters: "Article 17" and "in 2026" stay, whatever the record holds
 
 
@@ -23,7 +24,7 @@ def note(change: Change, reason: str, scope: int, known: Iterable[str] = ()) -> 
     marked = markers.matches(trials, change.tenant, change.head.marker_lengths, names.possible_forms)
     erased = [" ".join(form) for _, form, _ in marked if form]
     left = Matcher([*known, *erased]).without_names(without_secrets(reason))
-    left = inputs.fitted(left, limits.REASON)  # cutting out a short name makes it longer
+    left = inputs.fitted(_CUTS_IN_A_ROW.sub(REDACTED, left), limits.REASON)  # a cut may lengthen it
     if markers.erased_in([_trial(left, UNSCOPED)], change.tenant, change.head.marker_lengths):
         left = REDACTED
     return change.note(left)

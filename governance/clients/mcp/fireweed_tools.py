@@ -108,8 +108,8 @@ class VerifyReceipts(Tool):
 
 
 class Forget(Tool):
-    """Erase all that is held on a person, when they or the user ask for it. With an agent's token this
-    files a request for an admin. With an admin's token it erases at once, and cannot be undone."""
+    """Ask for all that is held on a person to be erased, when they or the user ask for it. This files a
+    request. Nothing is erased until an admin has seen what would go, and confirms it."""
 
     name = "forget"
     destructive = True
@@ -118,16 +118,10 @@ class Forget(Tool):
     reason: str = Field("", description="Why, for the admin and the audit trail.")
 
     def run(self, client: Client) -> Reply:
-        erasure = client.erase(self.subject, reason=self.reason)
+        erasure = client.erase(self.subject, reason=self.reason, request_only=True)
         text = "Requested. Nothing is erased until an admin approves, so do not say that it is."
-        if erasure.certificate:
-            body = erasure.certificate["body"]
-            text = (
-                f"Erased. Memories: {body['counts']['memories']}. Certificate: {body['id']}. "
-                f"Give the user this salt, which ties it to the name and is not kept: {erasure.subject_salt}"
-            )
         data = erasure.model_dump(include={"id", "status", "certificate", "subject_salt"})
-        return Reply(text, {**data, "erased": bool(erasure.certificate)})
+        return Reply(text, {**data, "erased": False})
 
 
 class ReviewQuarantine(memory_tools.PendingConflicts):

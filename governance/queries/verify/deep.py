@@ -30,6 +30,8 @@ def _check_erased_names(audit: Audit, rows: list[SealedRow]) -> None:
 
 def _spared(audit: Audit, row: SealedRow, marker: Marker) -> bool:
     """The name stands only within somebody else's. An imported erasure has no plan that says so."""
+    if audit.head.erasing and audit.head.erasing["erasure"] == marker.erasure.uid:
+        return True  # its turn has not come yet
     if (plan := marker.erasure.plan) is not None:
         return row.id in plan["spared"]
     return not markers.erased_in([row], audit.tenant, audit.head.marker_lengths)

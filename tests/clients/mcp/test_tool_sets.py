@@ -2,6 +2,8 @@
 
 import pytest
 
+from governance.clients import Client
+
 PORTO, BRAGA = "Ines Duarte lives in Porto.", "Ines Duarte lives in Braga."
 
 
@@ -124,8 +126,14 @@ def test_the_fireweed_set(site, connect):
 
     assert not agent.ok("forget", subject="Ines Duarte")["erased"]
     assert len(agent.ok("export_memory")["memories"]) == 2
-    erased = connect(site.token("root", "admin"), "--tools", "fireweed").ok("forget", subject="Ines Duarte")
-    assert erased["certificate"]["body"]["counts"]["memories"] == 1
+    root = site.token("root", "admin")
+    asked = connect(root, "--tools", "fireweed").ok("forget", subject="Ines Duarte")
+    assert (asked["erased"], len(agent.ok("export_memory")["memories"])) == (False, 2)
+    with Client(site.url, root) as admin:
+        seen = admin.erase("Ines Duarte", dry_run=True).fingerprint
+        assert (
+            admin.approve_erasure(asked["id"], previewed=seen).certificate["body"]["counts"]["memories"] == 1
+        )
     assert agent.fails("remember", claim=PORTO, evidence=PORTO)["reasons"][0]["code"] == "previously_erased"
     held = agent.ok("remember", claim=PORTO, evidence=PORTO, acknowledge_erasure=True)
     assert [each["id"] for each in agent.ok("review_quarantine", limit=5)["reviews"]] == [held["review"]]
@@ -162,15 +170,6 @@ def test_a_delete_stays_in_its_scope(site, connect):
     assert agent.fails("memory_delete", key="plan")["error"]["code"] == "ambiguous"
     agent.ok("memory_delete", key="plan", memory_id=private["id"])
     assert agent.ok("memory_read", key="plan", scope="acme")["memory"]["text"] == "The plan is Free."
-
-
-def test_an_ambiguous_forget_names_the_candidates_and_erases_nothing(site, connect):
-    admin = connect(site.token("root", "admin"), "--tools", "fireweed")
-    for claim in ("Emi Sato lives in Kobe.", "Ren Sato lives in Nara."):
-        admin.ok("remember", claim=claim, evidence=claim)
-    assert len(admin.fails("forget", subject="Sato")["error"]["candidates"]) == 2
-    assert "Emi Sato" in admin.text
-    assert len(admin.ok("export_memory")["memories"]) == 2
 
 
 @pytest.mark.parametrize(("tools", "tool"), [("memory", "memory_write"), ("mm", "mm_remember")])

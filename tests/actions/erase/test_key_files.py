@@ -1,0 +1,71 @@
+"""With the keyring on PostgreSQL, a destroyed key is in none of its database's files."""
+
+import json
+
+import psycopg
+import pytest
+
+from tests import conftest
+from tests.actions.erase.helpers import HER, erase
+from tests.actions.erase.test_recovery import run_python
+
+pytestmark = pytest.mark.skipif(not conftest.POSTGRES, reason="needs TEST_DATABASE=postgres")
+DIVIDE = "from governance.storage import key_partitions as each; each.KEYS_EACH = 100; each.divide()"
+PARTITIONS = "SELECT DISTINCT tableoid, pg_relation_filenode(tableoid) FROM governance_recordkey"
+
+
+@pytest.fixture
+def site(new_installation):
+    url = conftest.POSTGRES.new_database()
+    installation = new_installation(MEMDOCKET_KEYRING_URL=url).start("--no-worker")
+    crm, admin = installation.client("crm"), installation.client("ops", role="admin")
+    crm.write_all([{"text": f"locker {n}", "key": f"hers/{n}", "subjects": [HER]} for n in range(150)])
+    crm.write_all([{"text": f"shelf {n}", "key": f"other/{n}", "scope": "depot"} for n in range(400)])
+    assert run_python(installation, DIVIDE) == 0
+    with psycopg.connect(url, autocommit=True) as ring:
+        yield installation, admin, ring, url
+
+
+def keys(ring):
+    return dict(ring.execute("SELECT id, wrapped FROM governance_recordkey"))
+
+
+def in_files(ring, wrapped):
+    """Heap, TOAST, indexes and catalogs: all that is in the database's folder."""
+    ring.execute("CHECKPOINT")
+    [(oid,)] = ring.execute("SELECT oid FROM pg_database WHERE datname = current_database()")
+    files = b"".join(each.read_bytes() for each in (conftest.POSTGRES.folder / f"data/base/{oid}").iterdir())
+    return {key for key, value in wrapped.items() if value[13:45] in files}
+
+
+def test_only_the_partitions_with_destroyed_keys_are_rewritten_and_none_keeps_one(site, tmp_path):
+    installation, admin, ring, url = site
+    ring.execute("ANALYZE")  # which would copy a sample of the keys into pg_statistic
+    before, files = keys(ring), set(ring.execute(PARTITIONS))
+    assert in_files(ring, before) == set(before)
+    with psycopg.connect(url) as backup:  # its snapshot is older than the rewrite
+        backup.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        backup.execute("SELECT * FROM governance_keyring")
+        body = erase(admin, HER)
+        assert set(keys(backup)) >= set(before)
+    after = keys(ring)
+    destroyed = {key: before[key] for key in before if not after[key]}
+    assert len(destroyed) >= body["counts"]["keys_destroyed"] - 1 > 150
+    assert in_files(ring, destroyed) == set()
+    assert len(files & set(ring.execute(PARTITIONS))) >= 3
+    assert "write-ahead log of the keyring's" in json.dumps(body["survives"])
+    installation.run("verify", "--deep")
+
+
+def test_a_long_read_delays_the_certificate_and_no_write(site):
+    installation, admin, ring, url = site
+    before = keys(ring)
+    with psycopg.connect(url) as backup:
+        keys(backup)
+        reply = admin.post("/erasures", subject=HER).json()
+        assert (reply["code"], admin.items("/certificates")) == ("journal_busy", [])
+        assert run_python(installation, DIVIDE.replace("100", "5")) == 0
+        admin.admit("The van is green.", scope="garage")
+    assert admin.post(f"/erasures/{reply['erasure']}/resume").json()["status"] == "certified"
+    after = keys(ring)
+    assert in_files(ring, {key: before[key] for key in before if not after[key]}) == set()
