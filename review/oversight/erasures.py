@@ -60,6 +60,8 @@ def erasure_page(request: HttpRequest, erasure: Erasure, **context: Any) -> Http
         erasure=erasure,
         target=erasures.target_of(erasure),
         reason=erasures.reason_of(erasure),
+        first=erasures.first_approval(erasure),
+        has_paperwork=erasures.has_paperwork(erasure),
         unfinished=erasure.status in erasures.UNFINISHED,
         checks=[(each, probe.MEANINGS.get(each["name"])) for each in erasure.checks],
         **context,
