@@ -46,9 +46,18 @@ class Provenance(TypedDict):
     events: list[shapes.Event]
 
 
+class Why(TypedDict):
+    words: float
+    meaning: float | None
+    reranker: float | None
+    identifiers: list[str]
+    subject: str | None
+
+
 class Hit(TypedDict):
     memory: shapes.Memory
     score: float
+    why: Why
 
 
 class Abstention(TypedDict):
@@ -60,6 +69,8 @@ class Abstention(TypedDict):
 class Recalled(TypedDict):
     results: list[Hit]
     abstained: Abstention | None
+    searched_by: Literal["words", "meaning", "reranker"]
+    partial: str | None
 
 
 # All methods of one path must share a router, or the first to be added answers 405 for the rest.
@@ -129,10 +140,18 @@ def recall_memories(request: Request, body: recall.Question) -> HttpResponse:
     reads.note(hit.memory for hit in answer.results)
     reads.note_quoted(candidates, answer.abstained.known if answer.abstained else ())
     shown = shapes.memories([hit.memory for hit in answer.results], request.auth)
-    hits = [{"memory": memory, "score": hit.score} for memory, hit in zip(shown, answer.results, strict=True)]
+    hits = [
+        {"memory": memory, "score": hit.score, "why": hit.why._asdict()}
+        for memory, hit in zip(shown, answer.results, strict=True)
+    ]
     why = answer.abstained
     return reply(
-        {"results": hits, "abstained": why and {"code": why.code, "message": why.message, "known": why.known}}
+        {
+            "results": hits,
+            "abstained": why and {"code": why.code, "message": why.message, "known": why.known},
+            "searched_by": answer.searched_by,
+            "partial": answer.partial,
+        }
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TypedDict
 
+from governance import judges
 from governance.errors import Damaged
 from governance.models import Document, Erasure, ErasureKind, Memory, Note, NoteContent, SealedRow
 from governance.queries import documents, ledger, markers, memories, recall, receipts, unseal
@@ -118,7 +119,8 @@ def _by_name(erasure: Erasure, plan: Plan, actor: Actor) -> Iterator[Check]:
         memory for each in filters for memory in memories.listed(each, actor=actor, limit=_READ).items
     ]
     questions = [recall.Question(query=name, scope=content.scope, limit=_READ) for name in known]
-    listed += [hit.memory for each in questions for hit in recall.recall(actor, each).results]
+    with judges.paused():  # words find every name, and an erasure must not wait on a model
+        listed += [hit.memory for each in questions for hit in recall.recall(actor, each).results]
     yield check("reads_empty", len(filters) + len(questions), left(listed))
     yield _writes_refused(known, erasure, plan, actor)
 
