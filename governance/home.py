@@ -1,18 +1,14 @@
-"""The installation's folder and its master secret."""
+"""The installation's folder, its settings and its lasting keys."""
 
-import base64
 import fcntl
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from governance.errors import Unavailable
-from governance.proofs import sealing
-
-SECRET_VARIABLE = "MEMDOCKET_MASTER_SECRET"  # noqa: S105
+_derive: Callable[[str], bytes]
 
 
 def setting(name: str) -> str | None:
@@ -24,14 +20,6 @@ def setting(name: str) -> str | None:
 
 def folder() -> Path:
     return Path(os.environ.get("MEMDOCKET_HOME") or "~/.memdocket").expanduser().resolve()
-
-
-def secret_file() -> Path:
-    return folder() / "master.secret"
-
-
-def has_secret() -> bool:
-    return setting(SECRET_VARIABLE) is not None or secret_file().exists()
 
 
 def write_private(path: Path, content: str) -> None:
@@ -54,20 +42,16 @@ def sync_folder(path: Path) -> None:
         os.close(descriptor)
 
 
-def create_secret() -> None:
-    write_private(secret_file(), base64.b64encode(os.urandom(32)).decode() + "\n")
+def derive_with(derive: Callable[[str], bytes]) -> None:
+    """The root key is in the keyring, which this layer cannot read. The app connects the two as it loads."""
+    global _derive
+    _derive = derive
 
 
 @cache
 def derived_key(purpose: str) -> bytes:
-    encoded = setting(SECRET_VARIABLE) or secret_file().read_text("ascii", errors="replace").strip()
-    try:
-        secret = base64.b64decode(encoded, validate=True)
-    except ValueError:
-        secret = b""
-    if len(secret) < 32:
-        raise Unavailable("The master secret must be at least 32 bytes in base64.", code="bad_secret")
-    return sealing.derive(secret, purpose)
+    """The installation's key for this purpose. It stays the same through rotations and restores."""
+    return _derive(purpose)
 
 
 class _Locks(threading.local):

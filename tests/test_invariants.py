@@ -9,7 +9,7 @@ import pytest
 from django.apps import apps
 from django.db import DatabaseError, OperationalError, connection, connections, transaction
 
-from governance import clock, home
+from governance import clock, master_secret
 from governance.actions import maintenance
 from governance.actions.change import changing
 from governance.actions.write import write
@@ -194,4 +194,4 @@ def test_no_agents_token_approves_a_held_write(crm, chat, choice):
 
 
 def test_secrets_are_private(installed):
-    assert home.secret_file().stat().st_mode & 0o777 == 0o600
+    assert master_secret.file().stat().st_mode & 0o777 == 0o600

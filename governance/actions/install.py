@@ -6,21 +6,39 @@ from contextlib import contextmanager
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
-from governance import home
-from governance.actions import erase, reindex, revoke_again, tenants
+from governance import home, master_secret
+from governance.actions import erase, reindex, reseal, revoke_again, tenants
 from governance.actions.privacy import recovery as privacy
 from governance.errors import Unavailable
-from governance.models import DEFAULT_TENANT, KEYRING, IndexEntry, Installation, Keyring, Memory, Tenant
+from governance.models import (
+    DEFAULT_TENANT,
+    KEYRING,
+    IndexEntry,
+    Installation,
+    KeptKeys,
+    Keyring,
+    Memory,
+    Tenant,
+)
 from governance.models.base import new_uid
-from governance.storage import dumps, key_partitions, keyring, schemas, signing, sql, terms, transactions
+from governance.storage import (
+    dumps,
+    key_partitions,
+    keyring,
+    master_keys,
+    schemas,
+    signing,
+    sql,
+    terms,
+    transactions,
+)
 
 _SETUP_LOCK = 0x6D656D646F636B
 
 
 def open_installation() -> None:
     """Safe to call at every start, from several processes and hosts at once."""
-    home.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    with home.lock("setup"), _only_host():
+    with alone():
         require_two_databases()
         _require_secret()
         migrate()
@@ -28,6 +46,7 @@ def open_installation() -> None:
         require_current_keyring()
         if not Tenant.objects.filter(name=DEFAULT_TENANT).exists():
             tenants.create(DEFAULT_TENANT, actor_name="system:setup")
+        reseal.finish(actor_name="system:setup")
         revoke_again.replay()
         if _index_is_stale():
             reindex.rebuild_index()
@@ -79,6 +98,14 @@ def _is_as_declared(model: type[Model]) -> bool:
 
 
 @contextmanager
+def alone() -> Iterator[None]:
+    """No other process starts meanwhile, on any host."""
+    home.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    with home.lock("setup"), _only_host():
+        yield
+
+
+@contextmanager
 def _only_host() -> Iterator[None]:
     if sql.is_sqlite():
         yield
@@ -100,24 +127,20 @@ def has_row(model: type[Model], alias: str) -> bool:
 def _require_secret() -> None:
     with keyring.reachable():
         has_keyring = has_row(Keyring, KEYRING)
-    if home.has_secret():
+    if master_secret.exists():
         return
     if has_keyring or has_row(Installation, DEFAULT_DB_ALIAS):
         raise Unavailable(
-            f"There is data, but no master secret. Put it back at {home.secret_file()}, "
-            f"or set {home.SECRET_VARIABLE}. A new one could not read the data.",
+            f"There is data, but no master secret. Put it back at {master_secret.file()}, "
+            f"or set {master_secret.VARIABLE}. A new one could not read the data.",
             code="missing_secret",
         )
-    home.create_secret()
+    master_secret.generate().save(master_secret.file())
 
 
 def pair_with_keyring() -> None:
-    check = home.derived_key("check").hex()
     ring, installation = Keyring.objects.first(), Installation.objects.first()
-    if any(part and part.secret_check != check for part in (ring, installation)):
-        raise Unavailable(
-            "The master secret is not the one that this data was sealed with.", code="wrong_secret"
-        )
+    secret = master_keys.secret_for(ring.secret_check) if ring else master_secret.configured()
     if installation and (ring is None or ring.installation != installation.uid):
         raise Unavailable(
             "The keyring is missing, or belongs to another database. "
@@ -132,17 +155,30 @@ def pair_with_keyring() -> None:
         )
     if ring is None:
         with transactions.writing(KEYRING):
-            ring = Keyring.objects.create(installation=new_uid(), secret_check=check)
+            ring = Keyring.objects.create(installation=new_uid(), secret_check=secret.check)
+            master_keys.create_root(secret, from_release_1=False)
             signing.create_key()
+    if not KeptKeys.objects.exists():
+        with transactions.writing():
+            Installation.objects.update(index_version="")  # its key comes from the root
+        with transactions.writing(KEYRING):
+            master_keys.create_root(secret, from_release_1=True)
     if installation is None:
         with transactions.writing():
             Installation.objects.create(
-                uid=ring.installation, secret_check=check, index_version=terms.VERSION
+                uid=ring.installation, secret_check=secret.check, index_version=terms.VERSION
             )
 
 
 def require_current_keyring() -> None:
     """An older one would lack the keys of new records, or still hold those of erased ones."""
+    keys = master_keys.follow()
+    if Installation.objects.get().secret_check not in (keys.secret.check, *keys.kept.earlier):
+        raise Unavailable(
+            "The data was sealed under a later master secret than this keyring has. "
+            "Use a keyring from after the rotation, with the new secret.",
+            code="wrong_keyring",
+        )
     keyring.require_current()
     if erase.unrecorded():
         raise keyring.older_than_the_data("erasures")

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from django.db import DEFAULT_DB_ALIAS, OperationalError, connections
 
-from governance import home
+from governance import home, master_secret
 from governance.actions import backup, checkpoint, install
 from governance.actions.erase import finishing, recovery, stranded
-from governance.errors import Conflict, Invalid, Unavailable
+from governance.errors import Conflict, Invalid
+from governance.master_secret import Secret
 from governance.models import (
     KEYRING,
     SEALED_MODELS,
@@ -20,6 +21,7 @@ from governance.models import (
     ErasureRecord,
     ErasureStatus,
     Installation,
+    KeptKeys,
     KeyBackup,
     Keyring,
     LedgerHead,
@@ -34,6 +36,8 @@ from governance.storage import (
     key_partitions,
     keyring,
     manifests,
+    master_keys,
+    rewrapping,
     schemas,
     sql,
     transactions,
@@ -90,11 +94,13 @@ def restore(
             if kept_keyring
             else _old_keyring(data, keyring_folder, erasures_folder, allow_erased_to_return)
         )
-        _provide_secret(data, keyring_folder)
+        secret = _provide_secret(data, keyring_folder, _secret_check(old_keyring))
         if kept_keyring:
             install.migrate_keyring()
+            with transactions.writing(KEYRING):
+                _provide_root(secret)
         else:
-            _load_keyring(old_keyring)
+            _load_keyring(old_keyring, secret)
         _load_data(folder / backup.DATA_FOLDER, data, accept_lost_keys)
         applied = _restart_logs(actor_name)
     keys_taken_at = max((each.taken_at for each in old_keyring.values()), default=None)
@@ -103,7 +109,7 @@ def restore(
 
 def finish(*, actor_name: str, accept_lost_keys: bool = False) -> Finished:
     """For a database that other tools have put back."""
-    if not (home.has_secret() and install.has_row(Installation, DEFAULT_DB_ALIAS)):
+    if not (master_secret.exists() and install.has_row(Installation, DEFAULT_DB_ALIAS)):
         raise Invalid("There is no restore to finish: the database is empty, or the master secret missing.")
     home.folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     with home.lock("setup"):
@@ -193,16 +199,28 @@ def _old_keyring(
     return parts
 
 
-def _provide_secret(data: Manifest, folder: Path) -> None:
-    if not home.has_secret():
-        name = home.secret_file().name
+def _secret_check(parts: dict[Path, Manifest]) -> str:
+    """Of the keyring that will be in use. It opens data from before a rotation too."""
+    if not parts:
+        return Keyring.objects.get().secret_check
+    [row] = dumps.read(Keyring, [*parts][-1])
+    return str(row["secret_check"])
+
+
+def _provide_secret(data: Manifest, folder: Path, check: str) -> Secret:
+    if not master_secret.exists():
+        name = master_secret.FILE_NAME
         if not folder.exists() or name not in _companion(data, folder, "keyring").sha256:
-            raise Invalid(f"There is no master secret here or in {folder}. Set {home.SECRET_VARIABLE}.")
-        home.write_private(home.secret_file(), (folder / name).read_text("ascii"))
-    if home.derived_key("check").hex() != data.secret_check:
-        raise Unavailable(
-            "The master secret here is not the one that the backup was sealed with.", code="wrong_secret"
-        )
+            raise Invalid(f"There is no master secret here or in {folder}. Set {master_secret.VARIABLE}.")
+        if (found := master_secret.from_file(folder / name)).check != check:
+            raise Invalid(f"The master secret in {folder} has been rotated since. Give the new one.")
+        found.save(master_secret.file())
+    return master_keys.secret_for(check)
+
+
+def _provide_root(secret: Secret) -> None:
+    if not KeptKeys.objects.exists():
+        master_keys.create_root(secret, from_release_1=True)
 
 
 @contextmanager
@@ -218,8 +236,8 @@ def _tables_of(manifest: Manifest, alias: str) -> list[dumps.Table]:
     return dumps.tables(alias, schemas.models_at(manifest.schema_version))
 
 
-def _load_keyring(parts: dict[Path, Manifest]) -> None:
-    """An upgrade may lie between the two backups. Record keys come from both, the rest from the last."""
+def _load_keyring(parts: dict[Path, Manifest], secret: Secret) -> None:
+    """An upgrade or rotation may lie between the two. Record keys come from both, the rest from the last."""
     *_, latest = parts
     destroyed: list[int] = []
     with keyring.reachable(), _from_nothing(KEYRING):
@@ -230,6 +248,9 @@ def _load_keyring(parts: dict[Path, Manifest]) -> None:
                 elif folder == latest:
                     dumps.load(model, dumps.read(model, folder))
         schemas.migrate(KEYRING)
+        _provide_root(secret)
+        if any(each.secret_check != secret.check for each in parts.values()):
+            rewrapping.rewrap(master_keys.follow())
         KeyBackup.objects.all().delete()  # this may be a rehearsal, which must leave the real backup alone
         for record in ErasureRecord.objects.iterator(1):
             plan = Plan.model_validate(record.plan)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.urls import Resolver404, resolve
 
-from governance.actions import clock_steps
+from governance.actions import clock_steps, rotate_secret
 from governance.api import bodies
 from governance.api.problems import respond
 from governance.errors import NotFound, Problem
@@ -36,6 +36,7 @@ def serve_api(console: View) -> View:
 def _page(console: View, request: HttpRequest) -> HttpResponse:
     try:
         bodies.read_form(request)
+        rotate_secret.follow()
     except Problem as problem:
         return respond(problem)
     clock_steps.settle()

@@ -87,6 +87,7 @@ class EventType(models.TextChoices):
     AUTHENTICATORS_CHANGED = "authenticators_changed"
     SIGNED_OUT = "signed_out"
     WEBHOOK_CHANGED = "webhook_changed"
+    MASTER_SECRET_ROTATED = "master_secret_rotated"  # noqa: S105
     SIGNING_KEY_ROTATED = "signing_key_rotated"
     EXPORTED = "exported"
     EXPORT_LOADED = "export_loaded"

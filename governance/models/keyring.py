@@ -15,6 +15,12 @@ class Keyring(models.Model):
     next_key_id = models.BigIntegerField(default=0)
 
 
+class KeptKeys(models.Model):
+    """One row, sealed under the master secret: the keys that outlive a rotation."""
+
+    sealed = models.BinaryField()
+
+
 class RecordKey(models.Model):
     """A record's key, wrapped by the master secret; all zeros once destroyed, all ones once given up.
 
@@ -111,7 +117,7 @@ class KeyringRouter:
     _names = frozenset(
         model._meta.model_name
         for model in (
-            *(Keyring, RecordKey, SigningKey, KeptCheckpoint, ErasureRecord),
+            *(Keyring, KeptKeys, RecordKey, SigningKey, KeptCheckpoint, ErasureRecord),
             *(Revocation, KeptDecision, KeyBackup, StrandedKeys),
         )
     )

@@ -19,8 +19,9 @@ class Installation(models.Model):
     """One row, which ties this database to its keyring and master secret."""
 
     uid = models.CharField(max_length=16)
-    secret_check = models.CharField(max_length=64)
+    secret_check = models.CharField(max_length=64)  # behind the keyring's until a rotation is finished
     index_version = models.CharField(max_length=200)
+    witnessed_at = models.DateTimeField(null=True)
 
 
 class Tenant(models.Model):

@@ -97,6 +97,23 @@ def verify_inclusion(leaf_hash: bytes, index: int, size: int, proof: Sequence[by
     return digest == root
 
 
+def verify_consistency(old: int, size: int, proof: Sequence[bytes], old_root: bytes, root: bytes) -> bool:
+    """Whether the tree of `size` leaves starts with the one of `old` leaves (RFC 6962, 2.1.2)."""
+    if not 1 <= old <= size or not _are_hashes(old_root, root, *proof):
+        return False
+    siblings, last = _descend(old - 1, size, until=lambda start, end: end == old)
+    nodes = list(proof) if last[0] else [old_root, *proof]
+    if len(nodes) != len(siblings) + 1:
+        return False
+    then = now = nodes[0]
+    for (start, _), node in zip(siblings, nodes[1:], strict=True):
+        if start < old:
+            then, now = node_hash(node, then), node_hash(node, now)
+        else:
+            now = node_hash(now, node)
+    return (then, now) == (old_root, root)
+
+
 def verify_range(
     leaf_hashes: Sequence[bytes],
     first: int,

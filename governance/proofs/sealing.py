@@ -10,7 +10,7 @@ import os
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives import hashes, hmac
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+from cryptography.hazmat.primitives.kdf.hkdf import HKDFExpand
 
 VERSION = b"\x01"
 RECORD_KEY_SIZE = 64  # one half encrypts, the other commits
@@ -63,7 +63,17 @@ def commitment(record_key: bytes, plain: bytes) -> str:
 
 
 def derive(secret: bytes, purpose: str) -> bytes:
-    return HKDF(hashes.SHA256(), 32, salt=None, info=f"memdocket/1/{purpose}".encode()).derive(secret)
+    """HKDF-SHA-256 without a salt."""
+    return expand(extract(secret), purpose)
+
+
+def extract(secret: bytes) -> bytes:
+    """HKDF's first step (RFC 5869, 2.2). The result gives the secret's keys, but not the secret."""
+    return Hasher(bytes(32)).digest(secret)
+
+
+def expand(root: bytes, purpose: str) -> bytes:
+    return HKDFExpand(hashes.SHA256(), 32, info=f"memdocket/1/{purpose}".encode()).derive(root)
 
 
 def sha256(data: bytes) -> bytes:

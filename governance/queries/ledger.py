@@ -1,9 +1,10 @@
 """Checkpoints, proofs and public keys."""
 
 import base64
+from datetime import datetime
 
 from governance.errors import Invalid
-from governance.models import Checkpoint, Event, LedgerHead, SigningKey
+from governance.models import Checkpoint, Event, Installation, LedgerHead, SigningKey
 from governance.proofs import merkle, notes
 from governance.queries.actors import OVERSEERS, Actor
 from governance.storage import keyring, ledger, signing
@@ -15,6 +16,10 @@ def head(*, actor: Actor) -> LedgerHead:
 
 def latest_checkpoint(*, actor: Actor) -> Checkpoint | None:
     return Checkpoint.objects.filter(tenant=actor.tenant).first()
+
+
+def last_witnessed() -> datetime | None:
+    return Installation.objects.get().witnessed_at
 
 
 def consistency(old_size: int, size: int | None, *, actor: Actor) -> list[bytes]:

@@ -14,7 +14,6 @@ from governance.models import (
     Erasure,
     ErasureStatus,
     Installation,
-    Keyring,
     Review,
     ReviewStatus,
     Status,
@@ -24,7 +23,7 @@ from governance.models import (
 )
 from governance.queries import access, ledger
 from governance.queries.actors import OVERSEERS, Actor
-from governance.storage import keyring, space
+from governance.storage import keyring, master_keys, space
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def require_storage() -> None:
     Installation.objects.get()
     space.require(DEFAULT_DB_ALIAS)
     with keyring.reachable():
-        Keyring.objects.get()
+        master_keys.follow()
         space.require(KEYRING)
 
 

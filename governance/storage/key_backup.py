@@ -14,10 +14,10 @@ from pathlib import Path
 
 from django.db.models import Max
 
-from governance import clock, home
+from governance import clock, home, master_secret
 from governance.errors import Conflict, Invalid, Problem
 from governance.models import KEYRING, ErasureRecord, KeyBackup, Keyring, RecordKey, Revocation, SigningKey
-from governance.storage import dumps, keyring, manifests, transactions
+from governance.storage import dumps, keyring, manifests, master_keys, transactions
 from governance.storage.manifests import Manifest, Marks
 
 logger = logging.getLogger(__name__)
@@ -153,11 +153,13 @@ def _replace(folder: Path, same_keys: Manifest | None) -> None:
 
 
 def _write(draft: Path, old: Path, same_keys: Manifest | None) -> None:
-    if home.setting(home.SECRET_VARIABLE) is None:  # one from the environment never touches the disk
-        home.write_private(draft / home.secret_file().name, home.secret_file().read_text("ascii"))
     taken_at, rows = clock.now(), {}
     with transactions.snapshot(KEYRING):
-        installation, marks = Keyring.objects.get().installation, _marks()
+        ring = Keyring.objects.get()
+        # The snapshot's own secret, which a rotation may have replaced this very moment.
+        if (secret := master_keys.secret_for(ring.secret_check)).in_home:
+            secret.save(draft / master_secret.FILE_NAME)
+        installation, marks = ring.installation, _marks()
         for model in dumps.tables(KEYRING):
             name = str(model._meta.model_name)
             if model is RecordKey and _took_over(draft, old, same_keys, marks):

@@ -4,21 +4,17 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Collection, Sequence
 
-from django.db import Error as DatabaseError
-from django.db import connections
 from django.db.backends.signals import connection_created
 from django.db.models import F, Max
 from django.dispatch import receiver
 
-from governance import home
 from governance.errors import Damaged, Unavailable
 from governance.models import KEYRING, KeyBackup, Keyring, LedgerHead, RecordKey, StrandedKeys
 from governance.proofs import sealing
-from governance.storage import sql, transactions
+from governance.storage import master_keys, sql, transactions
+from governance.storage.master_keys import reachable as reachable
 
 _FIRST_BLOCK, _LARGEST_BLOCK = 32, 4096
 _TABLE = RecordKey._meta.db_table
@@ -28,6 +24,7 @@ _unused: deque[tuple[int, bytes]] = deque()
 _stocking = threading.Lock()
 _doubted = threading.Event()
 _block_size = _FIRST_BLOCK
+_stocked_under: master_keys.Keys | None = None
 # A child that kept its parent's stock would seal two records under one key.
 os.register_at_fork(after_in_child=_unused.clear)
 
@@ -38,20 +35,8 @@ def _doubt_stock(**signal: object) -> None:
     _doubted.set()
 
 
-@cache
-def wrapper() -> sealing.Sealer:
-    """Seals under the master secret."""
-    return sealing.Sealer(home.derived_key("wrapping"))
-
-
-@contextmanager
-def reachable() -> Iterator[None]:
-    try:
-        yield
-    except DatabaseError as error:
-        connections[KEYRING].close()
-        cause = str(error).partition("\n")[0]
-        raise Unavailable(f"The keyring cannot be used: {cause}", code="keyring_unavailable") from error
+def wrapper() -> master_keys.Wrapper:
+    return master_keys.Wrapper()
 
 
 def require_current() -> None:
@@ -80,10 +65,13 @@ def has_issued(key_id: int) -> bool:
 
 def stock(count: int) -> None:
     """Have `count` keys ready, already durable in the keyring, so that a write commits only once."""
-    global _block_size
+    global _block_size, _stocked_under
     with _stocking:
         if _doubted.is_set():
             _check_stock()
+        if _stocked_under is not (keys := master_keys.current()):
+            _unused.clear()  # a copy of the keyring from before a rotation opens these with the old secret
+            _stocked_under = keys
         if len(_unused) < count:
             _unused.extend(_new_block(max(count, _block_size)))
             _block_size = min(_block_size * 2, _LARGEST_BLOCK)
@@ -112,8 +100,9 @@ def issue(keys: Sequence[bytes | None]) -> range:
         # The clock keeps ids fresh even in a keyring that was restored from a backup.
         first = max(ring.next_key_id, time.time_ns() // 1000)
         Keyring.objects.update(next_key_id=first + len(keys))
+        sealer = master_keys.follow().sealer  # a rotation waits for the lock above
         wrapped = [
-            (key_id, wrapper().seal(key, f"key/{key_id}") if key else b"")
+            (key_id, sealer.seal(key, f"key/{key_id}") if key else b"")
             for key_id, key in enumerate(keys, first)
         ]
         sql.insert_values(_TABLE, ("id", "wrapped"), wrapped, KEYRING)
@@ -121,7 +110,7 @@ def issue(keys: Sequence[bytes | None]) -> range:
 
 
 def draw() -> tuple[int, bytes]:
-    if _doubted.is_set():
+    if _doubted.is_set() or _stocked_under is not master_keys.current():
         stock(1)
     while True:
         try:
@@ -139,16 +128,19 @@ def fetch(key_ids: Collection[int]) -> dict[int, bytes | None]:
     """The keys by id: None for a destroyed one, and no entry for one that is lost or was given up."""
     if not key_ids:
         return {}
+    keys = master_keys.current()
     condition, parameters = sql.among("id", key_ids, KEYRING)
     with reachable():
         found = sql.query(f"SELECT id, wrapped FROM {_TABLE} WHERE {condition}", parameters, KEYRING)
     try:
         return {
-            key_id: wrapper().open(wrapped, f"key/{key_id}") if any(wrapped) else None
+            key_id: keys.sealer.open(wrapped, f"key/{key_id}") if any(wrapped) else None
             for key_id, wrapped in found
             if wrapped != _GIVEN_UP
         }
     except sealing.DoesNotOpen as error:
+        if master_keys.follow() is not keys:
+            return fetch(key_ids)
         raise Damaged(f"In the keyring, {error}.") from None
 
 

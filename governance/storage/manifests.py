@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from governance import home
+from governance import home, master_secret
 from governance.errors import Invalid
 from governance.storage import schemas
 
@@ -54,7 +54,7 @@ def write(
         product=version("memdocket"),
         schema_version=schemas.current(),
         installation=installation,
-        secret_check=home.derived_key("check").hex(),
+        secret_check=master_secret.in_use().check,
         taken_at=taken_at,
         rows=rows,
         sha256={file.name: _digest(file) for file in sorted(folder.iterdir())},

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 
 from governance import clock
 from governance.models import EventType, Status
+from governance.proofs import statements
 from governance.queries import erasures, ledger, overview, queue, tripwires
 from governance.queries.actors import OVERSEERS, Actor
 from review import charts
@@ -57,6 +58,8 @@ def show(request: HttpRequest, actor: Actor) -> HttpResponse:
         memory_count=sum(figures.statuses.values()),
         timed=overview.DECISIONS_TIMED,
         head=head,
+        witnessed_at=ledger.last_witnessed(),
+        alias=statements.alias(actor.tenant.uid),
         checkpoint=checkpoint,
         unsigned=max(head.size - (checkpoint.size if checkpoint else 0), 0),
     )

@@ -20,6 +20,8 @@ usage: memdocket COMMAND [--help]
   backup, restore       copy the installation, and put a copy back
   verify                check the ledger, the tables and the receipts
   verify-certificate    check an erasure certificate, offline
+  witness               watch the ledger from another host, with only a public key
+  rotate-master-secret  seal the keys under a new master secret
   rotate-signing-key    sign with a new key from now on
   models                download the models, and have them read older memories
   reindex               build the search index anew
@@ -42,6 +44,10 @@ def main() -> None:
         from governance.clients.mcp import cli
 
         cli.main(arguments)
+    elif command == "witness":  # likewise
+        from governance.clients import witness
+
+        sys.exit(witness.main(arguments))
     elif command in (*COMMANDS, *_FOR_DEVELOPERS):
         _run(command, arguments)
     elif command.startswith("-"):

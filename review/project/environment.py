@@ -3,7 +3,7 @@
 import os
 from urllib.parse import urlsplit
 
-from governance import home
+from governance import home, master_secret
 from governance.errors import Invalid
 from review.project import databases
 
@@ -13,7 +13,9 @@ _DATABASE_EXAMPLE = "postgresql://USER:PASSWORD@HOST/NAME"
 def check() -> None:
     if home.folder().is_file():
         raise Invalid(f"MEMDOCKET_HOME must name a folder, and {home.folder()} is a file.")
-    _value(home.SECRET_VARIABLE)
+    for variable in (master_secret.VARIABLE, master_secret.NEW_VARIABLE):
+        master_secret.set_by(variable)
+    _value(master_secret.VARIABLE)
     for name, is_valid, example in (
         ("DATABASE_URL", _is_database, _DATABASE_EXAMPLE),
         ("MEMDOCKET_KEYRING_URL", _is_database, _DATABASE_EXAMPLE),

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from django.utils.functional import SimpleLazyObject
+from django.utils.functional import lazy
 
-from governance import home, limits
+from governance import home, limits, master_secret
 from review.project import databases
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -26,7 +26,7 @@ DATABASES = {
 DATABASE_ROUTERS = ["governance.models.keyring.KeyringRouter"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-SECRET_KEY: Any = SimpleLazyObject(lambda: home.derived_key("django").hex())
+SECRET_KEY: Any = lazy(master_secret.session_key, str)()
 DEBUG = False
 
 # Where people reach the console. Without it, `serve` puts its own address here.

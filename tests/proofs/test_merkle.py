@@ -73,6 +73,10 @@ def test_inclusion(size):
 def test_consistency(size):
     for old in range(1, size + 1):
         assert merkle.consistency_proof(old, size, TREE) == subproof(old, DATA[:size])
+        proof, then, now = subproof(old, DATA[:size]), mth(DATA[:old]), mth(DATA[:size])
+        assert merkle.verify_consistency(old, size, proof, then, now)
+        wrong = [(proof, OTHER, now), (proof, then, OTHER), *((each, then, now) for each in spoiled(proof))]
+        assert not any(merkle.verify_consistency(old, size, *each) for each in wrong)
 
 
 def test_no_proof_is_made_outside_the_tree():

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from governance import home
+from governance import master_secret
 from governance.actions import backup
 from governance.management import base
 
@@ -32,9 +32,9 @@ class Command(base.Command):
         made = backup.back_up(folder, keyring)
         rows = made.rows
         secret = (
-            f"The master secret is not with them: keep {home.SECRET_VARIABLE} safe."
-            if home.setting(home.SECRET_VARIABLE)
-            else "The master secret is with them."
+            "The master secret is with them."
+            if master_secret.in_use().in_home
+            else f"The master secret is not with them: keep {master_secret.VARIABLE} safe."
         )
         return (
             f"Wrote {folder / backup.DATA_FOLDER}. Tenants {rows['tenant']}, memories {rows['memory']}, "

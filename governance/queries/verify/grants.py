@@ -38,6 +38,8 @@ class Replay:
             self.roles[data["user"]] = data.get("new")
         elif kind == EventType.WEBHOOK_CHANGED:
             self.hooks.take(event)
+        elif kind == EventType.MASTER_SECRET_ROTATED:
+            self.policy = event.entry["commitment"]
         elif kind in (EventType.TENANT_CREATED, EventType.POLICY_CHANGED, EventType.EXPORT_LOADED):
             self.policy = event.entry["commitment"]
             self.loaded_through = event.seq + data.get("events", 0)

@@ -24,6 +24,7 @@ NOT_USER_TEXT = {
     "IndexEntry": "terms",
     "Installation": "index_version secret_check",
     "KeptCheckpoint": "note origin tenant_uid",
+    "KeptKeys": "sealed",
     "KeyBackup": "folder",
     "Keyring": "installation secret_check",
     "LedgerHead": "erasing marker_lengths origin",
