@@ -16,7 +16,7 @@ from governance.storage.master_keys import Keys
 
 
 def finish(*, actor_name: str) -> bool:
-    """False if old bytes remain in a journal. The next start tries again."""
+    """False if old bytes remain in the files. The next start tries again."""
     keys = master_keys.follow()
     master_secret.settle(keys.secret)
     if Installation.objects.get().secret_check == keys.secret.check:
@@ -26,7 +26,7 @@ def finish(*, actor_name: str) -> bool:
     _reseal_keyring(keys)  # after every tenant's lock, under which these rows are sealed
     key_backup.try_to_catch_up()
     try:
-        transactions.clear_journals()
+        rewrapping.clear_old_copies()
     except Unavailable:
         return False
     with transactions.writing():

@@ -3,7 +3,7 @@
 from django.db.models import F
 
 from governance.models import KEYRING, KeptKeys, KeyBackup, Keyring, RecordKey, SigningKey
-from governance.storage import sql
+from governance.storage import key_partitions, keyring, sql, transactions
 from governance.storage.master_keys import Keys
 
 _TABLE = RecordKey._meta.db_table
@@ -36,6 +36,15 @@ def rewrap(keys: Keys) -> int:
     Keyring.objects.update(secret_check=keys.secret.check)
     outdate_backup()
     return count
+
+
+def clear_old_copies() -> None:
+    """Take keys under an earlier secret out of the files, as an erasure does. Raises if they are in use."""
+    if not sql.is_sqlite(KEYRING):
+        with keyring.reachable():
+            one_of_each = sql.query(f"SELECT min(id) FROM {_TABLE} GROUP BY tableoid", alias=KEYRING)
+        key_partitions.rewrite([key_id for (key_id,) in one_of_each])
+    transactions.clear_journals()
 
 
 def outdate_backup() -> None:

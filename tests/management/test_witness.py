@@ -96,10 +96,9 @@ def test_a_rewritten_and_signed_ledger_passes_verify_but_not_the_witness(new_ins
 
 
 def test_a_restored_backup_is_a_rewind_only_if_it_loses_what_was_seen(new_installation, watch, tmp_path):
-    site = new_installation()
+    site = new_installation().start("--no-worker")
     crm = site.client("crm")
     site.run("backup", "monday")
-    site.start("--no-worker")
     watch(site.url)
     site.kill()
     site.run("restore", "monday", "--replace")
