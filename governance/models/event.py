@@ -75,11 +75,13 @@ class EventType(models.TextChoices):
     # Administration
     TENANT_CREATED = "tenant_created"
     POLICY_CHANGED = "policy_changed"
+    SECOND_ADMIN_ASKED = "second_admin_asked"  # to agree that `second_admin` is switched off
     SOURCE_CREATED = "source_created"
     SOURCE_SUSPENDED = "source_suspended"
     SOURCE_RESUMED = "source_resumed"
     SOURCE_ROLLED_BACK = "source_rolled_back"
     TOKEN_CREATED = "token_created"  # noqa: S105
+    TOKEN_BOUND = "token_bound"  # noqa: S105
     TOKEN_REVOKED = "token_revoked"  # noqa: S105
     ROLE_CHANGED = "role_changed"
     PASSWORD_SET = "password_set"  # noqa: S105
@@ -91,6 +93,7 @@ class EventType(models.TextChoices):
     SIGNING_KEY_ROTATED = "signing_key_rotated"
     EXPORTED = "exported"
     EXPORT_LOADED = "export_loaded"
+    CLOCK_SET_BACK = "clock_set_back"
     LOG_RESTARTED = "log_restarted"
 
 

@@ -114,6 +114,9 @@ class Memory(SealedRow, HasAudience):
             ),
             models.Index(fields=["source", "provenance", "stored_at"], name="memory_by_source"),
             models.Index(
+                fields=["source", "scope"], name="memory_scopes_of_source", condition=models.Q(scope__gt=0)
+            ),
+            models.Index(
                 fields=["tenant", "status", "expires_at"],
                 name="memory_by_expiry",
                 condition=models.Q(expires_at__isnull=False),

@@ -1,5 +1,7 @@
 """Tenants, and the people who hold a role in them."""
 
+from datetime import datetime, timedelta
+
 from django.conf import settings
 from django.db import models
 
@@ -31,6 +33,11 @@ class Tenant(models.Model):
     sealed_policy = models.BinaryField()
     # Hashes scopes and erased names. Unlike the index's key it is random, so that an export can take it.
     sealed_marker_key = models.BinaryField()
+    clock_lost = models.FloatField(default=0)  # seconds by which the clock has been set back, in all
+
+    def moment_now(self, moment: datetime, clock_lost_then: float) -> datetime:
+        """A moment that was noted earlier, by the clock as it runs now."""
+        return moment - timedelta(seconds=max(self.clock_lost - clock_lost_then, 0))
 
 
 class Membership(models.Model):

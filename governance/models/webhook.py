@@ -11,9 +11,11 @@ class Webhook(TenantRow):
     uid = models.CharField(max_length=16, unique=True, default=new_uid)
     sealed_address = models.BinaryField()  # the URL and signing secret, under the master secret
     topics = models.JSONField(default=list)  # empty for all
+    label_note = models.ForeignKey("Note", models.PROTECT, null=True, related_name="+", db_index=False)
     created_at = models.DateTimeField()
     disabled = models.BooleanField(default=False)  # the receiver answered 410 Gone
     queued_seq = models.BigIntegerField()  # how far the ledger has been read for it
+    delivered_at = models.DateTimeField(null=True)  # the last success
     failures = models.PositiveIntegerField(default=0)  # attempts since the last success
     last_error = models.CharField(max_length=200, default="")
     paused_until = models.DateTimeField(null=True)  # the receiver is down, or asked for a rest
