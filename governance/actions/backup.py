@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from governance import clock, home
 from governance.errors import Conflict, Invalid
 from governance.models import KEYRING, ErasureRecord, Installation, RecordKey
-from governance.storage import dumps, key_backup, keyring, manifests, transactions
+from governance.storage import dumps, kept_decisions, key_backup, keyring, manifests, transactions
 from governance.storage.manifests import Manifest, Part
 from governance.storage.plans import Plan
 
@@ -64,10 +64,15 @@ def _copy(alias: str, folder: Path, part: Part, keys_folder: Path | None = None)
 
 def _keys_of_bystanders() -> Iterator[QuerySet[Any]]:
     """An erasure seals what survives under new keys, which an older keyring lacks."""
+    resealed: set[int] = set()
     for plan in ErasureRecord.objects.values_list("plan", flat=True).iterator(1):
         keys = [step.new_key for step in Plan.model_validate(plan).steps if step.new_key]
+        resealed.update(keys)
         for start in range(0, len(keys), _KEYS_PER_QUERY):
             yield RecordKey.objects.filter(id__in=keys[start : start + _KEYS_PER_QUERY])
+    keys = sorted(kept_decisions.needed_keys() - resealed)  # and so it does those of later legal holds
+    for start in range(0, len(keys), _KEYS_PER_QUERY):
+        yield RecordKey.objects.filter(id__in=keys[start : start + _KEYS_PER_QUERY])
 
 
 @contextmanager

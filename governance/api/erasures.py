@@ -14,7 +14,7 @@ from governance.api.certificates import Certificate, Check
 from governance.api.replies import Listing, gives, listing, reply
 from governance.api.requests import Request, ScopedPage
 from governance.models import Erasure, ErasureStatus, Memory
-from governance.queries import closure, deadlines, erasure_previews, erasures
+from governance.queries import closure, deadlines, erasure_previews, erasures, legal_holds
 from governance.queries.actors import Actor
 from governance.queries.closure import Target
 
@@ -65,6 +65,7 @@ class Preview(TypedDict):
     subject: str | None
     scope: str | None
     fingerprint: str
+    holds: list[str]
     counts: dict[str, int]
     memories: list[str]
     documents: list[str]
@@ -127,11 +128,12 @@ def _erasure(erasure: Erasure, actor: Actor) -> ErasureShape:
     }
 
 
-def _preview(found: closure.Closure) -> Preview:
+def _preview(found: closure.Closure, actor: Actor) -> Preview:
     return {
         "subject": found.person.names[0] if found.person else None,
         "scope": found.person.scope_name if found.person else found.target.scope,
         "fingerprint": erasure_previews.fingerprint(found),
+        "holds": [each.uid for each in legal_holds.against(found, actor=actor)],
         "counts": erasure_previews.counts(found),
         "memories": [each.uid for each in found.erased_of(Memory)],
         "documents": [each.uid for each in found.documents.values()],
@@ -165,7 +167,7 @@ def start_erasure(request: Request, body: Asked) -> HttpResponse:
     Anyone else's call, and an admin's where the tenant wants a second admin, files a request: 202.
     """
     if body.dry_run:
-        return reply(_preview(erasure_previews.preview(body.target, actor=request.auth)))
+        return reply(_preview(erasure_previews.preview(body.target, actor=request.auth), request.auth))
     if body.request_only:
         return _outcome(erase.ErasureResult(erase.request(body.target, actor=request.auth)))
     return _outcome(erase.erase(body.target, actor=request.auth, previewed=body.previewed, wait=body.wait))

@@ -274,6 +274,54 @@ class Client:
         """The server's check of its signature and proof, and that the store is still as it says."""
         return values.Verification(**self._api.get(f"/certificates/{segment(certificate)}/verification"))
 
+    # The privacy desk
+
+    def person(
+        self,
+        subject: str | None = None,
+        *,
+        scope: str | None = None,
+        aliases: list[str] | None = None,
+        subject_id: str | None = None,
+    ) -> values.Person:
+        """All that is held on a name, or on the person whose scope it is."""
+        who = given({"subject": subject, "scope": scope, "aliases": aliases, "subject_id": subject_id})
+        return values.Person(**self._post("/people/lookup", **who))
+
+    def due_erasures(
+        self, *, overdue: bool = False, limit: int | None = None
+    ) -> Iterator[values.ErasureRecord]:
+        """Open requests in the order in which they fall due, or only the overdue."""
+        found = self._api.items("/erasures", limit, due="overdue" if overdue else "first")
+        return (values.ErasureRecord(**each) for each in found)
+
+    def place_hold(
+        self,
+        subject: str | None = None,
+        *,
+        reason: str,
+        scope: str | None = None,
+        memory: str | None = None,
+        aliases: list[str] | None = None,
+    ) -> values.LegalHold:
+        """Keep a person, a scope or a memory from erasure and retention."""
+        held = given({"subject": subject, "scope": scope, "memory": memory, "aliases": aliases})
+        return values.LegalHold(**self._post("/holds", reason=reason, **held))
+
+    def hold(self, hold: str) -> values.LegalHold:
+        return values.LegalHold(**self._api.get(f"/holds/{segment(hold)}"))
+
+    def holds(self, status: str | None = None, *, limit: int | None = None) -> Iterator[values.LegalHold]:
+        """Newest first. `status` is "active" or "released"."""
+        return (values.LegalHold(**each) for each in self._api.items("/holds", limit, status=status))
+
+    def release_hold(self, hold: str, reason: str = "") -> values.LegalHold:
+        return values.LegalHold(**self._api.post(f"/holds/{segment(hold)}/release", reason=reason))
+
+    def lift_erasure(self, erasure: str, reason: str) -> values.Lift:
+        """The person may be remembered again. Nothing erased returns."""
+        return values.Lift(**self._api.post(f"/erasures/{segment(erasure)}/lift", reason=reason))
+
     # Auditing and operating
 
     def checkpoint(self) -> str:

@@ -292,6 +292,7 @@ class Erasure(Value):
     counts: dict[str, int] = {}
     memories: list[str] = []
     possible: list[Possible] = []
+    holds: list[str] = []  # the legal holds that would stop it
 
 
 class Check(Value):
@@ -315,11 +316,53 @@ class ErasureRecord(Value):
     reason: str | None
     requested_by: str
     requested_at: dt.datetime
+    due_at: dt.datetime | None = None
+    overdue: bool = False
+    lifted_at: dt.datetime | None = None
     decided_by: str | None
     decided_at: dt.datetime | None
     first_approval: FirstApproval | None = None  # of two admins
     progress: dict[str, int] | None = None  # `done` and `total`, while a large one is applied
     checks: list[Check]
+
+
+class LegalHold(Value):
+    id: str
+    kind: str
+    status: str
+    subject: str | None  # these three are destroyed at its release
+    aliases: list[str]
+    scope: str | None
+    memory: str | None
+    reason: str | None
+    placed_by: str
+    placed_at: dt.datetime
+    released_by: str | None
+    released_at: dt.datetime | None
+    release_reason: str | None
+
+
+class Lift(Value):
+    id: str  # the erasure's
+    lifted_by: str
+    lifted_at: dt.datetime
+    also_lifted: list[str]
+    still_refused_by: list[str]
+
+
+class Person(Value):
+    """Lists of strings hold ids."""
+
+    subject: str | None
+    scope: str | None
+    memories: list[str]
+    documents: list[str]
+    mentioned_in: list[str]
+    possible: list[str]
+    written_by: dict[str, int]
+    requests: list[str]
+    holds: list[LegalHold]
+    certificates: list[str]
 
 
 class Verification(Value):

@@ -38,6 +38,10 @@ def due_by(moment: datetime, *, actor: Actor) -> QuerySet[Erasure]:
     return _open(actor).filter(requested_at__lte=moment - _allowed(actor))
 
 
+def overdue(*, actor: Actor) -> int:
+    return due_by(clock.now(), actor=actor).count()
+
+
 def waiting(
     statuses: Collection[str] = (),
     *,

@@ -5,7 +5,17 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from django.db.models import Q, QuerySet
 
 from governance.errors import Conflict, NotFound
-from governance.models import UNSCOPED, Erasure, ErasureKind, HoldKind, LegalHold, Note, SealedRow, Tenant
+from governance.models import (
+    UNSCOPED,
+    Erasure,
+    ErasureKind,
+    ErasureStatus,
+    HoldKind,
+    LegalHold,
+    Note,
+    SealedRow,
+    Tenant,
+)
 from governance.queries import closure, paging, unseal
 from governance.queries.actors import OVERSEERS, Actor
 from governance.queries.closure import Closure, Target, mentions
@@ -81,7 +91,9 @@ def is_on(hold: LegalHold, target: Target, tenant: Tenant) -> bool:
 
 def against(found: Closure, *, actor: Actor) -> list[LegalHold]:
     """The active holds that cover a record which this erasure would destroy or redact."""
-    rows = [row for row in found.touched if not isinstance(row, Erasure)]
+    rows = [
+        row for row in found.touched if not isinstance(row, Erasure) or row.status == ErasureStatus.DECLINED
+    ]
     # What only may be the held person's is held too, unless it is plainly someone else's.
     plainly_theirs = {row.uid for row in rows} if found.target.kind == ErasureKind.SUBJECT else set()
     plainly_theirs -= set(found.target.include)

@@ -28,8 +28,15 @@ def keep(tenant: Tenant, kind: str, uid: str, details: Packed, destroy: Collecti
         KeyBackup.objects.update(destructions=F("destructions") + 1)
 
 
-def released_keys(tenant: Tenant) -> set[int]:
-    kept = KeptDecision.objects.filter(tenant_uid=tenant.uid, type=EventType.HOLD_RELEASED)
+def needed_keys() -> set[int]:
+    """Those that open the kept names and reasons."""
+    with keyring.reachable():
+        kept = list(KeptDecision.objects.values_list("details", flat=True))
+    return {row["key"] for details in kept for name in ("hold", "note") if (row := details.get(name))}
+
+
+def released_keys() -> set[int]:
+    kept = KeptDecision.objects.filter(type=EventType.HOLD_RELEASED)
     with keyring.reachable():
         return {details["key"] for details in kept.values_list("details", flat=True)}
 

@@ -18,7 +18,7 @@ from governance import inputs
 from governance.actions.erase import confirming, two_admins
 from governance.errors import Conflict, Invalid, NotFound, Problem
 from governance.models import Erasure, ErasureStatus, Memory, Sentence
-from governance.queries import erasure_previews, erasures
+from governance.queries import erasure_previews, erasures, legal_holds
 from governance.queries.actors import ADMINS, OVERSEERS, Actor
 from governance.queries.closure import Closure, Target
 from review.access import console
@@ -143,6 +143,7 @@ class _Flow:
             form=form or ConfirmForm(initial={"reason": self.draft.get("reason", target.reason)}),
             changed=self.draft.get("changed"),
             found=found,
+            holds=legal_holds.against(found, actor=self.actor),
             fingerprint=erasure_previews.fingerprint(found),
             counts=erasure_previews.counts(found, self.filed),
             erased_lately=erasure_previews.erased_lately(found, self.actor, self.filed).first(),

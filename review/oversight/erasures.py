@@ -50,10 +50,10 @@ def request_rows(found: Iterable[Erasure], actor: Actor) -> list[dict[str, Any]]
 @console(get=OVERSEERS)
 def show(request: HttpRequest, actor: Actor, uid: str) -> HttpResponse:
     erasure = erasures.find(uid, actor=actor)
-    return redirect("certificate", uid) if erasure.certificate else erasure_page(request, erasure)
+    return redirect("certificate", uid) if erasure.certificate else _erasure_page(request, actor, erasure)
 
 
-def erasure_page(request: HttpRequest, erasure: Erasure, **context: Any) -> HttpResponse:
+def _erasure_page(request: HttpRequest, actor: Actor, erasure: Erasure) -> HttpResponse:
     return page(
         request,
         "erasure",
@@ -62,9 +62,9 @@ def erasure_page(request: HttpRequest, erasure: Erasure, **context: Any) -> Http
         reason=erasures.reason_of(erasure),
         first=erasures.first_approval(erasure),
         has_paperwork=erasures.has_paperwork(erasure),
+        due_at=deadlines.due_at(erasure, actor=actor) if erasure.status in deadlines.OPEN else None,
         unfinished=erasure.status in erasures.UNFINISHED,
         checks=[(each, probe.MEANINGS.get(each["name"])) for each in erasure.checks],
-        **context,
     )
 
 

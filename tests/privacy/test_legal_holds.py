@@ -1,8 +1,12 @@
+from datetime import timedelta
+
 import pytest
 
+from governance import clock
+from governance.actions.erase import paperwork
 from governance.models import LegalHold
 from governance.storage import keyring
-from tests.actions.erase.helpers import HER, HIS, add_document, all_text, erase
+from tests.actions.erase.helpers import HER, HIS, add_document, all_text, erase, preview
 from tests.privacy.helpers import hold, stopped_by
 
 
@@ -11,6 +15,7 @@ def test_a_hold_stops_an_erasure_until_it_is_released_and_then_keeps_no_name(wor
     held = hold(admin, subject=HER, reason=f"{HER} against the clinic")
     request = crm.post("/erasures", subject=HER).json()["id"]
     assert stopped_by(admin, subject=HER.lower()) == [held]
+    assert preview(admin, HER)["holds"] == [held]
     assert admin.post(f"/erasures/{request}/approve").json()["code"] == "legal_hold"
     assert admin.status(memory) == "active"
     [listed] = admin.items("/holds", status="active")
@@ -83,6 +88,17 @@ def test_it_leaves_other_people_scopes_and_tenants_erasable(new_world, crm, admi
     erase(stranger, HER)
     assert stranger.items("/holds") == []
     assert stranger.post(f"/holds/{held}/release").status_code == 404
+
+
+def test_a_declined_request_keeps_its_name_while_the_person_is_held(world, crm, admin):
+    requests = [crm.post("/erasures", subject=name).json()["id"] for name in (HER, "Corvin Hale")]
+    hold(admin, subject=HER)
+    for each in requests:
+        admin.post(f"/erasures/{each}/decline").raise_for_status()
+    with clock.at(clock.now() + timedelta(days=100)):
+        paperwork.expire_declined(actor=world.operator)
+    assert [admin.get(f"/erasures/{each}").json()["target"] for each in requests] == [{"subject": HER}, None]
+    assert admin.post(f"/erasures/{requests[0]}/redact").json()["code"] == "legal_hold"
 
 
 def test_only_admins_place_and_release_and_only_overseers_see(world, crm, reviewer, admin):

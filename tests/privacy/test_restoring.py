@@ -3,7 +3,7 @@ import json
 from tests.management.scripts import run_script
 
 START = """
-import json
+import json, shutil
 from pathlib import Path
 from governance.actions import backup, erase, install, policy, tokens
 from governance.actions.privacy import legal_holds, lifts
@@ -12,6 +12,7 @@ from governance.errors import Conflict
 from governance.queries import actors, verify
 from governance.queries.closure import Target
 from governance.queries.legal_holds import listed
+from governance.storage import key_backup
 install.open_installation()
 by = {"actor": actors.operator("default")}
 crm = {"actor": actors.for_token(tokens.create("crm", **by)[1])}
@@ -29,11 +30,13 @@ AFTER_A_BACKUP = """
 wrote("rows", "Ada Quill", "Ben Ott", "Cy Dunn", "Di Marsh", "Ed Voss")
 earlier, first = hold("Ben Ott"), erased("Di Marsh")
 backup.back_up(Path(sys.argv[1]))
+shutil.copytree(key_backup.remembered(), sys.argv[2])
 legal_holds.release(earlier, "Settled", **by)
 legal_holds.release(hold("Cy Dunn"), **by)
 for each in (first, erased("Ed Voss")):
     lifts.lift(each, "Asked", **by)
 hold("Ada Quill")
+backup.back_up_erasures(Path(sys.argv[3]))
 """
 WHAT_STANDS = """
 list(verify.verify(deep=True))
@@ -51,9 +54,14 @@ print(json.dumps(found))
 
 def test_holds_releases_and_lifts_survive_the_restore_of_an_older_backup(new_installation, tmp_path):
     site = new_installation()
-    assert run_script(site, START + AFTER_A_BACKUP, tmp_path / "monday").stderr == ""
-    for target in (new_installation(), site):  # with the keyring's backup, and with the keyring itself
-        target.run("restore", tmp_path / "monday", "--replace")
+    data, old_keys, latest = (tmp_path / name for name in ("monday", "monday-keys", "erasures"))
+    assert run_script(site, START + AFTER_A_BACKUP, data, old_keys, latest).stderr == ""
+    for target, keys in [
+        (new_installation(), []),  # from the keyring's backup
+        (new_installation(), ["--keyring", old_keys, "--erasures", latest]),
+        (site, []),  # with the keyring itself
+    ]:
+        target.run("restore", data, "--replace", *keys)
         found = run_script(target, START + WHAT_STANDS)
         assert found.stderr == ""
         assert json.loads(found.stdout) == {

@@ -168,3 +168,13 @@ def test_users_sign_in_and_see_each_review(opened):
 def test_the_webhook_is_there(opened):
     listed = opened.site.run("webhook", "list", "--tenant", TENANT).stdout
     assert listed.split("\t")[:3] == RECORD["webhook"]
+
+
+def test_its_erasures_can_be_lifted(opened):
+    for name, write in [(ERASED[0], {}), ("cust-gone", {"scope": "cust-gone"})]:
+        [certificate] = opened.ops.items("/certificates", subject=name)
+        erasure = certificate["body"]["id"]
+        opened.ops.post(f"/erasures/{erasure}/lift", reason="Signed up again").raise_for_status()
+        assert opened.crm.write(f"We heard from {name} today.", **write)["outcome"] == "admitted"
+        assert opened.ops.get(f"/certificates/{erasure}/verification").json()["valid"]
+    opened.site.run("verify", "--deep")

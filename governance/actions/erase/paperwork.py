@@ -8,7 +8,7 @@ from governance.actions.change import changing
 from governance.actions.erase import applying, finishing, planning
 from governance.errors import Conflict
 from governance.models import Erasure, ErasureKind, ErasureStatus, Event, EventType, Note, SealedRow
-from governance.queries import erasures
+from governance.queries import erasures, legal_holds
 from governance.queries.actors import ADMINS, Actor
 from governance.queries.closure import Closure, Target, mentions
 from governance.rules.names import Matcher
@@ -40,7 +40,9 @@ def expire_declined(*, actor: Actor) -> None:
     """The name goes. Why it was declined stays, unless that names them too."""
     declined = Erasure.objects.filter(tenant=actor.tenant, status=ErasureStatus.DECLINED)
     due = declined.filter(decided_at__lte=clock.now() - DECLINED_KEPT).exclude(sealed=None)
-    requests = mentions.opened(Erasure, list(due.values_list("id", flat=True)[: applying.BATCH // 2]))
+    requests = mentions.opened(Erasure, list(due.values_list("id", flat=True)))
+    held = legal_holds.held(requests, actor=actor)
+    requests = [each for each in requests if each.uid not in held][: applying.BATCH // 2]
     naming = {
         note.id
         for each in requests

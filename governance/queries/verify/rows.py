@@ -51,7 +51,7 @@ def opened(audit: Audit, rows: Sequence[SealedRow]) -> list[SealedRow]:
         rows = [row for row in rows if row not in lost]
     if odd := [row for row in rows if (row.sealed is None) != (keys.get(row.key_id) is None)]:
         excused = {key for plan in audit.erasures_under_way() for key in (*plan.keys, plan.own_key)}
-        excused |= kept_decisions.released_keys(audit.tenant)  # a release, too, goes to the keyring first
+        excused |= kept_decisions.released_keys()  # a release, too, goes to the keyring first
         for row in odd:
             if row.key_id not in excused:
                 emptied = "its text was removed, but not by an erasure"
