@@ -2,7 +2,7 @@
 
 from governance.actions.erase.finishing import resume
 from governance.actions.erase.paperwork import erase_paperwork, expire_declined
-from governance.actions.erase.recovery import finish_interrupted, replay, unrecorded
+from governance.actions.erase.recovery import finish_interrupted, finish_under_way, replay, unrecorded
 from governance.actions.erase.requests import ErasureResult, approve, decline, erase, request
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "erase_paperwork",
     "expire_declined",
     "finish_interrupted",
+    "finish_under_way",
     "replay",
     "request",
     "resume",

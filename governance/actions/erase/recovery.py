@@ -16,6 +16,12 @@ from governance.storage.plans import Plan
 logger = logging.getLogger(__name__)
 
 
+def finish_under_way() -> None:
+    """For the worker, often: unless one is under way it reads one index, and not the keyring."""
+    if Erasure.objects.filter(status__in=UNDER_WAY).exists():
+        finish_interrupted()
+
+
 def finish_interrupted() -> None:
     """For every start, and the worker. One that cannot be finished now is logged and left for next time."""
     unfinished = {*Erasure.objects.filter(status__in=UNDER_WAY).values_list("tenant", "uid")}

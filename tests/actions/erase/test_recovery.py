@@ -124,7 +124,8 @@ def test_the_workers_chore_reads_no_finished_erasure(crm, admin):
 def run_python(installation, code):
     setup = "import django; django.setup(); from governance.queries.actors import operator"
     setup += "; actor = operator('default')"
-    return subprocess.run([sys.executable, "-c", f"{setup}\n{code}"], env=installation.environment).returncode
+    environment = installation.environment | {"DJANGO_SETTINGS_MODULE": "review.project.settings"}
+    return subprocess.run([sys.executable, "-c", f"{setup}\n{code}"], env=environment).returncode
 
 
 KILLED_WHILE_ERASING = """

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from governance import limits
-from tests.benchmarks.speed import corpus, measure
+from tests.benchmarks.speed import corpus, large_erasure, measure
 from tests.benchmarks.speed.peer import Peer
 from tests.benchmarks.speed.store import Store
 from tests.support.installation import Installation
@@ -195,7 +195,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--largest", type=int, default=1_000_000, help="memories in the largest store")
     parser.add_argument(
-        "--only", nargs="+", choices=["judge", "speed", "statements", "beside", "scale", "memory", "tenants"]
+        "--only",
+        nargs="+",
+        choices=[
+            "judge",
+            "speed",
+            "statements",
+            "beside",
+            "scale",
+            "memory",
+            "tenants",
+            "large-erasure",
+            "key-files",
+        ],
     )
     parser.add_argument(
         "--keep", type=Path, help="a folder that keeps the stores, so that `scale` loads them once"
@@ -209,6 +221,8 @@ def main():
         "scale": partial(scale, largest=options.largest),
         "memory": memory,
         "tenants": tenants,
+        "large-erasure": partial(large_erasure.beside_other_tenants, serving=serving, row=row),
+        "key-files": partial(large_erasure.keys_on_postgresql, serving=serving, row=row),
     }
     print("| | Memdocket | compared with | ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="memdocket-bench-") as scratch:
