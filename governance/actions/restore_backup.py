@@ -32,6 +32,7 @@ from governance.models import (
 from governance.queries.actors import Actor
 from governance.storage import (
     dumps,
+    kept_decisions,
     key_backup,
     key_partitions,
     keyring,
@@ -257,6 +258,8 @@ def _load_keyring(parts: dict[Path, Manifest], secret: Secret) -> None:
             keys = [*plan.keys, plan.own_key] if record.certificate else plan.keys
             keyring.destroy(keys)
             destroyed += keys
+        keyring.destroy(released := kept_decisions.released_keys())
+        destroyed += released
     key_partitions.divide()
     key_partitions.rewrite(destroyed)
 

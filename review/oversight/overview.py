@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from governance import clock
 from governance.models import EventType, Status
 from governance.proofs import statements
-from governance.queries import erasures, ledger, overview, queue, tripwires
+from governance.queries import deadlines, erasures, ledger, overview, queue, tripwires
 from governance.queries.actors import OVERSEERS, Actor
 from review import charts
 from review.access import console
@@ -45,6 +45,7 @@ def show(request: HttpRequest, actor: Actor) -> HttpResponse:
         periods=PERIODS,
         figures=figures,
         waited=waited,
+        erasures_overdue=deadlines.overdue(actor=actor) if actor.role in OVERSEERS else 0,
         erasures_waiting=erasures.waiting(actor=actor) if actor.role in OVERSEERS else 0,
         overdue=waited and waited >= queue.deadline(actor),
         decisions_url=listing(EventType.REVIEW_DECIDED, None) or link("queue", status="decided"),

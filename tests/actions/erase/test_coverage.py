@@ -25,9 +25,12 @@ NOT_USER_TEXT = {
     "Installation": "index_version secret_check",
     "KeptCheckpoint": "note origin tenant_uid",
     "KeptKeys": "sealed",
+    "KeptDecision": "details tenant_uid type",
     "KeyBackup": "folder",
     "Keyring": "installation secret_check",
     "LedgerHead": "erasing marker_lengths origin",
+    "LegalHold": "memory_uid placed_by released_by",
+    "Lift": "lifted_by markers",
     "Memory": "audience receipt removed_by superseded_by supersedes support",
     "RecordKey": "wrapped",
     "Reservation": "digest holders slot",
@@ -52,6 +55,7 @@ OPAQUE = {"date", "import_id", "sha256", "salt", "field", "target"}
 FIELDS = [
     (name, field.name, field.metadata.get("handling"))
     for name, model in SEALED_MODELS.items()
+    if name != "legalhold"  # it stops the erasure of its name, and its release destroys that
     for field in dataclasses.fields(model.content_class)
 ]
 
