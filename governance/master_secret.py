@@ -85,7 +85,7 @@ def session_key() -> str:
     return sealing.derive(in_use().raw, "django").hex()
 
 
-def find(check: str) -> Secret | None:
+def find(check: str) -> Secret:
     """The secret that a keyring was sealed with, in use from now on. A rotation leaves two to try."""
     if _in_use and _in_use.check == check:
         return _in_use
@@ -103,9 +103,11 @@ def find(check: str) -> Secret | None:
                 return secret
         except Unavailable as error:
             failure = failure or error
-    if failure:
-        raise failure
-    return None
+    raise failure or Unavailable(
+        "The master secret is not the one that the keys were sealed with. "
+        "After a rotation the keyring needs the new one, and an older copy of the keyring the old one.",
+        code="wrong_secret",
+    )
 
 
 def settle(secret: Secret) -> None:

@@ -140,7 +140,7 @@ def _require_secret() -> None:
 
 def pair_with_keyring() -> None:
     ring, installation = Keyring.objects.first(), Installation.objects.first()
-    secret = master_keys.secret_for(ring.secret_check) if ring else master_secret.configured()
+    secret = master_secret.find(ring.secret_check) if ring else master_secret.configured()
     if installation and (ring is None or ring.installation != installation.uid):
         raise Unavailable(
             "The keyring is missing, or belongs to another database. "

@@ -216,7 +216,7 @@ def _provide_secret(data: Manifest, folder: Path, check: str) -> Secret:
         if (found := master_secret.from_file(folder / name)).check != check:
             raise Invalid(f"The master secret in {folder} has been rotated since. Give the new one.")
         found.save(master_secret.file())
-    return master_keys.secret_for(check)
+    return master_secret.find(check)
 
 
 def _provide_root(secret: Secret) -> None:

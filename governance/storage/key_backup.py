@@ -153,11 +153,12 @@ def _replace(folder: Path, same_keys: Manifest | None) -> None:
 
 
 def _write(draft: Path, old: Path, same_keys: Manifest | None) -> None:
-    taken_at, rows = clock.now(), {}
+    secret, taken_at, rows = master_keys.follow().secret, clock.now(), {}
     with transactions.snapshot(KEYRING):
         ring = Keyring.objects.get()
-        # The snapshot's own secret, which a rotation may have replaced this very moment.
-        if (secret := master_keys.secret_for(ring.secret_check)).in_home:
+        if ring.secret_check != secret.check:
+            raise Conflict("The master secret was rotated just now. Try again.")
+        if secret.in_home:
             secret.save(draft / master_secret.FILE_NAME)
         installation, marks = ring.installation, _marks()
         for model in dumps.tables(KEYRING):

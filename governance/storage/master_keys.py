@@ -107,7 +107,7 @@ def follow() -> Keys:
     with _searching:
         check, sealed = _read()
         if not (_current and _current.sealed == sealed):
-            _current = Keys(_rotated_to(check) if _current else secret_for(check), sealed)
+            _current = Keys(_rotated_to(check) if _current else master_secret.find(check), sealed)
         return _current
 
 
@@ -119,22 +119,12 @@ def _read() -> tuple[str, bytes]:
     return found[0][0], bytes(found[0][1])
 
 
-def secret_for(check: str) -> Secret:
-    if secret := master_secret.find(check):
-        return secret
-    raise Unavailable(
-        "The master secret is not the one that the keys were sealed with. "
-        "After a rotation the keyring needs the new one, and an older copy of the keyring the old one.",
-        code="wrong_secret",
-    )
-
-
 def _rotated_to(check: str) -> Secret:
     """The cause goes to the log and not to callers, and a vault is not asked for every request."""
     global _next_search
     if time.monotonic() >= _next_search:
         try:
-            return secret_for(check)
+            return master_secret.find(check)
         except (Problem, OSError) as error:
             logger.error("The master secret was rotated, and this process lacks the new one. %s", error)
             _next_search = time.monotonic() + _SECONDS_BETWEEN_SEARCHES

@@ -23,7 +23,7 @@ PROMISES = {"sh": r"^# (.+)", "python": r"print\(.*\)  # (.+)"}
 # Code that only a command or the console reaches.
 NO_REQUEST = re.compile(
     r"governance/(transfer/|management/|queries/verify/|home\.py|storage/(dumps|key_backup|manifests|schemas)"
-    r"|actions/(backup|restore_backup|install|load|tenants|users|webhooks/))"
+    r"|actions/(backup|restore_backup|install|load|tenants|users|webhooks/)|master_secret)"
 )
 
 
