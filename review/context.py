@@ -28,6 +28,7 @@ SECTIONS = (
     Section("tripwires", "Tripwires", "Watch"),
     Section("sources", "Sources", "Watch"),
     Section("audit", "Audit log", "Watch", OVERSEERS),
+    Section("reads", "Who read what", "Watch", OVERSEERS),
     Section("erasures", "Erasures", "Govern", OVERSEERS),
     Section("try-write", "Try a write", "Govern", DECIDERS),
     Section("settings", "Settings", "Govern", OVERSEERS),

@@ -3,7 +3,8 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from review.views import accounts, bulk, memories, queue, reviews
+from review.oversight import reads
+from review.views import accounts, bulk, memories, queue, reviews, searching
 
 urlpatterns = [
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
@@ -25,6 +26,8 @@ urlpatterns = [
     path("memories/history/", memories.key_history, name="key-history"),
     path("memories/<id>/", memories.show, name="memory"),
     path("documents/<id>/", memories.document, name="document"),
+    path("search/<name>/", searching.search, name="search"),
+    path("reads/", reads.listed, name="reads"),
     path("", include("review.oversight.privacy_urls")),
     path("", include("review.oversight.urls")),
 ]

@@ -26,6 +26,7 @@ from governance.storage import (
     key_partitions,
     keyring,
     master_keys,
+    read_log,
     schemas,
     signing,
     sql,
@@ -58,7 +59,8 @@ def open_installation() -> None:
 
 def require_two_databases() -> None:
     places = {
-        tuple(each.settings_dict[part] for part in ("HOST", "PORT", "NAME")) for each in connections.all()
+        tuple(each.settings_dict[part] for part in ("HOST", "PORT", "NAME"))
+        for each in (connections[DEFAULT_DB_ALIAS], connections[KEYRING])
     }
     if len(places) == 1:
         raise Unavailable(
@@ -75,6 +77,7 @@ def migrate() -> None:
         )
     migrate_keyring()
     schemas.migrate(DEFAULT_DB_ALIAS)
+    read_log.create_tables()
 
 
 def migrate_keyring() -> None:

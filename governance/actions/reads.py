@@ -4,13 +4,13 @@ import html
 import re
 import time
 from collections import OrderedDict
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Mapping
 from datetime import timedelta
 
-from django.db.models import Sum
+from django.db.models import Model, Sum
 
 from governance import clock, limits
-from governance.models import Document
+from governance.models import Document, Memory, SealedRow
 from governance.models.base import new_row
 from governance.models.reads import Read, Reader, ReadKind
 from governance.queries import paging
@@ -54,23 +54,24 @@ def record(
     if actor.is_agent and not (found.memories or found.documents):
         return
     memories = list(found.memories) if is_file else _shown(found, reply)
-    documents = (
-        list(paging.where(Document.objects.values_list("uid", flat=True), "id", found.documents))
-        if found.documents
-        else []
-    )
+    documents = _uids(Document, found.documents)
     if poll and _is_repeat((actor.tenant.uid, actor.name, poll, *memories, *documents)):
         return
     read = _read(actor, kind, route, memories, documents)
     (read_log.add_now if actor.is_person else read_log.add_soon)(read)
 
 
-def record_export(memories: Collection[str] | None, documents: Collection[str], *, actor: Actor) -> None:
-    """None for the whole tenant."""
-    read = _read(actor, ReadKind.EXPORT, "export", list(memories or ()), list(documents))
-    read.everything = memories is None
+def record_export(chosen: Mapping[type[Model], Collection[int]] | None, *, actor: Actor) -> None:
+    """Before its first byte. `chosen` has the ids of its rows, or is None for the whole tenant."""
+    memories, documents = (_uids(model, (chosen or {}).get(model, ())) for model in (Memory, Document))
+    read = _read(actor, ReadKind.EXPORT, "export", memories, documents)
+    read.everything = chosen is None
     read_log.add_now(read)
     opened.note_recorded()
+
+
+def _uids(model: type[SealedRow], ids: Collection[int]) -> list[str]:
+    return list(paging.where(model._default_manager.values_list("uid", flat=True), "id", ids)) if ids else []
 
 
 def _read(actor: Actor, kind: str, route: str, memories: list[str], documents: list[str]) -> Read:

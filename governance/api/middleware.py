@@ -54,6 +54,7 @@ def _answer(request: HttpRequest) -> HttpResponse:
         match = None
     if match is None or match.url_name == "api-root":
         return respond(NotFound("There is no such route. /api/v1/openapi.json lists them."))
+    request.resolver_match = match
     response: HttpResponse = match.func(request, **match.kwargs)
     if response.status_code != 405:
         return response

@@ -12,7 +12,7 @@ from functools import partial
 from django.core.management import call_command
 from django.db import close_old_connections
 
-from governance.actions import backup, checkpoint, clock_steps, erase, maintenance, once
+from governance.actions import backup, checkpoint, clock_steps, erase, maintenance, once, reads
 from governance.actions.judging import backlog
 from governance.actions.privacy import reminders, retention
 from governance.actions.webhooks import deliver
@@ -56,6 +56,7 @@ def chores() -> list[Chore]:
             Chore(f"declined requests of {tenant.name}", 3600, partial(erase.expire_declined, actor=actor)),
             Chore(f"due erasures of {tenant.name}", 10, partial(reminders.remind, actor=actor)),
             Chore(f"checkpoint of {tenant.name}", 10, partial(checkpoint.sign_checkpoint, actor=actor)),
+            Chore(f"old reads of {tenant.name}", 60, partial(reads.prune, actor=actor)),
             Chore(f"event spans of {tenant.name}", 5, partial(maintenance.sum_up_events, actor=actor)),
             Chore(f"vectors of {tenant.name}", 1, partial(backlog.work_off, tenant.id, _VECTOR_SECONDS)),
         ]

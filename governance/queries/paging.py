@@ -1,7 +1,7 @@
 """Pages by keyset, so that the thousandth costs what the first does."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -56,6 +56,16 @@ def merged(
     )
     more = len(found) > limit or any(page.next for page in pages)
     return Page(found[:limit], cursor_of(found[limit - 1].pk) if more else None)
+
+
+def of_list(items: Iterable[ItemT], place: Callable[[ItemT], int], cursor: str | None) -> Page[ItemT]:
+    """For a list that is worked out whole each time. No two share a place, and the highest is first."""
+    ordered = sorted(items, key=place, reverse=True)
+    if cursor:
+        [last] = numbers_in(cursor, 1)
+        ordered = [item for item in ordered if place(item) < last]
+    shown = ordered[:DEFAULT_LIMIT]
+    return Page(shown, cursor_of(place(shown[-1])) if len(ordered) > len(shown) else None)
 
 
 def chunks(rows: QuerySet[ModelT], size: int = 500) -> Iterator[list[ModelT]]:

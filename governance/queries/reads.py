@@ -47,10 +47,20 @@ def listed(
 
 
 def of_memories(
-    found: Collection[Memory], *, actor: Actor, limit: int = paging.DEFAULT_LIMIT, cursor: str | None = None
+    found: Collection[Memory],
+    readers: Collection[str],
+    *,
+    actor: Actor,
+    limit: int = paging.DEFAULT_LIMIT,
+    cursor: str | None = None,
 ) -> Page[Read]:
     """The reads of any of these, newest first."""
-    return _of({memory.uid: memory.stored_at for memory in found}, _log(actor), limit, cursor)
+    return _of(
+        {memory.uid: memory.stored_at for memory in found},
+        _log(actor).filter(reader__in=readers),
+        limit,
+        cursor,
+    )
 
 
 def kept_since(*, actor: Actor) -> dict[str, datetime]:

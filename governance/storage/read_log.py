@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from django.db import Error as DatabaseError
@@ -45,10 +46,9 @@ def create_tables() -> None:
 
 def add_now(read: Read) -> None:
     """Durable on return. If the log cannot be written, the read waits, and the reader is not turned away."""
-    try:
-        _insert([read])
-    except (DatabaseError, OSError):
-        add_soon(read)
+    add_soon(read)
+    with suppress(DatabaseError, OSError):
+        flush()
 
 
 def add_soon(read: Read) -> None:

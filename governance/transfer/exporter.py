@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Generator
 
 from governance import clock, inputs
+from governance.actions import reads
 from governance.actions.export import record_export
 from governance.queries import export_rows
 from governance.queries.actors import OVERSEERS, Actor
@@ -41,6 +42,7 @@ def export(
         "exported_at": clock.rfc3339(clock.now()),
         "selection": selection,
     }
+    reads.record_export(chosen, actor=actor)
     return _stream(header, chosen, actor, progress)
 
 

@@ -14,6 +14,7 @@ from governance.queries import events
 from governance.queries.actors import OVERSEERS, Actor
 from governance.queries.events import EventFilter
 from governance.queries.paging import Page
+from review import addresses
 from review.access import console
 from review.oversight import spreadsheets
 from review.oversight.common import Moment, page
@@ -89,7 +90,7 @@ def deletions(request: HttpRequest, actor: Actor, as_csv: bool = False) -> HttpR
 def _listed(
     request: HttpRequest, actor: Actor, name: str, only: tuple[str, ...], as_csv: bool
 ) -> HttpResponseBase:
-    form = FilterForm(request.GET, only or EventType.values)
+    form = FilterForm(addresses.asked(request), only or EventType.values)
     if not form.is_valid():
         return page(request, name, form=form, found=Page([]), list_name=name)
     given = dict(form.cleaned_data)

@@ -8,12 +8,12 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from governance.errors import Conflict, Forbidden, Invalid, NotFound, Throttled, TooLarge
 from governance.queries.tallies import Period
+from review import addresses
 
 PERIODS = {1: "24 hours", 7: "7 days", 30: "30 days", 90: "90 days"}
 _USUAL_DAYS = 30
@@ -83,4 +83,4 @@ def link(name: str, **query: Any) -> str:
         for key, value in query.items()
         if value
     }
-    return reverse(name, query=written)
+    return addresses.link(name, **written)

@@ -8,9 +8,13 @@ from django.shortcuts import redirect
 
 from governance import inputs
 from governance.errors import Conflict, Invalid
-from governance.queries import lifts, paging, people
+from governance.models import Memory
+from governance.models.reads import Reader
+from governance.queries import lifts, paging, people, reads
 from governance.queries.actors import OVERSEERS, Actor
+from governance.queries.closure import Possible
 from governance.queries.people import PersonFile, Who
+from governance.rules.why import Why
 from review.access import console
 from review.oversight.common import lines, page, posted, refusals_on, split
 from review.oversight.erasures import request_rows
@@ -83,6 +87,7 @@ def _sections(request: HttpRequest, actor: Actor, file: PersonFile) -> dict[str,
         "file": file,
         "requests": request_rows(file.requests, actor),
         "certificates": [(each, lifted.get(each.id)) for each in file.certified],
+        "reads": _reads(request, actor, file),
         "stopped": any(hold.released_at is None for hold in file.holds),
         **{
             name: _part(request, name, getattr(file, name))
@@ -91,7 +96,22 @@ def _sections(request: HttpRequest, actor: Actor, file: PersonFile) -> dict[str,
     }
 
 
+def _reads(request: HttpRequest, actor: Actor, file: PersonFile) -> list[tuple[str, str, paging.Page[Any]]]:
+    """Apart, or agents' many reads would bury the few by people."""
+    records, given, found = [*file.memories, *file.mentioned_in], request.POST or request.GET, []
+    for name, title, readers in (
+        ("staff_reads", "Reads by people and staff tokens", [Reader.PERSON, Reader.STAFF_TOKEN]),
+        ("agent_reads", "Reads by agents", [Reader.AGENT]),
+    ):
+        part = reads.of_memories(records, readers, actor=actor, limit=10, cursor=given.get(name))
+        found.append((name, title, part))
+    return found
+
+
 def _part(request: HttpRequest, name: str, rows: list[Any]) -> paging.Page[Any]:
-    [start] = paging.numbers_in((request.POST or request.GET).get(name) or "0", 1)
-    end = start + paging.DEFAULT_LIMIT
-    return paging.Page(rows[start:end], paging.cursor_of(end) if end < len(rows) else None)
+    return paging.of_list(rows, _place, (request.POST or request.GET).get(name))
+
+
+def _place(row: Memory | Possible) -> int:
+    """Memories newest first, and possible matches by their reason."""
+    return row.id if isinstance(row, Memory) else int(row.id[:12], 16) - (list(Why).index(Why(row.why)) << 48)

@@ -13,6 +13,7 @@ from governance.errors import Invalid
 from governance.queries import paging, sources
 from governance.queries.actors import ADMINS, OVERSEERS, Actor
 from governance.rules.policy import AUTOMATIC, PER_PREFIX, PER_SOURCE, PRESETS, Settings
+from review import addresses
 from review.access import console
 from review.oversight.common import lines, page, posted, refusals_on, split
 from review.templatetags.console import label
@@ -142,12 +143,11 @@ class PrefixForm(forms.Form):
 
 
 def _paged(layers: dict[str, Any], cursor: str | None) -> paging.Page[tuple[str, Any]]:
-    """By position, so that no key prefix stands in a URL."""
-    [start] = paging.numbers_in(cursor or "0", 1)
-    end = start + paging.DEFAULT_LIMIT
-    return paging.Page(
-        sorted(layers.items())[start:end], paging.cursor_of(end) if end < len(layers) else None
-    )
+    """The cursor is the last name, sealed, so that no key prefix stands in a URL."""
+    after = (addresses.unseal(cursor) or {}).get("name", "") if cursor else ""
+    rest = sorted(each for each in layers.items() if each[0] > after)
+    shown = rest[: paging.DEFAULT_LIMIT]
+    return paging.Page(shown, addresses.seal({"name": shown[-1][0]}) if len(rest) > len(shown) else None)
 
 
 def _saved(request: HttpRequest, changed: bool, *to: str) -> HttpResponse:

@@ -23,7 +23,10 @@ DATABASES = {
     "default": _database("DATABASE_URL", "memdocket.sqlite3"),
     "keyring": _database("MEMDOCKET_KEYRING_URL", "keyring.sqlite3"),
 }
-DATABASE_ROUTERS = ["governance.models.keyring.KeyringRouter"]
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # SQLite has one writer a file, and to record a read must not wait for a write.
+    DATABASES["reads"] = databases.in_file(Path(DATABASES["default"]["NAME"]).with_name("reads.sqlite3"))
+DATABASE_ROUTERS = ["governance.models.reads.ReadsRouter", "governance.models.keyring.KeyringRouter"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 SECRET_KEY: Any = lazy(master_secret.session_key, str)()
@@ -55,6 +58,7 @@ INSTALLED_APPS = [
     "review",
 ]
 MIDDLEWARE = [
+    "review.recording.record_reads",
     "governance.api.middleware.serve_api",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -67,6 +71,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "review.middleware.protect",
     "review.middleware.readers_zone",
+    "review.addresses.keep_private",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "review.project.urls"

@@ -1,19 +1,20 @@
 """The filters of the queue and of the list of memories, as they stand in the URL."""
 
+import json
 from datetime import timedelta
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest
-from django.urls import reverse
 
-from governance import limits
+from governance import inputs, limits
 from governance.errors import Invalid
 from governance.models import ReviewStatus, Status
-from governance.queries import queue
+from governance.queries import filters, queue, recall
 from governance.queries.actors import Actor
 from governance.queries.memories import ANY_STATUS, MemoryFilter
-from review.oversight.common import Moment
+from review import addresses
+from review.oversight.common import Moment, split
 
 _AGES = {"1h": timedelta(hours=1), "1d": timedelta(days=1), "7d": timedelta(days=7)}
 
@@ -24,7 +25,7 @@ class Filters(forms.Form):
     source = forms.CharField(required=False, max_length=64)
 
     def __init__(self, request: HttpRequest) -> None:
-        super().__init__(request.GET)
+        super().__init__(addresses.asked(request))
         for name, errors in self.errors.items():
             raise Invalid(f"{name}: {errors[0]}")
         self.given: dict[str, Any] = {name: value for name, value in self.cleaned_data.items() if value}
@@ -48,9 +49,11 @@ class QueueFilters(Filters):
 
     def link(self, name: str, *path: str, **more: str) -> str:
         """An address that keeps the filters."""
-        return reverse(
-            name, args=path, query={key: value for key, value in (self.given | more).items() if value}
-        )
+        return addresses.link(name, *path, **self.given | more)
+
+    @property
+    def for_a_form(self) -> dict[str, Any]:
+        return addresses.query(self.given)
 
 
 class MemoryFilters(Filters):
@@ -60,6 +63,52 @@ class MemoryFilters(Filters):
     subject = forms.CharField(required=False, max_length=limits.LABEL)
     scope = forms.CharField(required=False, max_length=limits.LABEL)
     as_of = Moment(required=False)
+    tags = forms.CharField(required=False, max_length=limits.QUERY)
+    category = forms.CharField(required=False, max_length=limits.LABEL)
+    metadata = forms.CharField(required=False, max_length=limits.QUERY)
+    date_from = forms.DateField(required=False)
+    date_to = forms.DateField(required=False)
+
+    @property
+    def has_more(self) -> bool:
+        """Whether any of the filters that are folded away is in use."""
+        return not self.given.keys().isdisjoint(filters.Filter.model_fields)
 
     def wanted(self) -> MemoryFilter:
-        return MemoryFilter(**self.given)
+        plain = {name: value for name, value in self.given.items() if name not in filters.Filter.model_fields}
+        return MemoryFilter(**plain, having=inputs.parse(filters.Filter, self._having()))
+
+    def question(self, limit: int) -> recall.Question | None:
+        """The search as an agent would ask it. Recall knows no past, other status, key or source."""
+        given = self.given
+        if (
+            "q" not in given
+            or given.keys() & {"as_of", "key", "source"}
+            or given.get("status", "active") != "active"
+        ):
+            return None
+        subjects = [given["subject"]] if "subject" in given else None
+        asked = {"query": given["q"], "limit": limit, "scope": given.get("scope"), "subjects": subjects}
+        return inputs.parse(recall.Question, asked | self._having())
+
+    def _having(self) -> dict[str, Any]:
+        having = {name: value for name, value in self.given.items() if name in filters.Filter.model_fields}
+        if tags := having.get("tags"):
+            having["tags"] = _json("tags", tags) if tags.startswith('["') else split(tags, ",")
+        if metadata := having.get("metadata"):
+            having["metadata"] = _json("metadata", metadata) if metadata.startswith("{") else _pairs(metadata)
+        return having
+
+
+def _json(name: str, written: str) -> Any:
+    try:
+        return json.loads(written)
+    except (ValueError, RecursionError):
+        raise Invalid(f"{name}: starts as JSON, but is not valid JSON") from None
+
+
+def _pairs(written: str) -> dict[str, str]:
+    pairs = [each.partition("=") for each in split(written, ",")]
+    if not all(sign for _, sign, _ in pairs):
+        raise Invalid('metadata: write name=text, with commas between, or JSON such as {"seats": 2}')
+    return {name.strip(): value.strip() for name, _, value in pairs}

@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from governance import clock
-from governance.actions import feedback, remove
+from governance.actions import feedback, reads, remove
 from governance.errors import Conflict, Forbidden, Invalid, Throttled
 from governance.models import Memory, Status
-from governance.queries import background, disputes, documents, events, memories, paging
+from governance.queries import background, disputes, documents, events, memories, paging, recall
 from governance.queries.actors import DECIDERS, Actor
 from review import access
 from review.views import exhibits, significance
@@ -19,6 +19,7 @@ from review.views.filters import MemoryFilters
 
 _SENTENCES = 200  # on a page
 _PLOTTED = 200
+_ANSWERS = 20
 _DONE = {
     "important": "Marked as important.",
     "unimportant": "Marked as unimportant.",
@@ -32,18 +33,36 @@ _DONE = {
 
 @access.console()
 def listed(request: HttpRequest, actor: Actor) -> HttpResponse:
-    filters, now = MemoryFilters(request), clock.now()
-    wanted = filters.wanted()
-    page = memories.listed(wanted, actor=actor, cursor=request.GET.get("cursor"))
-    context = {
-        "filters": filters,
-        "wanted": wanted,
-        "page": page,
-        "rows": [(each, each.status_at(now), memories.score(each, actor, now)) for each in page.items],
-        "disputed": disputes.among(page.items),
-        "sources": background.source_names(actor=actor),
-    }
+    filters = MemoryFilters(request)
+    context: dict[str, Any] = {"filters": filters, "sources": background.source_names(actor=actor)}
+    try:
+        context |= _found(request, filters, actor)
+    except Invalid as problem:  # beside the form, since a filter may be half typed
+        return render(request, "memories/list.html", context | {"problem": problem}, status=problem.status)
     return render(request, "memories/list.html", context)
+
+
+def _found(request: HttpRequest, filters: MemoryFilters, actor: Actor) -> dict[str, Any]:
+    """A search shows what recall answers. If it abstains, or on request, all that hold a word of it."""
+    wanted, question, answer, now = filters.wanted(), filters.question(_ANSWERS), None, clock.now()
+    cursor = request.GET.get("cursor")
+    if question and not (cursor or request.GET.get("words")):
+        with reads.not_shown():
+            answer = recall.recall(actor, question)
+    hits = {hit.memory: hit for hit in answer.results} if answer else {}
+    reads.note(hits)
+    page = paging.Page(list(hits)) if hits else memories.listed(wanted, actor=actor, cursor=cursor)
+    return {
+        "wanted": wanted,
+        "question": question,
+        "answer": answer,
+        "page": page,
+        "rows": [
+            (each, each.status_at(now), memories.score(each, actor, now), hits.get(each))
+            for each in page.items
+        ],
+        "disputed": disputes.among(page.items),
+    }
 
 
 @access.console()
