@@ -17,6 +17,7 @@ from governance.judges.base import Answer
 from governance.models import Event, Memory
 from governance.queries import actors
 from governance.storage import sql
+from tests.support.api import Api
 
 ROOT = Path(__file__).parent.parent
 WRITING_CALLS = {"save", "bulk_create", "bulk_update", "get_or_create", "update_or_create", "cursor", "raw"}
@@ -126,6 +127,8 @@ def test_no_readable_user_text_at_rest(server, world):
     crm.post("/reservations", key=word, scope=word).raise_for_status()
     crm.post(f"/memories/{memory}/feedback", action="pin", reason=word, scope=word)
     crm.post("/erasures", subject=word, reason=word).raise_for_status()
+    bound = admin.post("/tokens", source="kiosk", scope=word, label=word).json()["token"]
+    Api(bound, server.url).post("/tokens/narrow").raise_for_status()
     crm.get("/memories", q=word)
     crm.get(f"/{word}")
     crm.http.get(f"{server.url}/{word}?q={word}")

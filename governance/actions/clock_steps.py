@@ -2,12 +2,13 @@
 
 A memory counts as expired from its moment on, and the worker records that a little later. So the first
 process of a host to notice a step records all that had lapsed by the old time, before it answers anyone.
+Tokens also lose the time of the step, so that none lasts longer than it was made to.
 """
 
 from datetime import timedelta
 
 from governance import clock, home
-from governance.actions import maintenance
+from governance.actions import maintenance, tokens
 from governance.queries import actors
 
 _NOTICEABLE_SECONDS = 1.0
@@ -25,6 +26,8 @@ def settle() -> None:
                 with clock.at(clock.now() + timedelta(seconds=step)):
                     for tenant in actors.all_tenants():
                         maintenance.record_expiries(actor=actors.system(tenant))
+                for tenant in actors.all_tenants():
+                    tokens.note_clock_step(step, actor=actors.system(tenant))
                 home.write_private(home.folder() / "clock.settled", repr(clock.reading().uptime))
     _last = reading
 

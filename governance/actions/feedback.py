@@ -6,7 +6,7 @@ from governance.actions import remove, restore
 from governance.actions.change import changing
 from governance.actions.memory_guards import require_keeper, require_status, screened_note
 from governance.models import EventType, Memory, Status
-from governance.queries import memories
+from governance.queries import access, memories
 from governance.queries.actors import WRITERS, Actor
 from governance.rules import decay
 
@@ -20,6 +20,7 @@ def give(uid: str, action: Action, reason: str = "", *, actor: Actor, scope: str
     with changing(actor=actor) as change:
         memory = memories.find(uid, actor=actor, scope=scope)
         actor.require(WRITERS, "give feedback")
+        access.require_changeable(memory, actor)
         if action in ("pin", "unpin"):
             require_keeper(memory, actor, action)
         require_status(memory, memory.status_at(change.now), (Status.ACTIVE,), "given feedback")

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db.models import QuerySet
 
 from governance import clock
+from governance.actions import tokens
 from governance.actions.change import changing
 from governance.actions.reviews.open import withdraw_reviews
 from governance.actions.write.snapshot import REFUSALS_LAST
@@ -19,6 +20,8 @@ _RESERVATIONS_KEPT = timedelta(days=1)  # so that a late write hears "expired", 
 
 
 def record_expiries(*, actor: Actor) -> int:
+    """Of tokens and memories. Returns the number of memories."""
+    tokens.revoke_expired(actor=actor)
     living = Memory.objects.filter(tenant=actor.tenant, status__in=(Status.ACTIVE, Status.PENDING))
     lapsed, count = living.filter(expires_at__lte=clock.now()), 0
     while lapsed.exists():

@@ -4,12 +4,14 @@ from governance.actions.change import Change
 from governance.actions.write import screening
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Memory, Note, NoteContent, Status
+from governance.queries import access
 from governance.queries.actors import WRITERS, Actor
 from governance.storage import tenants
 
 
 def require_keeper(memory: Memory, actor: Actor, to: str) -> None:
     actor.require(WRITERS, f"{to} memories")
+    access.require_changeable(memory, actor)
     if actor.is_agent and memory.source != actor.source:
         raise Forbidden(f"An agent may {to} only its own memories.", code="not_own")
 

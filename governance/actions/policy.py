@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from governance import inputs, limits
+from governance.actions import second_admin
 from governance.actions.change import Change, changing
 from governance.errors import Invalid
 from governance.models import EventType, Memory, Tenant
@@ -21,7 +22,11 @@ def set_policy(
     """Set values for the tenant, one source or one key prefix. None unsets; `preset` sets several."""
     actor.require(ADMINS, "change policy")
     with changing(actor=actor) as change:
-        return apply(change, values, source=source, prefix=prefix)
+        policy = apply(change, values, source=source, prefix=prefix)
+    wanted = inputs.parse(Settings, {"second_admin": values.get("second_admin", True) or False})
+    if policy.settings.second_admin and not wanted.second_admin:
+        raise second_admin.Waiting  # after the commit, which records the wish
+    return policy
 
 
 def apply(
@@ -39,6 +44,9 @@ def apply(
             layer.pop(name, None)
         else:
             layer[name] = inputs.parse(Settings, {name: value}).model_dump(mode="json")[name]
+    weakened = before.get("second_admin") and not layer.get("second_admin")
+    if weakened and not second_admin.agrees_to_switch_off(change):
+        layer["second_admin"] = True
     for phrase in layer.get("injection_phrases", ()):
         inputs.checked_text("injection_phrases", phrase, limits.LABEL)
     changed = {

@@ -46,7 +46,7 @@ _STEP_OF = {
     "previously_erased": Step.ERASED_SUBJECTS,
     **{f"reservation_{fault}": Step.RESERVATION for fault in ("unknown", "mismatch", "spent", "expired")},
     **dict.fromkeys(("key_changed", "already_replaced"), Step.RESERVATION),
-    **dict.fromkeys(TRIPWIRES, Step.TRIPWIRES),
+    **dict.fromkeys((*TRIPWIRES, "missing_scope"), Step.TRIPWIRES),
     **dict.fromkeys(
         ("key_conflict", "contradiction", "model_contradiction", "not_judged", "outranked"), Step.CONFLICTS
     ),

@@ -15,6 +15,7 @@ from pydantic import AfterValidator, Field
 
 from governance import inputs, limits
 from governance.actions import clock_steps, throttle
+from governance.api import binding
 from governance.errors import Invalid, Malformed, NotFound
 from governance.queries import actors, paging
 from governance.queries.actors import Actor
@@ -50,7 +51,9 @@ class StrictParser(Parser):
 
 
 def checked(view: Callable[..., Any]) -> Callable[..., Any]:
-    """Refuse what ninja lets through: unknown or undecodable query fields, and ids that cannot be ids."""
+    """Refuse what ninja lets through: unknown or undecodable query fields, ids that cannot be ids,
+    and a bound token's calls outside its scope.
+    """
 
     @wraps(view)
     def checked_view(request: HttpRequest, **arguments: Any) -> Any:
@@ -62,6 +65,8 @@ def checked(view: Callable[..., Any]) -> Callable[..., Any]:
             inputs.checked_text(name, value, limits.TEXT, blank=True)
         if not all(_NAME.fullmatch(part) for part in arguments.values() if isinstance(part, str)):
             raise NotFound("There is nothing with that id.")
+        if (actor := getattr(request, "auth", None)) and actor.scope:
+            arguments = binding.within_scope(view.__name__, arguments, actor)
         return view(request, **arguments)
 
     return checked_view

@@ -7,6 +7,7 @@ from ninja import Query, Router
 from typing_extensions import TypedDict
 
 from governance import judges
+from governance.api import shapes
 from governance.api.replies import gives, gives_text, reply
 from governance.api.requests import Request, Scoped
 from governance.queries import status
@@ -19,6 +20,8 @@ class Caller(TypedDict):
     role: str
     tenant: str
     groups: list[str]
+    scope: str | None
+    expires_at: str | None
     judge: Literal["models", "rules"]
     notice: str | None
 
@@ -34,7 +37,8 @@ def describe_caller(request: Request) -> HttpResponse:
     """On rules alone, `notice` says why, and what is lost."""
     actor, notice = request.auth, judges.notice()
     caller = {"source": actor.name, "role": actor.role, "tenant": actor.tenant.name, "groups": actor.groups}
-    return reply(caller | {"judge": "rules" if notice else "models", "notice": notice})
+    bounds = {"scope": actor.scope, "expires_at": shapes.time(actor.expires_at)}
+    return reply(caller | bounds | {"judge": "rules" if notice else "models", "notice": notice})
 
 
 @router.get("/stats", **gives(Stats))

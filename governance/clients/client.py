@@ -4,7 +4,7 @@ import copy
 import json
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import IO, Any, Self, Unpack
 
@@ -45,6 +45,12 @@ class Client:
         twin.scope, twin._owns_http = scope, False
         return twin
 
+    def narrowed(self, scope: str, *, ttl_seconds: float | None = None) -> Self:
+        """As `scoped`, but with a token of its own, with which the server allows no other scope."""
+        twin = self.scoped(scope)
+        twin._api = self._api.with_token(self.narrow_token(scope, ttl_seconds=ttl_seconds).token)
+        return twin
+
     def close(self) -> None:
         if self._owns_http:
             self._api.http.close()
@@ -65,7 +71,7 @@ class Client:
 
     def write(self, text: str, **options: Unpack[values.WriteOptions]) -> WriteResult:
         """Propose a memory. Held, stale and refused are outcomes, not exceptions."""
-        return WriteResult(**self._post("/memories", text=text, **given(options)))
+        return WriteResult(**self._api.post("/memories", **self._in_scope({"text": text, **options})))
 
     def write_many(self, writes: Iterable[values.Write]) -> list[WriteResult]:
         """Up to 1,000 writes, with one result each, in order.
@@ -73,7 +79,7 @@ class Client:
         What the server's models do not reach within the time-out goes in further requests. If one of
         those fails, the earlier writes are stored, and sending them again gives `duplicate`.
         """
-        batch = [given({"scope": self.scope}) | given(write) for write in writes]
+        batch = [self._in_scope(write) for write in writes]
         results: dict[int, WriteResult] = {}
         left = list(range(len(batch)))
         while True:
@@ -118,7 +124,9 @@ class Client:
     def holders(self, key: str) -> list[Memory]:
         """The active memories under a key, best first: this scope's if it has any, else the unscoped."""
         found = list(self.memories(key=key))
-        own = [each for each in found if each.scope == self.scope]
+        # A bound token has a scope that this client was never told, and is shown no other.
+        scope = self.scope or (self.me().scope if any(each.scope for each in found) else None)
+        own = [each for each in found if each.scope == scope]
         return own or [each for each in found if each.scope is None]
 
     def read(self, key: str) -> Memory | None:
@@ -187,6 +195,24 @@ class Client:
 
     def tokens(self, *, limit: int | None = None) -> Iterator[values.Token]:
         return (values.Token(**each) for each in self._api.items("/tokens", limit))
+
+    def create_token(
+        self,
+        source: str,
+        *,
+        role: str = "agent",
+        groups: Iterable[str] = (),
+        scope: str | None = None,
+        ttl_seconds: float | None = None,
+        label: str | None = None,
+    ) -> values.Token:
+        """For admins. Its secret is shown only here. A scoped client's are bound to its scope."""
+        terms = given({"scope": scope, "ttl_seconds": ttl_seconds, "label": label})
+        return values.Token(**self._post("/tokens", source=source, role=role, groups=list(groups), **terms))
+
+    def narrow_token(self, scope: str, *, ttl_seconds: float | None = None) -> values.NarrowedToken:
+        """A token to hand to one conversation: this source, one scope, and an hour unless you say."""
+        return values.NarrowedToken(**self._api.post("/tokens/narrow", scope=scope, ttl_seconds=ttl_seconds))
 
     def rotate_token(self, token_id: str) -> values.Token:
         """Revoke a token and issue its successor, whose secret is shown only here."""
@@ -344,6 +370,9 @@ class Client:
     def export(self, file: IO[bytes], *, subject: str | None = None) -> None:
         """Stream the tenant into a binary file, or only what is held on `subject` or in the scope."""
         self._api.download("/export", file, subject=subject, scope=self.scope)
+
+    def _in_scope(self, write: Mapping[str, Any]) -> dict[str, Any]:
+        return given({"scope": None if write.get("shared") else self.scope}) | given(write)
 
     def _get(self, path: str, **query: Any) -> Any:
         return self._api.get(path, scope=self.scope, **query)

@@ -55,6 +55,9 @@ class Connection:
         self.max_retry_wait = max_retry_wait
         self._headers = {"authorization": f"Bearer {checked_token(token)}"}
 
+    def with_token(self, token: str) -> "Connection":
+        return Connection(self.http, self.url, token, self.max_retry_wait)
+
     def get(self, path: str, **query: Any) -> Any:
         return self._json(self._answer("GET", path, params=_query(query)))
 

@@ -17,6 +17,7 @@ class WriteOptions(TypedDict, total=False):
     speaker: str | None
     document: str | None
     scope: str | None
+    shared: bool | None
     category: str | None
     tags: list[str] | None
     metadata: dict[str, Any] | None
@@ -84,6 +85,8 @@ class Identity(Value):
     role: str
     tenant: str
     groups: list[str]
+    scope: str | None = None  # the one that the token is bound to
+    expires_at: dt.datetime | None = None
     judge: str = "rules"  # or "models"
     notice: str | None = None  # on rules alone: why, and what is lost
 
@@ -255,6 +258,18 @@ class Token(Value):
     created_at: dt.datetime
     revoked_at: dt.datetime | None
     token: str | None = Field(repr=False)  # the secret, only when it is issued
+    label: str | None = None
+    scope: str | None = None
+    state: str = "live"  # or "revoked" or "expired"
+    expires_at: dt.datetime | None = None
+    last_used_at: dt.datetime | None = None  # to the minute
+
+
+class NarrowedToken(Value):
+    token: str = Field(repr=False)
+    scope: str
+    role: str
+    expires_at: dt.datetime
 
 
 class Sentence(Value):

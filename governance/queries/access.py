@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from governance.errors import Forbidden
+from governance.errors import Forbidden, NotFound
 from governance.models import UNSCOPED, Document, Event, EventType, Memory, Review, Role
 from governance.queries.actors import Actor
 from governance.storage import index, tenants
@@ -22,7 +22,9 @@ _OVERSEEN = (
     EventType.ERASURE_CERTIFIED,
     EventType.POLICY_CHANGED,
     EventType.TOKEN_CREATED,
+    EventType.TOKEN_BOUND,
     EventType.TOKEN_REVOKED,
+    EventType.SECOND_ADMIN_ASKED,
     EventType.ROLE_CHANGED,
     EventType.PASSWORD_SET,
     EventType.PASSWORD_RESET,
@@ -43,7 +45,7 @@ def audiences(actor: Actor) -> list[str] | None:
 
 def scopes(actor: Actor, scope: str | None) -> list[int] | None:
     """None for all."""
-    if scope:
+    if scope := actor.scope_for(scope):
         return [tenants.scope_digest(actor.tenant, scope), UNSCOPED]
     return [UNSCOPED] if actor.is_agent else None
 
@@ -64,7 +66,13 @@ def _within(actor: Actor, scope: str | None, path: str = "") -> Q:
 
 def _readable(actor: Actor, scope: str | None, path: str = "") -> Q:
     visible = _within(actor, scope, path)
+    if actor.scope:  # an unscoped write that was not let in may be another customer's, sent without its scope
+        visible &= _in_own_scope(actor, path) | Q(**{f"{path}admitted": True})
     return visible & _let_in_or_own(actor, path) if actor.is_agent else visible
+
+
+def _in_own_scope(actor: Actor, path: str = "") -> Q:
+    return Q(**{f"{path}scope": tenants.scope_digest(actor.tenant, actor.scope)})
 
 
 def _let_in_or_own(actor: Actor, path: str = "") -> Q:
@@ -91,11 +99,17 @@ def hidden_reviews(actor: Actor, linked: Collection[str]) -> set[str]:
 
 
 def documents(actor: Actor, scope: str | None = None) -> QuerySet[Document]:
-    return Document.objects.filter(_within(actor, scope), tenant=actor.tenant)
+    visible = Document.objects.filter(_within(actor, scope), tenant=actor.tenant)
+    # Every token of a source shares its private audience, and no review stops a forgotten scope here.
+    return (
+        visible.filter(_in_own_scope(actor) | ~Q(audience__startswith="private:")) if actor.scope else visible
+    )
 
 
 def reviews(actor: Actor, scope: str | None = None) -> QuerySet[Review]:
     visible = Review.objects.filter(_within(actor, scope, "memory__"), tenant=actor.tenant)
+    if actor.scope:
+        visible = visible.filter(_in_own_scope(actor, "memory__"))
     return visible.filter(source=actor.source) if actor.is_agent else visible
 
 
@@ -103,6 +117,19 @@ def events(actor: Actor, scope: str | None = None) -> QuerySet[Event]:
     """An agent, or anyone who names a scope, gets only the events of the memories that they see."""
     visible = Event.objects.filter(_readable(actor, scope, "memory__"), tenant=actor.tenant)
     return visible.exclude(type__in=_OVERSEEN) if actor.role == Role.REVIEWER else visible
+
+
+def require_changeable(memory: Memory, actor: Actor) -> None:
+    if actor.scope and memory.scope == UNSCOPED:
+        raise Forbidden("Every scope reads this memory, and the token is bound to one.", code="scope_bound")
+
+
+def require_in_own_scope(actor: Actor, memory: str | None, document: str | None) -> None:
+    """For ids that a bound token hands to an admin, who could reach them anywhere."""
+    if memory and not memories(actor).filter(_in_own_scope(actor), uid=memory).exists():
+        raise NotFound("There is no such memory in this scope.")
+    if document and not documents(actor).filter(_in_own_scope(actor), uid=document).exists():
+        raise NotFound("There is no such document in this scope.")
 
 
 def probes(actor: Actor, scope: str | None, term: int, shelves: Iterable[int]) -> list[index.Probe]:

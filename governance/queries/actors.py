@@ -2,20 +2,24 @@
 
 import getpass
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 
+from governance import clock
 from governance.errors import Forbidden, NotFound, Unauthenticated
-from governance.models import Membership, Role, Source, Tenant, Token
+from governance.models import Membership, Note, Role, Source, Tenant, Token
 from governance.proofs.sealing import sha256
 from governance.rules.policy import Policy, Settings
-from governance.storage import sql, tenants
+from governance.storage import narrowed, records, sql, tenants
 
 WRITERS = (Role.AGENT, Role.REVIEWER, Role.ADMIN)
 DECIDERS = (Role.REVIEWER, Role.ADMIN)
 STAFF = (Role.REVIEWER, Role.AUDITOR, Role.ADMIN)
 OVERSEERS = (Role.AUDITOR, Role.ADMIN)
 ADMINS = (Role.ADMIN,)
+_CLOCK_SKEW = timedelta(minutes=1)  # by which another host's clock may run ahead
+_UNKNOWN = "The token is unknown, revoked or expired."
 
 
 @dataclass(frozen=True)
@@ -27,10 +31,16 @@ class Actor:
     groups: tuple[str, ...] = ()
     token: Token | None = None
     is_person: bool = False
+    scope: str | None = None  # the one that its token is bound to
+    expires_at: datetime | None = None
 
     @property
     def is_agent(self) -> bool:
         return self.role == Role.AGENT
+
+    @property
+    def is_operator(self) -> bool:
+        return self.name.startswith("cli:")
 
     @property
     def policy(self) -> Policy:
@@ -43,6 +53,14 @@ class Actor:
     def require(self, roles: tuple[Role, ...], to: str) -> None:
         if self.role not in roles:
             raise Forbidden(f"The {self.role} role may not {to}.")
+        if self.scope and Role.REVIEWER not in roles:  # the rest oversee the whole tenant
+            raise Forbidden(f"A token that is bound to a scope may not {to}.", code="scope_bound")
+
+    def scope_for(self, named: str | None) -> str | None:
+        """The scope of a call that names this one, or none."""
+        if self.scope and named not in (None, self.scope):
+            raise Forbidden("scope: this token is bound to another scope.", code="scope_bound")
+        return self.scope or named
 
     def refreshed(self) -> "Actor":
         return replace(self, tenant=Tenant.objects.get(id=self.tenant.id))
@@ -53,15 +71,44 @@ def token_digest(secret: str) -> str:
 
 
 def for_token(secret: str) -> Actor:
+    """A narrowed token is read through its parent's row, and so works only while that does."""
+    parent = narrowed.parent_uid(secret)
+    condition = f"{Token._meta.db_table}.uid = %s" if parent else "digest = %s"
     found = sql.select_joined(
-        (Token, Source, Tenant), "digest = %s AND revoked_at IS NULL", [token_digest(secret)]
+        (Token, Source, Tenant), f"{condition} AND revoked_at IS NULL", [parent or token_digest(secret)]
     )
     if not found:
-        raise Unauthenticated("The token is unknown or revoked.")
+        raise Unauthenticated(_UNKNOWN)
     [(token, source, tenant)] = found
+    scope, ends = _bounds(token, tenant, secret if parent else None)
+    if ends and ends <= clock.now():
+        raise Unauthenticated("The token has expired.")
     if source.suspended:
         raise Forbidden(f"The source {source.name} is suspended.", code="suspended")
-    return Actor(tenant, source.name, token.role, source, tuple(token.groups), token)
+    role = role_in_a_scope(token.role) if scope else token.role
+    return Actor(tenant, source.name, role, source, tuple(token.groups), token, scope=scope, expires_at=ends)
+
+
+def _bounds(token: Token, tenant: Tenant, narrowed_secret: str | None) -> tuple[str | None, datetime | None]:
+    scope, ends = None, token.expires_at and tenant.moment_now(token.expires_at, token.clock_lost)
+    if token.scope_note_id:
+        [note] = records.unseal(sql.by_id(Note, [token.scope_note_id]))
+        if not (scope := note.content.text):  # erased, which must not leave the token unbound
+            raise Unauthenticated(_UNKNOWN)
+    if narrowed_secret is None:
+        return scope, ends
+    if (bounds := narrowed.bounds_of(narrowed_secret, token)) is None:
+        raise Unauthenticated(_UNKNOWN)
+    # From the future: the clock went back while nothing ran to notice, so its age is unknown.
+    if tenant.moment_now(bounds.issued_at, bounds.clock_lost) > clock.now() + _CLOCK_SKEW:
+        raise Unauthenticated("The token has expired.")
+    own_end = tenant.moment_now(bounds.expires_at, bounds.clock_lost)
+    return bounds.scope, min(own_end, ends or own_end)
+
+
+def role_in_a_scope(role: str) -> str:
+    """All that an admin may do beyond a reviewer concerns the whole tenant."""
+    return Role.REVIEWER if role == Role.ADMIN else role
 
 
 def for_user(user: User) -> list[Actor]:

@@ -8,9 +8,9 @@ from django.db.models import Count, Q
 
 from governance import clock
 from governance.errors import NotFound
-from governance.models import Event, EventType, Status, Webhook, WebhookMessage
+from governance.models import Event, EventType, Note, Status, Webhook, WebhookMessage
 from governance.models.review import TRIPWIRES
-from governance.queries import paging
+from governance.queries import paging, unseal
 from governance.queries.actors import OVERSEERS, Actor
 from governance.queries.paging import Page
 from governance.storage import addresses, ledger
@@ -40,9 +40,11 @@ class Endpoint:
     """A webhook as people may see it: without its secret, or the rest of a URL that may hold another."""
 
     uid: str
+    label: str
     origin: str
     topics: list[str]
     created_at: datetime
+    delivered_at: datetime | None
     disabled: bool
     failures: int
     last_error: str
@@ -55,9 +57,11 @@ class Endpoint:
         url, pause = httpx.URL(addresses.of(webhook).url), webhook.paused_until
         return cls(
             webhook.uid,
+            webhook.label_note.content.text if webhook.label_note else "",
             f"{url.scheme}://{url.netloc.decode()}",
             webhook.topics or list(TOPICS),
             webhook.created_at,
+            webhook.delivered_at,
             webhook.disabled,
             webhook.failures,
             webhook.last_error,
@@ -73,7 +77,9 @@ def listed(*, actor: Actor) -> list[Endpoint]:
         waiting=Count("messages", filter=Q(messages__failed=False)),
         failed=Count("messages", filter=Q(messages__failed=True)),
     )
-    return [Endpoint.of(each, each.waiting, each.failed) for each in counted.order_by("id")]
+    found = list(counted.order_by("id"))
+    unseal.rows(unseal.attach(found, "label_note", Note))
+    return [Endpoint.of(each, each.waiting, each.failed) for each in found]
 
 
 def find(uid: str, *, actor: Actor, lock: bool = False) -> Webhook:
@@ -86,6 +92,7 @@ def find(uid: str, *, actor: Actor, lock: bool = False) -> Webhook:
 
 def endpoint(uid: str, *, actor: Actor) -> Endpoint:
     webhook = find(uid, actor=actor)
+    unseal.rows(unseal.attach([webhook], "label_note", Note))
     by_failed = dict(webhook.messages.values_list("failed").annotate(Count("id")))
     return Endpoint.of(webhook, by_failed.get(False, 0), by_failed.get(True, 0))
 

@@ -67,7 +67,11 @@ class Settings(BaseModel):
     personal_data: Literal["off", "hold", "refuse"] = Field(
         "off", description="What happens to a write with a card, bank or national id number."
     )
-    second_admin: bool = Field(False, description="Whether an erasure needs a second admin's approval.")
+    second_admin: bool = Field(
+        False,
+        description="Whether an erasure, and switching this off, need a second admin. Tokens and accounts "
+        "that an admin made count as that admin, so add the second on the command line.",
+    )
 
 
 PER_SOURCE = (

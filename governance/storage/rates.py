@@ -1,8 +1,12 @@
-"""How much of a token's rate limit has been handed out this minute. Counting never waits for a write."""
+"""How much of a token's rate limit has been handed out this minute, which is also its last use.
+
+Counting never waits for a write.
+"""
 
 import fcntl
 import os
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -31,11 +35,23 @@ def draw(token: Token, minute: datetime, wanted: int, limit: int) -> int:
     return (_draw_from_file if sql.is_sqlite() else _draw_from_row)(token, minute, wanted, limit)
 
 
+def last_uses(tokens: Sequence[Token]) -> dict[int, datetime]:
+    """By token id, the last minute in which it drew."""
+    if not sql.is_sqlite():
+        return dict(TokenUse.objects.filter(token__in=tokens).values_list("token", "minute"))
+    found = {}
+    for token in tokens:
+        file = home.folder() / "rates" / token.uid
+        if file.exists() and len(record := file.read_bytes()) == _RECORD.size:
+            found[token.id] = datetime.fromtimestamp(_RECORD.unpack(record)[0], UTC)
+    return found
+
+
 def _draw_from_file(token: Token, minute: datetime, wanted: int, limit: int) -> int:
     """SQLite has one writer in all, and also one host, whose processes can share a file."""
     folder = home.folder() / "rates"
     folder.mkdir(mode=0o700, exist_ok=True)
-    descriptor = os.open(folder / str(token.id), os.O_CREAT | os.O_RDWR, 0o600)
+    descriptor = os.open(folder / token.uid, os.O_CREAT | os.O_RDWR, 0o600)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         seconds, granted = _RECORD.unpack(os.pread(descriptor, _RECORD.size, 0).ljust(_RECORD.size, b"\0"))

@@ -26,6 +26,13 @@ class TokenForm(forms.Form):
     groups = forms.CharField(
         required=False, help_text="Groups whose memories it may read, with commas between."
     )
+    label = forms.CharField(required=False, help_text="What it is for, to tell it from the source's others.")
+    scope = forms.CharField(
+        required=False, help_text="The only customer or project that it can reach. Empty for any."
+    )
+    days = forms.IntegerField(
+        label="Lasts, in days", required=False, min_value=1, max_value=36_500, help_text="Empty for no end."
+    )
 
 
 @console()
@@ -52,6 +59,7 @@ def show(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
     if actor.role in OVERSEERS:
         cursor = request.GET.get("cursor")
         context["tokens"] = sources.tokens(actor=actor, source=source, limit=_TOKENS_LISTED, cursor=cursor)
+        context["token_rows"] = [(each, each.state_at(clock.now())) for each in context["tokens"].items]
     return page(
         request,
         "source",
@@ -80,7 +88,13 @@ def create_token(request: HttpRequest, actor: Actor) -> HttpResponse:
         given = form.cleaned_data
         with refusals_on(form):
             token, secret = tokens.create(
-                given["source"], given["role"], split(given["groups"], ","), actor=actor
+                given["source"],
+                given["role"],
+                split(given["groups"], ","),
+                actor=actor,
+                scope=given["scope"] or None,
+                ttl_seconds=given["days"] and given["days"] * 86_400,
+                label=given["label"] or None,
             )
             return page(request, "token_made", token=token, secret=secret, section="sources")
     return page(request, "token_new", form=form, section="sources")

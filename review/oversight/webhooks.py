@@ -19,6 +19,7 @@ class WebhookForm(forms.Form):
     url = forms.CharField(
         label="Address", help_text="Such as https://example.com/hooks. It is sent ids, never text."
     )
+    label = forms.CharField(required=False, help_text="What it is for, to tell it from others on that host.")
     topics = forms.MultipleChoiceField(
         choices=list(webhooks.TOPICS.items()),
         initial=list(webhooks.TOPICS),

@@ -67,6 +67,7 @@ def test_a_sentence_deep_in_a_long_text_is_met(judge, crm, long_one):
 )
 def test_another_scope_audience_or_subject_is_not_met(judge, crm, elsewhere, batch):
     writes = [{"text": OLD, "subjects": ["Noor Sato"]} | elsewhere, {"text": NEW, "subjects": ["Noor Sato"]}]
+    writes[1]["shared"] = True
     results = crm.write_all(writes) if batch else [crm.write(**each) for each in writes]
     assert (outcomes(results), judge.pairs) == (["admitted"] * 2, [])
 

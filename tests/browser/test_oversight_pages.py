@@ -24,9 +24,10 @@ def every_state(page, scene, text):
         (reverse("certificates"), {"name": text}, "Look up"),
         (reverse("audit"), {"key": text}, "Filter"),
         (reverse("token-new"), {"source": text}, "Create the token"),
+        (reverse("token-new"), {"source": "crm", "scope": text[:60], "label": text}, "Create the token"),
         (reverse("token-new"), {"source": "x" * 64}, "Create the token"),
         (reverse("users"), {"user": f"{scene.user}-{'x' * 30}"}, "Add the user"),
-        (reverse("webhooks"), {"url": HOOK}, "Add the webhook"),
+        (reverse("webhooks"), {"url": HOOK, "label": text}, "Add the webhook"),
     ]
     for url, fields, action in forms:
         page.goto(url)
@@ -36,6 +37,8 @@ def every_state(page, scene, text):
             page.get_by_role("button", name=action).click()
         assert answer.value.status < 500
         yield f"{url} {action}"
+    page.goto(reverse("source", args=["crm"]))
+    yield "a bound token"
     page.goto(reverse("transfer"))
     page.set_input_files(
         "[type=file]", {"name": "a.md", "mimeType": "text/plain", "buffer": f"- {text}".encode()}

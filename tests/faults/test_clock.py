@@ -4,12 +4,15 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from django.core.management import call_command
 from django.test import Client
 
 from governance import clock
-from governance.actions import clock_steps
+from governance.actions import clock_steps, tokens
 from governance.models import Memory
 from governance.queries import actors
+from tests.api.test_isolation import narrowed
+from tests.support.api import Api
 
 HOUR = 3600
 
@@ -62,6 +65,26 @@ def test_an_expired_memory_does_not_return(host, crm, first_to_notice):
         Client().get("/sign-in/")
         assert Memory.objects.get(uid=brief).status == "expired"
     assert [each["id"] for each in crm.items("/memories")] == [lasting]
+
+
+def test_tokens_stop_at_their_time(host, world, crm):
+    def pair(seconds):
+        stored = tokens.create("bot", actor=world.operator, ttl_seconds=seconds)[1]
+        return [Api(stored), narrowed(crm, ttl_seconds=seconds)]
+
+    def working():
+        return [each.get("/me").status_code == 200 for each in made]
+
+    made = pair(30) + pair(600)
+    wait(host, 31)
+    host.seconds -= HOUR
+    assert working() == [False] * 2 + [True] * 2
+    made += pair(600)
+    wait(host, 570)
+    assert working() == [False] * 4 + [True] * 2
+    wait(host, 31)
+    assert working() == [False] * 6
+    call_command("verify", "--tenant", world.name)
 
 
 def test_what_is_written_after_the_step_lives_out_its_time(host, crm):

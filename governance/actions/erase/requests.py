@@ -21,7 +21,7 @@ from governance.models import (
     Tenant,
 )
 from governance.proofs import certificates
-from governance.queries import erasure_previews, erasures, markers
+from governance.queries import access, erasure_previews, erasures, markers
 from governance.queries.actors import ADMINS, WRITERS, Actor
 from governance.queries.closure import Closure, Target, mentions
 from governance.rules import names
@@ -56,6 +56,12 @@ def erase(target: Target, *, actor: Actor, previewed: str | None = None, wait: b
 def request(target: Target, *, actor: Actor) -> Erasure:
     """Never refused for what the store holds or lacks, so it tells the caller nothing about that."""
     actor.require(WRITERS, "request an erasure")
+    if actor.scope:
+        if target.subject_id or target.include:
+            raise Forbidden(
+                "subject_id, include: not for a token that is bound to a scope.", code="scope_bound"
+            )
+        access.require_in_own_scope(actor, target.memory, target.document)
     with changing(actor=actor) as change:
         limit = actor.settings.open_review_limit
         waiting = Erasure.objects.filter(tenant=actor.tenant, status=ErasureStatus.REQUESTED)
@@ -102,7 +108,11 @@ def _decide(
             erasure = _open_request(uid, actor) if uid else _join(found, actor)
             turn = two_admins.turn(found.closure, erasure, actor=actor)
             if turn == Turn.HAS_SIGNED and uid:
-                raise Forbidden("This tenant needs a second admin to approve it.", code="second_admin")
+                raise Forbidden(
+                    "This tenant needs a second admin to approve it. "
+                    "Tokens and accounts that an admin made count as that admin.",
+                    code="second_admin",
+                )
             if turn == Turn.SIGNS:
                 own_reason = given.reason if given else ""
                 erasure = _sign_off(change, erasure, found.closure, own_reason, previewed)

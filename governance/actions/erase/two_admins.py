@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from governance.models import Erasure, ErasureStatus
-from governance.queries import erasure_previews, erasures, unseal
+from governance.queries import admins, erasure_previews, erasures, unseal
 from governance.queries.actors import Actor
 from governance.queries.closure import Closure, Target
 from governance.rules import names
@@ -26,7 +26,7 @@ def turn(found: Closure, request: Erasure | None, *, actor: Actor) -> Turn:
         return Turn.ERASES
     if request is None or not request.decided_by or not _approved_the_same(request, found):
         return Turn.SIGNS
-    return Turn.HAS_SIGNED if request.decided_by == actor.name else Turn.ERASES
+    return Turn.HAS_SIGNED if admins.counts_as(request.decided_by, actor=actor) else Turn.ERASES
 
 
 def _approved_the_same(request: Erasure, found: Closure) -> bool:

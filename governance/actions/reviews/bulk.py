@@ -25,6 +25,7 @@ _ALARMING = {
     "previously_erased",
     "previously_rejected",
     "previously_refused",
+    "missing_scope",
 }
 
 

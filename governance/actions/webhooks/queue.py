@@ -72,6 +72,7 @@ def settle(message: WebhookMessage, error: Undelivered | None) -> None:
         else:
             stored.delete()
             webhook.failures, webhook.last_error, webhook.paused_until = 0, "", None
+            webhook.delivered_at = clock.now()
         webhook.leased_until = None
         webhook.save()
 

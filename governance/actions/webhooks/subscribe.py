@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import httpx
 
+from governance.actions import labels
 from governance.actions.change import changing
 from governance.errors import Conflict, Invalid
 from governance.inputs import checked_text
@@ -23,7 +24,13 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def add(
-    url: str, topics: Sequence[str] = (), *, actor: Actor, allow_http: bool = False, uid: str | None = None
+    url: str,
+    topics: Sequence[str] = (),
+    *,
+    actor: Actor,
+    allow_http: bool = False,
+    label: str = "",
+    uid: str | None = None,
 ) -> tuple[Endpoint, str]:
     """The endpoint and its signing secret, which is never shown again. No topics means all.
 
@@ -47,8 +54,13 @@ def add(
             )
         if Webhook.objects.filter(tenant=actor.tenant).count() >= PER_TENANT:
             raise Conflict(f"The tenant is at its limit of {PER_TENANT} webhooks.", code="webhook_limit")
+        webhook.label_note = labels.add(change, "label", label)
         event = change.record(
-            EventType.WEBHOOK_CHANGED, webhook=webhook.uid, new="added", topics=webhook.topics
+            EventType.WEBHOOK_CHANGED,
+            note=webhook.label_note,
+            webhook=webhook.uid,
+            new="added",
+            topics=webhook.topics,
         )
         webhook.created_at, webhook.queued_seq = change.now, event.seq
         change.add(webhook)

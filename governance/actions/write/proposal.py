@@ -129,6 +129,10 @@ def compared(proposals: Sequence[Proposal], neighbours: Neighbours) -> list[Prop
 def propose(given: Given, actor: Actor, document_cache: DocumentCache) -> Proposal:
     imported = given if isinstance(given, ImportedRow) else None
     write = given if isinstance(given, Write) else inputs.parse(Write, imported.fields if imported else given)
+    if actor.scope:
+        if write.shared:
+            raise Forbidden("shared: this token is bound to one scope.", code="scope_bound")
+        write = write.model_copy(update={"scope": actor.scope_for(write.scope)})
     source = imported.source if imported else actor.source
     assert source is not None
     settings = actor.policy.for_source(source.name)

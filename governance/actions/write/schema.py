@@ -18,6 +18,7 @@ class Write(inputs.Input):
     speaker: inputs.Label | None = Field(None, description='Who "I" is.')
     document: inputs.Id | None = Field(None, description="The document in which the evidence stands.")
     scope: inputs.Label | None = Field(None, description="Your id for the customer or project.")
+    shared: StrictBool = Field(False, description="It has no scope on purpose: every scope may read it.")
     category: inputs.Label | None = None
     tags: inputs.Labels | None = None
     metadata: inputs.Metadata | None = None
@@ -36,6 +37,8 @@ class Write(inputs.Input):
     def _complete(self) -> Self:
         if self.document and not self.evidence:
             raise ValueError("document: needs `evidence`, the quote that stands in it")
+        if self.shared and self.scope:
+            raise ValueError("shared: is for a write without `scope`")
         return self
 
 

@@ -10,6 +10,7 @@ from governance.actions.activation import Activation
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
 from governance.actions.write.bursts import Bursts
+from governance.actions.write.missing_scope import ScopeUsers
 from governance.actions.write.proposal import Proposal, compared
 from governance.errors import Invalid
 from governance.models import (
@@ -50,6 +51,7 @@ class Snapshot:
         self.bursts = Bursts(proposals, self.now)
         self.opened: Counter[int] = Counter()  # reviews in this batch, by source
         self.landed: dict[str, Memory] = {}
+        self.scope_users = ScopeUsers(proposals, self.landed)
         self._ledgers: dict[int, TrustLedger] = {}
         self._proposals = proposals
         self.reviews = self._open_reviews()  # by their memory's uid

@@ -97,5 +97,6 @@ def tripwires(proposal: Proposal, snapshot: Snapshot, opposed: Sequence[Memory])
             Reason("newcomer", f"A source with no wins contests {established[0]}, which is well trusted.")
         )
     hits += snapshot.bursts.check(proposal)
+    hits += snapshot.scope_users.check(proposal)
     hits += proposal.tripped
     return hits

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from governance import clock
 from governance.models import Event, EventType, Membership, Source, Tenant, Token
 from governance.queries import commitments, paging
 from governance.queries.verify import webhooks
@@ -16,6 +17,7 @@ class Replay:
     suspended: dict[str, bool] = field(default_factory=dict)  # by source
     policy: str | None = None  # its commitment
     hooks: webhooks.Replay = field(default_factory=webhooks.Replay)
+    clock_lost: float = 0
     loaded_through: int = 0  # the last event that came with an export
 
     def take(self, event: Event) -> None:
@@ -31,7 +33,13 @@ class Replay:
                 "groups": data["groups"],
                 "secret": event.entry["commitment"],
                 "revocation": None,
+                "end": (data.get("expires_at"), data.get("clock_lost", 0)),
+                "label": event.note_id,
             }
+        elif kind == EventType.TOKEN_BOUND:
+            self.tokens.setdefault(data["token"], {})["scope"] = event.note_id
+        elif kind == EventType.CLOCK_SET_BACK:
+            self.clock_lost = data["clock_lost"]
         elif kind == EventType.TOKEN_REVOKED:
             self.tokens.setdefault(data["token"], {})["revocation"] = event.at
         elif kind == EventType.ROLE_CHANGED:
@@ -49,6 +57,8 @@ def check(audit: Audit, replay: Replay) -> None:
     tenant = Tenant.objects.get(id=audit.tenant.id)  # as the snapshot has it
     if commitments.to_policy(tenant) != replay.policy:
         audit.fail("the settings", "they are not the ones last set")
+    if tenant.clock_lost != replay.clock_lost:
+        audit.fail("the tokens' clock", "it differs from the ledger")
     _check_tokens(audit, dict(replay.tokens))
     webhooks.check(audit, replay.hooks)
     roles = dict(Membership.objects.filter(tenant=tenant).values_list("user__username", "role"))
@@ -71,6 +81,9 @@ def _check_tokens(audit: Audit, issued: dict[str, dict[str, Any]]) -> None:
                 "groups": token.groups,
                 "secret": commitments.to_token(token),
                 "revocation": token.revoked_at,
+                "end": (token.expires_at and clock.rfc3339(token.expires_at), token.clock_lost),
+                "scope": token.scope_note_id,
+                "label": token.label_note_id,
             }
             for name, value in stored.items():
                 if value != replayed.get(name):

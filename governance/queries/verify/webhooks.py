@@ -13,12 +13,14 @@ from governance.storage import addresses
 class Replay:
     topics: dict[str, list[str]] = field(default_factory=dict)  # by webhook
     added_at: dict[str, int] = field(default_factory=dict)
+    labels: dict[str, int | None] = field(default_factory=dict)
     disabled: set[str] = field(default_factory=set)
 
     def take(self, event: Event) -> None:
         uid = event.data["webhook"]
         if event.new == "added":
             self.topics[uid], self.added_at[uid] = event.data["topics"], event.seq
+            self.labels[uid] = event.note_id
         elif event.new == "removed":
             self.topics.pop(uid, None)
         if event.new == "disabled":
@@ -41,6 +43,8 @@ def _fault_of(webhook: Webhook, replay: Replay, ledger_size: int) -> str | None:
         return "no event accounts for it"
     if webhook.topics != replay.topics[webhook.uid]:
         return "it differs from the ledger in its topics"
+    if webhook.label_note_id != replay.labels[webhook.uid]:
+        return "it differs from the ledger in its label"
     if webhook.disabled != (webhook.uid in replay.disabled):
         return f"it was {'disabled' if webhook.disabled else 'enabled'} without an event"
     if not replay.added_at[webhook.uid] <= webhook.queued_seq <= ledger_size:

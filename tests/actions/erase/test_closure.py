@@ -57,7 +57,7 @@ def test_a_name_of_words_too_common_to_index_is_found(crm, admin):
 
 def test_a_namesake_in_another_scope_is_untouched(crm, admin):
     first, second = (crm.admit("John Smith keeps bees.", scope=scope) for scope in ("acme", "birch"))
-    shared = crm.admit("the rota lists john smith")
+    shared = crm.admit("the rota lists john smith", shared=True)
     ambiguous = admin.post("/erasures", subject="John Smith")
     assert ambiguous.status_code == 409
     assert {each["scope"] for each in ambiguous.json()["candidates"]} == {"acme", "birch"}

@@ -8,6 +8,7 @@ from governance.errors import Unauthenticated
 from governance.queries import actors, ledger
 from governance.rules.policy import Settings
 from tests.review.oversight.scenes import HOOK
+from tests.support.api import Api
 from tests.support.world import PASSWORD
 
 
@@ -109,6 +110,17 @@ def test_a_token_is_shown_once_and_rotating_or_revoking_ends_it(boss):
     for secret in (first, second):
         with pytest.raises(Unauthenticated):
             actors.for_token(secret)
+
+
+def test_two_tokens_and_two_webhooks_can_be_told_apart(boss):
+    terms = {"source": "bot", "role": "agent", "scope": "acme", "days": 30}
+    for name in ("Kiosk", "Till"):
+        secret = boss.post(reverse("token-new"), terms | {"label": name}).context["secret"]
+        boss.post(reverse("webhooks"), {"url": HOOK, "topics": ["tripwire.hit"], "label": name})
+    assert Api(secret).get("/me").json()["scope"] == "acme"
+    source, hooks = boss.get(reverse("source", args=["bot"])).text, boss.get(reverse("webhooks")).text
+    assert all(name in page for name in ("Kiosk", "Till") for page in (source, hooks))
+    assert [source.count(each) for each in ("acme", "Until", "No use on record")] == [2, 2, 1]
 
 
 def test_a_webhooks_secret_is_shown_once(boss):
