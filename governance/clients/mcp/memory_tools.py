@@ -98,10 +98,11 @@ class Delete(Tool):
     memory_id: str | None = Field(None, description="Which one, if several memories hold the key.")
 
     def run(self, client: Client) -> Reply:
+        scope = client.scope or client.me().scope
         holders = [
             each
             for each in client.holders(self.key)
-            if each.scope == client.scope and self.memory_id in (None, each.id)
+            if each.scope == scope and self.memory_id in (None, each.id)
         ]
         if not holders:
             return Reply.failure("not_found", "No active memory has this key in this scope.")

@@ -1,6 +1,7 @@
 """Listing and calling tools, on the SDK's low-level server."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
@@ -24,11 +25,29 @@ INSTRUCTIONS = (
 _DECIDERS = ("reviewer", "admin")
 # What a problem holds beyond these, such as the candidates for an ambiguous name, is passed on.
 _SAID_ALREADY = {"type", "title", "status", "detail", "code", "dry_run", *WriteResult.model_fields}
+_CALL_SECONDS = 600
+_SCOPE_REFUSED = "scope: this server does not let a call choose its scope. Leave it out."
 
 
-def build(tools: Sequence[type[Tool]], client_for: Callable[[Context], Client]) -> Server[Any]:
+@dataclass(frozen=True)
+class Offer:
+    """What the operator chose to serve."""
+
+    tools: Sequence[type[Tool]]
+    scope: str | None = None
+    any_scope: bool = False  # the model chooses
+
+    def client(self, caller: Client, chosen: str | None) -> Client:
+        """With a fixed scope, each call gets a narrowed token, so that the API enforces it."""
+        if self.scope:
+            return caller.narrowed(self.scope, ttl_seconds=_CALL_SECONDS)
+        return caller.scoped(chosen)
+
+
+def build(offer: Offer, client_for: Callable[[Context], Client]) -> Server[Any]:
+    tools = offer.tools
     by_name = {tool.name: tool for tool in tools}
-    listings = {tool.name: tool.listing() for tool in tools}
+    listings = {tool.name: tool.listing(with_scope=offer.any_scope) for tool in tools}
 
     def offered(context: Context) -> list[types.Tool]:
         try:
@@ -45,8 +64,10 @@ def build(tools: Sequence[type[Tool]], client_for: Callable[[Context], Client]) 
             )
         except ValidationError as error:
             return Reply.failure("invalid", inputs.describe(error.errors()))
+        if call.scope is not None and not offer.any_scope:
+            return Reply.failure("invalid", _SCOPE_REFUSED)
         try:
-            return call.run(client_for(context).scoped(call.scope))
+            return call.run(offer.client(client_for(context), call.scope))
         except ApiError as error:
             details = {name: value for name, value in error.problem.items() if name not in _SAID_ALREADY}
             return Reply.failure(

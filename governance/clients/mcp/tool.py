@@ -84,12 +84,14 @@ class Tool(BaseModel):
         return self.model_dump(exclude={"scope"}, exclude_none=True)
 
     @classmethod
-    def listing(cls) -> types.Tool:
+    def listing(cls, *, with_scope: bool) -> types.Tool:
         schema = cls.model_json_schema()
         for part in (schema, *schema["properties"].values()):
             del part["title"]  # a model pays for every token of a schema
         schema.pop("description", None)  # a tool that only renames another inherits its docstring
-        schema["properties"]["scope"] = schema["properties"].pop("scope")
+        scope = schema["properties"].pop("scope")
+        if with_scope:
+            schema["properties"]["scope"] = scope
         return types.Tool(
             name=cls.name,
             description=f"{inspect.getdoc(cls)}\n\n{cls.advice}".strip(),

@@ -1,28 +1,31 @@
 """Serving tools over stdio, with one token, or over streamable HTTP, with each caller's own."""
 
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import anyio
 import httpx
 import uvicorn
+from anyio import to_thread
 from mcp.server.stdio import stdio_server
+from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from governance import limits
-from governance.clients import Client, Misconfigured
+from governance.clients import ApiError, Client, Misconfigured, Unreachable
 from governance.clients.mcp import server
-from governance.clients.mcp.tool import Tool
 
 # Together well under the minute after which hosts give up on a call.
 _TIMEOUT, _MAX_RETRY_WAIT = 30, 10
+_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
 
-def serve_stdio(tools: Sequence[type[Tool]], url: str) -> None:
+def serve_stdio(offer: server.Offer, url: str) -> None:
     async def serve(client: Client) -> None:
-        built = server.build(tools, lambda _: client)
+        built = server.build(offer, lambda _: client)
         async with stdio_server() as (incoming, outgoing):
             await built.run(incoming, outgoing, built.create_initialization_options())
 
@@ -30,19 +33,26 @@ def serve_stdio(tools: Sequence[type[Tool]], url: str) -> None:
         anyio.run(serve, client)
 
 
-def serve_http(tools: Sequence[type[Tool]], url: str, host: str, port: int) -> None:
+def serve_http(offer: server.Offer, url: str, host: str, port: int, public: httpx.URL | None) -> None:
     """It keeps no sessions and never uses MEMDOCKET_TOKEN, so no caller can act with another's token."""
     _require_free(host, port)
     with httpx.Client(timeout=_TIMEOUT) as pool:
 
+        def client_of(headers: Headers, patience: float = 0) -> Client:
+            return Client(url, _bearer(headers), max_retry_wait=patience, http=pool)
+
         def client_for(context: server.Context) -> Client:
             assert context.request is not None
-            return Client(url, _bearer(context.request.headers), max_retry_wait=_MAX_RETRY_WAIT, http=pool)
+            return client_of(context.request.headers, _MAX_RETRY_WAIT)
 
-        app = server.build(tools, client_for).streamable_http_app(
-            host=host, stateless_http=True, json_response=True, max_request_body_size=limits.REQUEST
+        allowed = _allowed(host, public)
+        app = server.build(offer, client_for).streamable_http_app(
+            transport_security=allowed,
+            stateless_http=True,
+            json_response=True,
+            max_request_body_size=limits.REQUEST,
         )
-        uvicorn.run(_requiring_token(app), host=host, port=port, access_log=False)
+        uvicorn.run(_guarded(app, allowed, client_of), host=host, port=port, access_log=False)
 
 
 def _require_free(host: str, port: int) -> None:
@@ -58,16 +68,49 @@ def _bearer(headers: Headers) -> str:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
-def _requiring_token(app: ASGIApp) -> ASGIApp:
-    """Only that there is one. Whether it is good is for the API to say, on every call."""
-    refusal = JSONResponse(
-        {"code": "unauthenticated", "detail": "Send your Memdocket token as `Authorization: Bearer TOKEN`."},
-        status_code=401,
-        headers={"www-authenticate": "Bearer"},
+def _allowed(host: str, public: httpx.URL | None) -> TransportSecuritySettings:
+    """Against DNS rebinding. A server on another address cannot know its names, unless it is told one."""
+    hosts = [form for name in _LOOPBACK for form in (name, f"{name}:*")]
+    origins = [f"http://{each}" for each in hosts]
+    if public:
+        hosts += [public.netloc.decode(), f"{public.netloc.decode()}:*"]
+        origins.append(f"{public.scheme}://{public.netloc.decode()}")
+    knows_its_names = bool(public) or host in _LOOPBACK or f"[{host}]" in _LOOPBACK
+    return TransportSecuritySettings(
+        allowed_hosts=hosts, allowed_origins=origins, validate_host=knows_its_names
     )
 
+
+def _guarded(
+    app: ASGIApp, allowed: TransportSecuritySettings, client_of: Callable[[Headers], Client]
+) -> ASGIApp:
+    """The Origin is checked first, so that a foreign page cannot try tokens."""
+    security = TransportSecurityMiddleware(allowed)
+
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        lacks_token = scope["type"] == "http" and not _bearer(Headers(scope=scope))
-        await (refusal if lacks_token else app)(scope, receive, send)
+        refusal = None
+        if scope["type"] == "http":
+            request = Request(scope)
+            refusal = await security.validate_request(request)
+            refusal = refusal or await to_thread.run_sync(_token_refusal, request.headers, client_of)
+        await (refusal or app)(scope, receive, send)
 
     return guarded
+
+
+def _token_refusal(headers: Headers, client_of: Callable[[Headers], Client]) -> Response | None:
+    try:
+        client_of(headers).me()
+    except Misconfigured:
+        return _unauthenticated("Send your Memdocket token as `Authorization: Bearer TOKEN`.", "Bearer")
+    except ApiError as error:
+        if error.status == 401:
+            return _unauthenticated(str(error), 'Bearer error="invalid_token"')
+        # Otherwise the API knows the token, or is in trouble: a tool's own call will tell the model why.
+    except Unreachable as error:
+        return JSONResponse({"code": error.code, "detail": str(error)}, 503)
+    return None
+
+
+def _unauthenticated(detail: str, challenge: str) -> Response:
+    return JSONResponse({"code": "unauthenticated", "detail": detail}, 401, {"www-authenticate": challenge})

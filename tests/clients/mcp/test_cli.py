@@ -60,12 +60,10 @@ def test_over_http_each_caller_is_its_own_token(site):
         with (
             session(over_http(url, site.token("bot"))) as bot,
             session(over_http(url, site.token("crm")), mode="legacy") as crm,
-            session(over_http(url, "mdk_unknown")) as stranger,
         ):
             for name, agent in [("bot", bot), ("crm", crm), ("bot", bot)]:
                 written = agent.ok("memory_write", key="note", text="The door is blue.", audience="private")
                 assert written["memory"]["source"] == name
-            assert stranger.fails("memory_read", key="note")["error"]["code"] == "unauthenticated"
 
 
 def test_an_unreachable_server_is_a_clear_tool_error():

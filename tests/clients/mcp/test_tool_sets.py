@@ -8,7 +8,7 @@ PORTO, BRAGA = "Ines Duarte lives in Porto.", "Ines Duarte lives in Braga."
 
 
 def test_the_memory_set(site, connect):
-    agent = connect(site.token("bot"))
+    agent = connect(site.token("bot"), "--any-scope")
     assert agent.ok("memory_pending_conflicts") == {"reviews": [], "more": False}
     assert agent.ok("memory_read", key="home") == {"found": False, "memory": None, "others": []}
 
@@ -161,7 +161,7 @@ def test_arguments_as_hosts_and_models_send_them(site, connect):
 
 
 def test_a_delete_stays_in_its_scope(site, connect):
-    agent = connect(site.token("bot"))
+    agent = connect(site.token("bot"), "--any-scope")
     agent.ok("memory_write", key="plan", text="The plan is Free.")
     agent.ok("memory_write", key="plan", text="The plan is Team.", scope="acme")
     assert agent.ok("memory_delete", key="plan", scope="acme")["memory"]["text"] == "The plan is Team."
