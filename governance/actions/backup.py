@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from governance import clock, home
 from governance.errors import Conflict, Invalid
 from governance.models import KEYRING, ErasureRecord, Installation, RecordKey
-from governance.storage import dumps, kept_decisions, key_backup, keyring, manifests, transactions
+from governance.storage import dumps, kept_decisions, key_backup, keyring, manifests, read_log, transactions
 from governance.storage.manifests import Manifest, Part
 from governance.storage.plans import Plan
 
@@ -31,6 +31,7 @@ def back_up(folder: Path, keyring_folder: Path | None = None) -> Manifest:
             f"The keys in {keys} must be apart from the data, or a kept backup would undo erasures."
         )
     with _new_folder(folder), _new_folder(folder / DATA_FOLDER) as data:
+        read_log.back_up(data)
         manifest = _copy(DEFAULT_DB_ALIAS, data, "data", keys)
         key_backup.move_to(keys)
     return manifest

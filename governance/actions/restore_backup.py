@@ -38,6 +38,7 @@ from governance.storage import (
     keyring,
     manifests,
     master_keys,
+    read_log,
     rewrapping,
     schemas,
     sql,
@@ -103,6 +104,7 @@ def restore(
         else:
             _load_keyring(old_keyring, secret)
         _load_data(folder / backup.DATA_FOLDER, data, accept_lost_keys)
+        read_log.restore(folder / backup.DATA_FOLDER)
         applied = _restart_logs(actor_name)
     keys_taken_at = max((each.taken_at for each in old_keyring.values()), default=None)
     return Restored(data.taken_at, keys_taken_at, _replay(applied))

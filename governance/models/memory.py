@@ -112,6 +112,7 @@ class Memory(SealedRow, HasAudience):
             models.Index(
                 fields=["scope", "tenant", "status", "pinned", "rank", "id"], name="memory_in_scope"
             ),
+            models.Index(fields=["scope", "tenant", "created_at"], name="memory_by_day"),
             models.Index(fields=["source", "provenance", "stored_at"], name="memory_by_source"),
             models.Index(
                 fields=["source", "scope"], name="memory_scopes_of_source", condition=models.Q(scope__gt=0)

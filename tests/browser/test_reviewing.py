@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -141,7 +143,7 @@ def test_search_stays_in_the_url_and_counts_are_live(crm, chat, signed_in):
     uid, page = conflict(crm, chat, "plan", "The plan is Basic.", "The plan is Gold."), signed_in()
     page.goto("/queue/")
     page.keyboard.type("/gold")
-    expect(page).to_have_url("/queue/?q=gold")
+    expect(page).to_have_url(re.compile(r"/queue/\?v=[\w-]+$"))
     expect(page.locator(".queue > li")).to_have_count(1)
     hold(chat, "The plan is Gold Plus.", key="plan", scope="plan")
     expect(page.locator("#counts")).to_have_text("2 open")

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from governance import limits
-from tests.benchmarks.speed import corpus, large_erasure, measure
+from tests.benchmarks.speed import corpus, filtering, large_erasure, measure
 from tests.benchmarks.speed.peer import Peer
 from tests.benchmarks.speed.store import Store
 from tests.support.installation import Installation
@@ -148,6 +148,25 @@ def statements(folder):
         row(what, f"{ours:.0f} µs", f"Django {theirs:.0f} µs", theirs / ours)
 
 
+def reads(folder, size=10_000):
+    with serving(folder / "reads") as store:
+        store.grow_to(size)
+    command = [sys.executable, "-m", "tests.benchmarks.speed.reads", str(size)]
+    token = store.agent.headers["Authorization"].encode()
+    ours, plain = json.loads(subprocess.check_output(command, env=store.site.environment, input=token))
+    row(f"recall by words, recorded, {size:,}", f"{ours:.0f} µs", f"unrecorded {plain:.0f} µs", ours / plain)
+
+
+def filters(folder, size=3000):
+    with serving(folder / "few") as lesser, serving(folder / "many") as greater:
+        filtering.grow(lesser, size)
+        filtering.grow(greater, 10 * size)
+        pairs = zip(filtering.timings(lesser).items(), filtering.timings(greater).values(), strict=True)
+        for (what, before), after in pairs:
+            then, now = (1000 * seconds for seconds in measure.in_turns(before, after))
+            row(f"{what}, {10 * size:,}", f"{now:.1f} ms", f"{then:.1f} ms at {size:,}", now / then)
+
+
 def beside_a_writer(folder):
     """A read's longest wait, while another tenant stores the largest document that it may."""
     with serving(folder / "beside") as store:
@@ -205,6 +224,8 @@ def main():
             "scale",
             "memory",
             "tenants",
+            "reads",
+            "filters",
             "large-erasure",
             "key-files",
         ],
@@ -221,6 +242,8 @@ def main():
         "scale": partial(scale, largest=options.largest),
         "memory": memory,
         "tenants": tenants,
+        "reads": reads,
+        "filters": filters,
         "large-erasure": partial(large_erasure.beside_other_tenants, serving=serving, row=row),
         "key-files": partial(large_erasure.keys_on_postgresql, serving=serving, row=row),
     }
