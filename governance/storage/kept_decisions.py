@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import F
 
 from governance.models import KEYRING, EventType, KeptDecision, KeyBackup, SealedRow, Tenant
-from governance.storage import keyring, records, transactions
+from governance.storage import key_partitions, keyring, records, transactions
 from governance.storage.records import RowT
 
 Packed = dict[str, Any]
@@ -39,6 +39,17 @@ def released_keys() -> set[int]:
     kept = KeptDecision.objects.filter(type=EventType.HOLD_RELEASED)
     with keyring.reachable():
         return {details["key"] for details in kept.values_list("details", flat=True)}
+
+
+def clear_released_keys() -> None:
+    """Out of PostgreSQL's files, once each. A release tries it, and no certificate is issued without it."""
+    with keyring.reachable():
+        for kept in KeptDecision.objects.filter(type=EventType.HOLD_RELEASED).exclude(
+            details__has_key="cleared"
+        ):
+            key_partitions.rewrite([kept.details["key"]])
+            with transactions.writing(KEYRING):
+                KeptDecision.objects.filter(id=kept.id).update(details=kept.details | {"cleared": True})
 
 
 def packed(row: SealedRow | None) -> Packed | None:

@@ -3,15 +3,17 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from governance import inputs
+from governance.actions import erase
 from governance.errors import Conflict, Invalid
 from governance.models import Memory
 from governance.models.reads import Reader
-from governance.queries import lifts, paging, people, reads
-from governance.queries.actors import OVERSEERS, Actor
+from governance.queries import deadlines, lifts, paging, people, reads
+from governance.queries.actors import ADMINS, OVERSEERS, Actor
 from governance.queries.closure import Possible
 from governance.queries.people import PersonFile, Who
 from governance.rules.why import Why
@@ -55,6 +57,14 @@ def show(request: HttpRequest, actor: Actor, kind: str, uid: str) -> HttpRespons
     return _page(request, actor, people.reached_from(kind, uid, actor=actor))
 
 
+@console(get=(), post=ADMINS)
+def record_request(request: HttpRequest, actor: Actor) -> HttpResponse:
+    """For one that came by mail or telephone, so that it has a due date too."""
+    filed = erase.request(_parsed(request.POST.get("who", "")).target, actor=actor)
+    messages.success(request, "The request is recorded. Nothing is erased until an admin approves it.")
+    return redirect("erasure", filed.uid)
+
+
 def _parsed(chosen: str) -> Who:
     try:
         return Who.model_validate_json(chosen)
@@ -78,7 +88,10 @@ def _page(request: HttpRequest, actor: Actor, who: Who) -> HttpResponse:
         return page(request, "people", form=WhoForm(), candidates=candidates)
     if request.method == "POST" and (address := people.address_of(who, file)):
         return redirect("person", *address)
-    return page(request, "person", who=who, who_json=who.model_dump_json(), **_sections(request, actor, file))
+    named = who.model_copy(update={"subject": file.name})  # a request should say whom it is about
+    return page(
+        request, "person", who=who, who_json=named.model_dump_json(), **_sections(request, actor, file)
+    )
 
 
 def _sections(request: HttpRequest, actor: Actor, file: PersonFile) -> dict[str, Any]:
@@ -88,6 +101,7 @@ def _sections(request: HttpRequest, actor: Actor, file: PersonFile) -> dict[str,
         "requests": request_rows(file.requests, actor),
         "certificates": [(each, lifted.get(each.id)) for each in file.certified],
         "reads": _reads(request, actor, file),
+        "has_open_request": any(each.status in deadlines.OPEN for each in file.requests),
         "stopped": any(hold.released_at is None for hold in file.holds),
         **{
             name: _part(request, name, getattr(file, name))

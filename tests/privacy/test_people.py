@@ -60,6 +60,16 @@ def test_after_the_erasure_the_name_still_finds_its_holds_and_certificate(crm, a
     assert (held in page, certificate in page, other in page) == (True, True, False)
 
 
+def test_an_admin_records_a_request_that_came_by_mail(crm, admin, console):
+    memory, browser = crm.admit(f"{HER} rows.", scope="u1"), console("admin")
+    form = form_on(look_up(browser, subject=HER), "person-request")
+    for _ in range(2):  # a reload
+        assert "Due" in browser.get(browser.post(reverse("person-request"), form)["Location"]).text
+    [request] = admin.items("/erasures", due="first")
+    assert (request["target"]["subject"], admin.status(memory)) == (HER, "active")
+    assert reverse("person-request") not in look_up(browser, subject=HER).text
+
+
 def test_a_name_in_two_scopes_asks_which(crm, console):
     crm.admit(f"{HER} rows.", scope="u1")
     crm.admit(f"{HER} sings.", scope="u2")

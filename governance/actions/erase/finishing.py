@@ -26,7 +26,17 @@ from governance.proofs import certificates, merkle, notes
 from governance.queries import erasures, probe
 from governance.queries.actors import ADMINS, Actor
 from governance.queries.markers import ROW_LENGTH
-from governance.storage import index, key_backup, key_partitions, keyring, ledger, signing, sql, transactions
+from governance.storage import (
+    index,
+    kept_decisions,
+    key_backup,
+    key_partitions,
+    keyring,
+    ledger,
+    signing,
+    sql,
+    transactions,
+)
 from governance.storage.plans import Plan
 
 CIPHER = "AES-256-GCM, with a random key for each record"
@@ -60,6 +70,7 @@ def finish(uid: str, actor: Actor) -> Erasure:
         destroy(erasure, actor.tenant, [erasure.key_id])
         stranded.destroy(erasure.key_id)
         key_partitions.rewrite([*Plan.of(erasure).keys, erasure.key_id])
+        kept_decisions.clear_released_keys()
         backup_replaced = key_backup.try_to_catch_up()
         transactions.clear_journals()
         _certify(uid, actor, backup_replaced)

@@ -1,5 +1,6 @@
 """Placing and releasing legal holds."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Self
 
@@ -7,7 +8,7 @@ from pydantic import Field, model_validator
 
 from governance import clock, inputs
 from governance.actions.change import Change, changing, under_way
-from governance.errors import Conflict
+from governance.errors import Conflict, Unavailable
 from governance.models import EventType, HoldKind, LegalHold, LegalHoldContent, Note
 from governance.queries import legal_holds, memories
 from governance.queries.actors import ADMINS, Actor
@@ -83,6 +84,8 @@ def release(uid: str, reason: str = "", *, actor: Actor) -> LegalHold:
         details = {"key": hold.key_id, **decision(change, hold.release_note)}
         change.flush()
         kept_decisions.keep(change.tenant, EventType.HOLD_RELEASED, uid, details, destroy=[hold.key_id])
+    with suppress(Unavailable):  # the release stands, and the next erasure tries again
+        kept_decisions.clear_released_keys()
     key_backup.try_to_catch_up()
     return hold
 
