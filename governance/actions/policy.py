@@ -7,7 +7,7 @@ from typing import Any
 from governance import inputs, limits
 from governance.actions import second_admin
 from governance.actions.change import Change, changing
-from governance.errors import Invalid
+from governance.errors import Forbidden, Invalid
 from governance.models import EventType, Memory, Tenant
 from governance.queries import commitments, paging
 from governance.queries.actors import ADMINS, Actor
@@ -52,6 +52,8 @@ def apply(
     changed = {
         name: layer.get(name) for name in sorted({*before, *layer}) if before.get(name) != layer.get(name)
     }
+    if "retention_days" in changed:
+        _require_no_lone_erasure(old.settings, changed["retention_days"], change.actor)
     if not changed:
         return old
     new.sources = {name: each for name, each in new.sources.items() if each}
@@ -63,6 +65,17 @@ def apply(
         _rank_again(tenant, new.settings.half_life_days)
     change.tenant.sealed_policy = tenant.sealed_policy
     return new
+
+
+def _require_no_lone_erasure(old: Settings, days: float | None, actor: Actor) -> None:
+    """Or one admin could erase anything alone, by deleting it under a short retention."""
+    shorter = days and not 0 < old.retention_days <= days
+    if shorter and old.second_admin and not actor.is_operator:
+        raise Forbidden(
+            "retention_days: while erasures need a second admin, it can be switched on or shortened only "
+            "with `memdocket policy`, or after both admins have switched `second_admin` off.",
+            code="second_admin",
+        )
 
 
 def _layer(policy: Policy, source: str | None, prefix: str | None) -> tuple[dict[str, Any], tuple[str, ...]]:

@@ -21,9 +21,11 @@ def export(
     actor: Actor,
     subject: str | None = None,
     scope: str | None = None,
+    target: Target | None = None,
     progress: Callable[[int, int], object] = no_progress,
 ) -> Generator[bytes, None, None]:
     """The file's bytes, a chunk at a time. A `scope` without a `subject` selects all of that scope.
+    A `target` selects as an erasure's does, with its aliases or its chosen candidate.
 
     Refusals are raised, and the event recorded, by this call, before anything is read from the stream.
     The stream holds a read transaction open: use the database for nothing else until it ends or is closed.
@@ -32,6 +34,7 @@ def export(
     chosen, selection = None, WHOLE
     if subject is not None or scope is not None:
         target = inputs.parse(Target, {"subject": subject, "scope": scope, "whole_scope": subject is None})
+    if target:
         chosen, selection = export_rows.on_subject(target, actor=actor), str(target.kind)
     header = {
         "type": "header",

@@ -4,10 +4,10 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect
 
-from governance import inputs
+from governance import clock, inputs
 from governance.actions import erase
 from governance.errors import Conflict, Invalid
 from governance.models import Memory
@@ -17,8 +17,9 @@ from governance.queries.actors import ADMINS, OVERSEERS, Actor
 from governance.queries.closure import Possible
 from governance.queries.people import PersonFile, Who
 from governance.rules.why import Why
+from governance.transfer import exporter
 from review.access import console
-from review.oversight.common import lines, page, posted, refusals_on, split
+from review.oversight.common import as_download, lines, page, posted, refusals_on, split
 from review.oversight.erasures import request_rows
 
 
@@ -65,6 +66,13 @@ def record_request(request: HttpRequest, actor: Actor) -> HttpResponse:
     return redirect("erasure", filed.uid)
 
 
+@console(get=(), post=OVERSEERS)
+def export(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    chunks = exporter.export(actor=actor, target=_parsed(request.POST.get("who", "")).target)
+    response = StreamingHttpResponse(chunks, content_type=exporter.MEDIA_TYPE)
+    return as_download(response, f"memdocket-{actor.tenant.name}-person-{clock.now():%Y-%m-%d}.jsonl")
+
+
 def _parsed(chosen: str) -> Who:
     try:
         return Who.model_validate_json(chosen)
@@ -90,7 +98,12 @@ def _page(request: HttpRequest, actor: Actor, who: Who) -> HttpResponse:
         return redirect("person", *address)
     named = who.model_copy(update={"subject": file.name})  # a request should say whom it is about
     return page(
-        request, "person", who=who, who_json=named.model_dump_json(), **_sections(request, actor, file)
+        request,
+        "person",
+        who=named,
+        target_json=named.target.model_dump_json(),
+        who_json=named.model_dump_json(),
+        **_sections(request, actor, file),
     )
 
 

@@ -7,6 +7,7 @@ from review.oversight import legal_holds, lifts, people
 urlpatterns = [
     path("erasures/people/", people.look_up, name="people"),
     path("erasures/people/request/", people.record_request, name="person-request"),
+    path("erasures/people/export/", people.export, name="person-export"),
     re_path(
         r"^erasures/people/(?P<kind>subject|scope|request|hold)/(?P<uid>[0-9a-f]{16})/$",
         people.show,

@@ -41,7 +41,13 @@ def in_code_spans(text):
 
 @pytest.mark.parametrize(
     ("name", "role"),
-    [("api.md", "agent"), ("mcp.md", "agent"), ("grounding.md", "agent"), ("erasure.md", "admin")],
+    [
+        ("api.md", "agent"),
+        ("mcp.md", "agent"),
+        ("grounding.md", "agent"),
+        ("erasure.md", "admin"),
+        ("privacy.md", "admin"),
+    ],
 )
 def test_examples_print_what_they_promise(site, tmp_path, name, role):
     environment = os.environ | {

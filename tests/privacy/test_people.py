@@ -39,12 +39,10 @@ def test_a_person_who_is_only_a_scope_has_a_page(crm, chat, admin, console):
     ):
         assert shown in page.text
     assert "kayak" not in page.text
-    exported = browser.post(reverse("export"), form_on(page, "export")).getvalue().decode()
+    exported = browser.post(reverse("person-export"), form_on(page, "person-export")).getvalue().decode()
     assert "dark mode" in exported
     assert "kayak" not in exported
-    preview = browser.post(
-        reverse("erasure-preview"), form_on(page, "erasure-preview") | {"step": "describe"}, follow=True
-    )
+    preview = browser.post(reverse("erasure-preview"), form_on(page, "erasure-preview"), follow=True)
     assert "Allergic to nuts" in preview.text
     found = admin.post("/people/lookup", scope="user-42").json()
     assert (found["written_by"], len(found["requests"]), len(found["holds"])) == ({"crm": 1, "chat": 1}, 1, 1)
@@ -52,7 +50,7 @@ def test_a_person_who_is_only_a_scope_has_a_page(crm, chat, admin, console):
 
 def test_after_the_erasure_the_name_still_finds_its_holds_and_certificate(crm, admin, console):
     crm.admit(f"{HER} rows.", scope="u1")
-    crm.admit(HIS)
+    crm.admit(HIS, scope="u9")
     held, other = hold(admin, subject=HER), hold(admin, subject="Corvin Hale")
     admin.post(f"/holds/{held}/release")
     certificate = erase(admin, HER)["id"]
@@ -68,6 +66,15 @@ def test_an_admin_records_a_request_that_came_by_mail(crm, admin, console):
     [request] = admin.items("/erasures", due="first")
     assert (request["target"]["subject"], admin.status(memory)) == (HER, "active")
     assert reverse("person-request") not in look_up(browser, subject=HER).text
+
+
+def test_the_export_holds_what_the_page_shows_under_an_alias(crm, console):
+    crm.admit(f"{HER} rows.")
+    crm.admit("Izzy Brandt sings.")
+    browser = console("auditor")
+    page = look_up(browser, subject=HER, aliases="Izzy Brandt")
+    exported = browser.post(reverse("person-export"), form_on(page, "person-export")).getvalue().decode()
+    assert all(text in shown for text in ("rows.", "sings.") for shown in (page.text, exported))
 
 
 def test_a_name_in_two_scopes_asks_which(crm, console):
@@ -91,7 +98,7 @@ def test_roles_tenants_and_markup(new_world, crm, admin, console):
     markup = "<i>u1</i>"
     memory = crm.admit(f"Likes {markup}", scope=markup)
     held = hold(admin, scope=markup, reason=markup)
-    crm.admit(HIS)
+    crm.admit(HIS, scope="u9")
     lift = reverse("erasure-lift", args=[erase(admin, "Corvin Hale")["id"]])
     posts = [reverse("hold-new"), reverse("hold", args=[held]), lift]
     pages = [

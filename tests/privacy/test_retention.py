@@ -1,6 +1,10 @@
 from datetime import timedelta
 
+import pytest
+
 from governance import clock
+from governance.actions.policy import set_policy
+from governance.errors import Forbidden
 from governance.management import worker
 from tests.actions.erase.helpers import HER, add_document, all_text, read, sentences
 from tests.privacy.helpers import delete, hold, retain
@@ -29,6 +33,15 @@ def test_it_erases_what_has_been_inactive_for_long_enough_and_nothing_else(world
     assert (certificate["body"]["kind"], certificate["body"]["counts"]["memories"]) == ("retention", 2)
     assert admin.get(f"/certificates/{certificate['body']['id']}/verification").json()["valid"]
     crm.admit(f"{HER} rows.", scope="u1")  # nobody asked to be forgotten
+
+
+def test_one_of_two_admins_cannot_erase_alone_by_shortening_it(world, admin):
+    world.set_policy(second_admin=True, retention_days=30)
+    set_policy({"retention_days": 60}, actor=admin.actor)
+    for allowed in (60, 0):
+        set_policy({"retention_days": allowed}, actor=admin.actor)
+        with pytest.raises(Forbidden, match="second admin"):
+            set_policy({"retention_days": 1}, actor=admin.actor)
 
 
 def test_an_active_memory_keeps_the_sentence_that_both_cite(world, crm):
