@@ -32,6 +32,7 @@ from governance.models import (
     SealedRow,
     Source,
     TenantRow,
+    Token,
     TrustEntry,
     TrustLedger,
     Webhook,
@@ -91,7 +92,9 @@ class Load:
         self, change: Change, manifest: Manifest, scratch: sqlite3.Connection, issued: list[range] | None
     ) -> None:
         self._change, self._scratch, self._issued, tenant = change, scratch, issued, change.tenant
-        if any(
+        # A bound token's scope is filed under the marker key, which the export replaces.
+        bound = Token.objects.filter(tenant=tenant, scope_note__isnull=False)
+        if bound.exists() or any(
             model.objects.filter(tenant=tenant).exists()
             for model in (Memory, Document, Erasure, TrustEntry, LegalHold)
         ):
@@ -119,8 +122,9 @@ class Load:
         tenant = self._change.tenant
         tenant.refresh_from_db()
         ours, theirs = tenants.policy(tenant), settings.policy
+        kept = {"second_admin": True} if ours.settings.second_admin else {}  # no file switches it off
         policy = Policy(
-            tenant=ours.tenant | theirs.tenant,
+            tenant=ours.tenant | theirs.tenant | kept,
             sources=ours.sources | theirs.sources,
             prefixes=ours.prefixes | theirs.prefixes,
         )

@@ -59,6 +59,7 @@ class Stage:
     def writes(self, days_ago: float, source: str, writes: list[dict[str, Any]]) -> list[Result]:
         """The list that comes back fills when the scene is played."""
         results: list[Result] = []
+        writes = [{"shared": "scope" not in each} | each for each in writes]
         self.scene(days_ago, lambda: results.extend(write(writes, actor=self.agents[source])))
         return results
 
