@@ -43,7 +43,7 @@ def in_code_spans(text):
     ("name", "role"),
     [
         ("api.md", "agent"),
-        ("mcp.md", "agent"),
+        ("mcp.md", "agent"), ("access.md", "agent"),
         ("grounding.md", "agent"),
         ("erasure.md", "admin"),
         ("privacy.md", "admin"),

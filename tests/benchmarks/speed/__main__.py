@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from governance import limits
-from tests.benchmarks.speed import corpus, filtering, large_erasure, measure
+from tests.benchmarks.speed import corpus, filtering, large_erasure, measure, narrowing
 from tests.benchmarks.speed.peer import Peer
 from tests.benchmarks.speed.store import Store
 from tests.support.installation import Installation
@@ -228,6 +228,7 @@ def main():
             "filters",
             "large-erasure",
             "key-files",
+            "narrowing",
         ],
     )
     parser.add_argument(
@@ -242,6 +243,7 @@ def main():
         "scale": partial(scale, largest=options.largest),
         "memory": memory,
         "tenants": tenants,
+        "narrowing": partial(narrowing.against_plain_tokens, serving=serving, row=row),
         "reads": reads,
         "filters": filters,
         "large-erasure": partial(large_erasure.beside_other_tenants, serving=serving, row=row),
