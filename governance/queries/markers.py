@@ -7,8 +7,8 @@ from itertools import islice
 
 from governance.models import UNSCOPED, LedgerHead, Marker, Memory, SealedRow, StatusGroup, Subject, Tenant
 from governance.models.base import MarkerSearch, row_range
-from governance.queries import unseal
-from governance.rules import frozen, names, text
+from governance.queries import passages, unseal
+from governance.rules import names, phones, text
 from governance.storage import index, sql, tenants
 from governance.storage.terms import Terms
 
@@ -18,6 +18,7 @@ _NAMESAKES = 200
 RUNS_AT_ONCE = 10_000
 _SHORT = 2048  # characters, which are hashed in less time than a search ahead would save
 
+Hit = tuple[int, names.Words, Marker]  # a row's place among those given, a run of its words, and its marker
 Runs = Callable[[str, Collection[int]], Iterable[names.Words]]
 
 
@@ -75,33 +76,46 @@ def _standing_searches(rows: Sequence[SealedRow], tenant: Tenant) -> dict[str, s
         return {}
     since = [min(search.last_id for _, search in searches), row_range(tenant.id)[1]]
     newest = {each.scope: each.id for each in sql.select(Marker, "id > %s AND id <= %s ORDER BY id", since)}
-    return {row.uid: search.field for row, search in searches if newest.get(row.scope, 0) <= search.last_id}
+    anywhere = max(newest.values(), default=0)
+    return {
+        row.uid: search.field
+        for row, search in searches
+        if (anywhere if _is_shared(row) else newest.get(row.scope, 0)) <= search.last_id
+    }
+
+
+def _is_shared(row: SealedRow) -> bool:
+    """A memory with no scope is read in every scope, so it may bring back nobody's full name."""
+    return row.scope == UNSCOPED and isinstance(row, Memory)
 
 
 def _search(rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int]) -> dict[str, str | None]:
     hits: defaultdict[int, set[names.Words]] = defaultdict(set)
-    for at, form, _ in matches(rows, tenant, lengths, _every_run) if lengths else ():
+    for at, form, _ in _marked(rows, tenant, lengths, names.sought_forms) if lengths else ():
         hits[at].add(form)
     namesakes = cache(partial(other_parties, tenant))
     return {rows[at].uid: _field_naming(rows[at], forms, namesakes) for at, forms in hits.items()}
 
 
-def _every_run(piece: str, lengths: Collection[int]) -> Iterator[names.Words]:
-    return (run for each in frozen.readings(piece) for _, run in frozen.runs(frozen.words(each), lengths))
+def matches(rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int], runs: Runs) -> Iterator[Hit]:
+    """Those of a marker in the row's own scope, where the words are plainly a name. They may repeat."""
+    for at, run, marker in _marked(rows, tenant, lengths, runs):
+        if marker.scope == rows[at].scope and _field_naming(rows[at], {run}, None):
+            yield at, run, marker
 
 
-def matches(
-    rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int], runs: Runs
-) -> Iterator[tuple[int, names.Words, Marker]]:
-    """A row's place in `rows`, a run of its words, and a marker of that run in its scope. They may repeat."""
+def _marked(rows: Sequence[SealedRow], tenant: Tenant, lengths: Collection[int], runs: Runs) -> Iterator[Hit]:
     sought = _sought(rows, lengths, runs)
     while some := set(islice(sought, RUNS_AT_ONCE)):
         forms = digests(tenant, {run for _, run in some})
         marked = defaultdict(list)
         for marker in _markers(tenant, forms):
-            marked[marker.scope, forms[marker.digest]].append(marker)
+            marked[forms[marker.digest]].append(marker)
         for at, run in some if marked else ():
-            yield from ((at, run, marker) for marker in marked.get((rows[at].scope, run), ()))
+            everywhere = _is_shared(rows[at]) and (len(run) > 1 or phones.is_mark(run[0]))
+            for marker in marked.get(run, ()):
+                if everywhere or marker.scope == rows[at].scope:
+                    yield at, run, marker
 
 
 def _sought(
@@ -115,14 +129,19 @@ def _sought(
 
 
 def _field_naming(
-    row: SealedRow, hits: set[names.Words], namesakes: Callable[[int, Sequence[str]], list[str]]
+    row: SealedRow, hits: set[names.Words], namesakes: Callable[[int, Sequence[str]], list[str]] | None
 ) -> str | None:
     if WHOLE_SCOPE in hits:
         return "scope"
+    pieces = passages.of(row.content)
+    if any(phones.is_mark(hit[0]) for hit in hits):
+        return next(field for field, piece in pieces if not hits.isdisjoint(names.sought_forms(piece, ())))
     erased = tuple(sorted(" ".join(hit) for hit in hits))
-    written = names.longer_names((piece for _, piece in row.content.texts()), erased)
-    matcher = names.Matcher(erased, [*namesakes(row.scope, erased), *written])
-    return next((field for field, piece in row.content.texts() if matcher.names(piece)), None)
+    others: list[str] = []
+    if namesakes:
+        others = [*namesakes(row.scope, erased), *names.longer_names((piece for _, piece in pieces), erased)]
+    matcher = names.Matcher(erased, others)
+    return next((field for field, piece in pieces if matcher.names(piece)), None)
 
 
 def other_parties(tenant: Tenant, scope: int, erased: Iterable[str]) -> list[str]:

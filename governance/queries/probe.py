@@ -29,7 +29,7 @@ MEANINGS = {
     "keys_destroyed": "The keyring has overwritten the key of each of those records.",
     "index_cleared": "The index holds no entry for an erased record.",
     "receipts_verify": "Every surviving memory that cites a redacted document still verifies.",
-    "records_searched": "No record of any kind that the index finds for the name or scope is left.",
+    "records_searched": "The index finds no record left in the scope, or with any spelling of the name.",
     "documents_read": "The redacted documents, read whole, no longer hold the name.",
     "reads_empty": "Listing by subject, search and recall return nothing that names them.",
     "writes_refused": "A new write with the name, or in the scope, is turned away.",
@@ -122,7 +122,8 @@ def _by_name(erasure: Erasure, plan: Plan, actor: Actor) -> Iterator[Check]:
     with judges.paused():  # words find every name, and an erasure must not wait on a model
         listed += [hit.memory for each in questions for hit in recall.recall(actor, each).results]
     yield check("reads_empty", len(filters) + len(questions), left(listed))
-    yield _writes_refused(known, erasure, plan, actor)
+    respelt = [f"Call {number.digits}." for number in matcher.numbers]
+    yield _writes_refused([*known, *respelt], erasure, plan, actor)
 
 
 def _by_scope(erasure: Erasure, plan: Plan, actor: Actor) -> Iterator[Check]:

@@ -3,14 +3,19 @@
 Words are those of `frozen`, since the forms of an erased name become its markers.
 """
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import accumulate
 
-from governance.rules import frozen, subjects, text, wordlists
+from governance.rules import doubts, frozen, phones, spellings, subjects, text, wordlists
+from governance.rules.spellings import Reading
 
 Words = tuple[str, ...]
+Span = tuple[int, int]  # of words
 REDACTED = "[redacted]"
 _LONG_WORD = 8  # letters
+_ALIKE, _ALIKE_IN_SOUND = 0.75, 0.5  # the share of letters that two spellings have in common
 _GENERATIONS = frozenset({"jr", "sr"})
 _INSIDE_A_NAME = frozenset("-‐‑'’._,")
 
@@ -19,7 +24,14 @@ key = frozen.name_key
 
 
 def forms(name: str) -> set[Words]:
-    """A name as given, without its title, surname first, and run together as in a user name."""
+    """A name as given, without its title, surname first, run together, and in Latin letters."""
+    found = _forms(name)
+    if not name.isascii() and len(frozen.words(name)) > 1:
+        found |= _forms(" ".join("-".join(spellings.in_latin(each)) for each in name.split()))
+    return found
+
+
+def _forms(name: str) -> set[Words]:
     given = tuple(frozen.words(name))
     if not given or any(map(frozen.is_spaceless, given)):
         return {given} - {()}
@@ -52,8 +64,71 @@ def parts(name: str) -> set[str]:
     return {word for word in frozen.words(name) if len(word) > 1 and word.isalpha() and word not in common}
 
 
+def spelt_out(name: str) -> set[Words]:
+    """A person's own names, given name first, as written and in Latin letters. None for an address."""
+    surname, comma, given = name.partition(",")
+    if comma and parts(given):
+        name = f"{given} {surname}"
+    words = frozen.words(name)
+    if "@" in name or not all(map(str.isalpha, words)):
+        return set()
+    if any(map(frozen.is_spaceless, words)):  # the family name comes first, and is mostly one character
+        divided = name.split() if " " in name.strip() else [words[0], "".join(words[1:])]
+        return {tuple(filter(None, map(spellings.romanised, reversed(divided))))}
+    closed = ["".join(frozen.words(each)) for each in name.split()]
+    titles = wordlists.words("titles")
+    return {
+        tuple(word for word in each if word and word not in titles)
+        for each in (words, closed, spellings.in_latin(name))
+    }
+
+
+def is_like(word: str, own: str) -> bool:
+    """As an initial, a short form or a slip is like a name: "T", "Tom" and "Thomas" for "Tomas"."""
+    word, own = spellings.romanised(word), spellings.romanised(own)
+    if min(len(word), len(own)) <= 1:
+        return word[:1] == own[:1]
+    likeness = SequenceMatcher(None, word, own)
+    shared = likeness.find_longest_match().size
+    return (
+        likeness.ratio() >= _ALIKE
+        or (shared >= 3 and shared >= min(len(word), len(own)) - 1)
+        or (word[:2] == own[:2] and min(len(word), len(own)) <= 4)
+        or (spellings.sound(word) == spellings.sound(own) and len(spellings.sound(own)) > 1)
+        or (likeness.ratio() >= _ALIKE_IN_SOUND and spellings.sound(word) == spellings.sound(own))
+    )
+
+
+def may_be(other: str, name: str) -> bool:
+    """Whether a name that shares a word with this one could mean the same person. "Mr Berg" could."""
+    theirs = set(frozen.words(other))
+    if theirs.issuperset(frozen.words(name)):
+        return True
+    return any(all(_fits(word, own) for word in theirs) for own in spelt_out(name))
+
+
+def _fits(word: str, own: Iterable[str]) -> bool:
+    """Whether a word could stand beside a part of their name without making it someone else's."""
+    lists = ("titles", "name-leads", "name-particles", "stopwords", "calendar")
+    if any(word in wordlists.words(each) for each in lists) and word not in wordlists.words("word-names"):
+        return True
+    return any(is_like(word, each) for each in own) or (len(word) > 1 and text.is_ordinary(word))
+
+
+def sought_forms(passage: str, lengths: Collection[int]) -> Iterator[Words]:
+    """Every run of words and every number that could be the form of some name."""
+    for reading, _ in spellings.decodings(passage):
+        words = frozen.words(reading)
+        yield from (run for _, run in frozen.runs(words, lengths))
+        if not reading.isascii() and (latin := spellings.in_latin(reading)) != words:
+            yield from (run for _, run in frozen.runs(latin, lengths) if _is_full(run))
+        for number in phones.numbers(reading):
+            if not phones.is_labelled_otherwise(reading, number):
+                yield from ((mark,) for mark in number.sought)
+
+
 def possible_forms(passage: str, lengths: Collection[int]) -> Iterator[Words]:
-    """The runs of words in which a `Matcher` would find a name, for when only the name's hash is left."""
+    """The runs of words in which every release has found a name, for when only the name's hash is left."""
     written, *decoded = frozen.readings(passage)
     yield from (run for _, run in frozen.runs(frozen.words(written), lengths))
     yield from (
@@ -75,9 +150,7 @@ def is_another_party(longer: str, name: str) -> bool:
 
 
 def longer_names(passages: Iterable[str], known: Sequence[str]) -> set[str]:
-    """Other people whom a one-word name would match, though they are no subject: "We met Ann Lee"."""
-    if any(len(frozen.words(name)) > 1 for name in known):
-        return set()
+    """Other people whom a name would match, though they are no subject: "We met Mary Ann Lee"."""
     matcher = Matcher(known)
     return {
         longer
@@ -107,6 +180,8 @@ def _is_extended(longer: str, name: str, *, by_any_word: bool) -> bool:
             return True
         if word in common or word in days or (not after and word in wordlists.words("name-leads")):
             return False
+        if not by_any_word and longer[tokens[at].start : tokens[at].end][1:] != word[1:] and word.isascii():
+            return False  # "CEO" and "PhD" are no names
         double_barrelled = gap == "-" and longer[tokens[at].start].isupper()
         return by_any_word or double_barrelled or not text.is_ordinary(word)
 
@@ -138,52 +213,86 @@ class _Trie(dict[str, "_Trie"]):
 
 
 class Matcher:
-    """Finds `names`, except where one is only a part of the longer name of one of the `others`."""
+    """Finds `names`, except where that is doubtful or only a part of the name of one of the `others`."""
 
     def __init__(self, names: Iterable[str], others: Iterable[str] = ()) -> None:
         names = list(names)
-        self.forms = {form for name in names for form in forms(name)}
+        self.numbers = [number for name in names if (number := phones.parse(name))]
+        self._marks = {mark for number in self.numbers for mark in number.marks}
+        self.word_forms = {form for name in names for form in forms(name)}
+        self.forms = self.word_forms | {(mark,) for mark in self._marks}
         self._full = {
             form for name in names for form in forms(name) if _is_full(form) or len(frozen.words(name)) > 1
         }
         self.parts = {part for name in names if len(frozen.words(name)) > 1 for part in parts(name)}
+        self._own = {word for name in names for words in spelt_out(name) for word in words}
         self._others = _Trie({tuple(frozen.words(name)) for name in others} - self.forms - {()})
 
     def names(self, passage: str) -> bool:
-        # Only a full name is looked for in the decoded reading, where "joAnn" would hold "Ann".
-        return any(
-            self._find(frozen.words(reading), wanted)
-            for reading, wanted in zip(frozen.readings(passage), (self.forms, self._full), strict=False)
-        )
+        return any(map(self._hits, spellings.readings(passage)))
+
+    def is_divided(self, one: str, following: str) -> bool:
+        """Whether a line break between two sentences divides the name."""
+        return not (self.names(one) or self.names(following)) and self.names(one + following)
 
     def names_in_part(self, passage: str) -> bool:
-        return bool(self._find(frozen.words(passage), {(part,) for part in self.parts}))
+        reading = next(spellings.readings(passage))
+        return any(
+            not doubts.Run(passage, reading.tokens, *span).is_doubtful()
+            and not self._is_another_persons(reading, span[0])
+            for span in self._uncovered(reading.words, _spans(reading.words, {(p,) for p in self.parts}))
+        )
 
     def without_names(self, passage: str) -> str:
-        written, *decoded = frozen.readings(passage)
-        for reading in decoded:
-            if len(self._find(frozen.words(reading), self._full)) > len(
-                self._find(frozen.words(written), self._full)
-            ):
-                return self._cut(reading)
-        return self._cut(written)
-
-    def _cut(self, passage: str) -> str:
-        tokens = frozen.tokens(passage)
+        """Where decoding shows more of the name, the text comes back decoded."""
+        readings = list(spellings.readings(passage))
+        best = max(readings, key=lambda each: len(self._hits(each))).text
+        places = sorted(
+            (each.tokens[start].start, each.tokens[end - 1].end)
+            for each in readings
+            if each.text == best
+            for start, end in [*self._hits(each), *self._any_form_or_part(each)]
+        )
         kept, position = [], 0
-        for start, end in self._find([t.word for t in tokens], self.forms | {(p,) for p in self.parts}):
-            if tokens[start].start >= position:
-                kept += [passage[position : tokens[start].start], REDACTED]
-            position = max(position, tokens[end - 1].end)
-        return "".join([*kept, passage[position:]])
+        for start, end in places:
+            if start >= position:
+                kept += [best[position:start], REDACTED]
+            position = max(position, end)
+        return "".join([*kept, best[position:]])
 
-    def _find(self, words: Sequence[str], wanted: set[Words]) -> list[tuple[int, int]]:
-        hits = _spans(words, wanted)
+    def _any_form_or_part(self, reading: Reading) -> list[Span]:
+        wanted = self.word_forms | {(part,) for part in self.parts}
+        return self._uncovered(reading.words, _spans(reading.words, wanted))
+
+    def _whole(self, reading: Reading) -> list[Span]:
+        return _spans(reading.words, self._full if reading.full_names_only else self.word_forms)
+
+    def _hits(self, reading: Reading) -> list[Span]:
+        found = [
+            span
+            for span in self._uncovered(reading.words, self._whole(reading))
+            if not doubts.Run(reading.text, reading.tokens, *span).is_doubtful()
+        ]
+        for number in phones.numbers(reading.text) if self._marks else ():
+            if self._marks & number.sought and not phones.is_labelled_otherwise(reading.text, number):
+                found.append(span_of(number, reading))
+        return found
+
+    def _uncovered(self, words: Sequence[str], hits: list[Span]) -> list[Span]:
         if not hits or not self._others:
             return hits
         ends = [self._others.end_of_longest(words, start) for start in range(hits[-1][0] + 1)]
         reached = [0, *accumulate(ends, max)]  # by the longer names that start before each word
         return [(start, end) for start, end in hits if reached[start] < end and ends[start] <= end]
+
+    def _is_another_persons(self, reading: Reading, at: int) -> bool:
+        """Whether a part of the name stands in a full name that cannot be theirs, as in "Kenji Sato"."""
+        run = doubts.Run(reading.text, reading.tokens, at, at + 1)
+        beside = [near for near in (at - 1, at + 1) if run.is_capital(near) and run.gap(max(at, near)) == " "]
+        words = [run.word(near) for near in beside]
+        if not run.is_capital(at) or reading.text.isupper() or self._own.intersection(words):
+            return False
+        return any(len(word) > 1 and word.isascii() and not _fits(word, self._own) for word in words)
 
     def about(self, sentences: Sequence[str | None]) -> set[int]:
         """The sentences that name the person, or go on about them. None stands for a redacted one."""
@@ -196,7 +305,7 @@ class Matcher:
                 continue
             if self.names(sentence) or self.names_in_part(sentence):
                 topic = True
-            elif _introduces_someone(sentence):
+            elif introduces_someone(sentence):
                 topic = False
                 continue
             elif not (topic and wordlists.words("pronouns") & set(frozen.words(sentence))):
@@ -205,12 +314,17 @@ class Matcher:
         return found
 
 
+def span_of(number: phones.Number, reading: Reading) -> Span:
+    first, last = (bisect_left(reading.tokens, at, key=lambda token: token.start) for at in number[2:])
+    return min(first, last - 1), last
+
+
 def _spans(words: Sequence[str], wanted: set[Words]) -> list[tuple[int, int]]:
     lengths = {len(form) for form in wanted}
     return sorted((start, start + len(run)) for start, run in frozen.runs(words, lengths) if run in wanted)
 
 
-def _introduces_someone(sentence: str) -> bool:
+def introduces_someone(sentence: str) -> bool:
     """Opens with another full name or a speaker's label, so later pronouns mean somebody else."""
     opening = frozen.tokens(sentence)[:2]
     ordinary = wordlists.words("stopwords") | wordlists.words("pronouns")

@@ -8,10 +8,10 @@ from typing import Any
 
 from governance.models import Memory, MemoryContent, SealedRow, Subject
 from governance.proofs.sealing import Hasher
-from governance.rules import contradiction, names, subjects, text
+from governance.rules import contradiction, names, owners, phones, spellings, subjects, text
 from governance.storage import tenants
 
-VERSION = f"6 text={text.TERMS_VERSION} contradiction={contradiction.VERSION}"
+VERSION = f"6 text={text.TERMS_VERSION} names={spellings.VERSION} contradiction={contradiction.VERSION}"
 
 _DAY_SPANS = (32**3, 32**2, 32, 1)  # a date is posted under one of each, so that any period is few terms
 
@@ -37,6 +37,16 @@ class Terms:
     def aside(self, term: str) -> int:
         """A word that only erasure looks for."""
         return self._term("aside", term)
+
+    def sound(self, consonants: str) -> int:
+        """Of a word that reads otherwise in Latin letters."""
+        return _common_term(self._hasher, f"{self._table}\0sound\0{consonants}")
+
+    def phone(self, ending: str) -> int:
+        return self._term("phone", ending)
+
+    def no_subject(self) -> int:
+        return _common_term(self._hasher, f"{self._table}\0no subject\0")
 
     def key(self, key: str) -> int:
         return self._term("key", text.normalise(key))
@@ -126,13 +136,12 @@ def of(row: SealedRow, same_text: list[int] | None = None) -> set[int]:
     """`same_text` spares a caller that has those terms of a memory from working them out again."""
     terms = Terms(row.tenant_id, type(row))
     searched = {term for _, piece in row.content.texts("searched") for term in text.filed_terms(piece)}
-    aside = {
-        term
-        for _, piece in row.content.texts()
-        for reading in text.readings(piece)
-        for term in text.erasure_terms(reading)
-    }
+    readings = [reading for _, piece in row.content.texts() for reading, _ in spellings.decodings(piece)]
+    aside = {term for reading in readings for term in text.erasure_terms(reading)}
     found = {terms.everything(), *map(terms.word, searched), *map(terms.aside, aside - searched)}
+    for reading in readings:
+        found.update(map(terms.sound, spellings.filed_sounds(reading)))
+        found.update(terms.phone(number.ending) for number in phones.numbers(reading))
     if isinstance(row, Subject):
         found.add(terms.subject(row.content.name))
     if isinstance(row, Memory):
@@ -142,6 +151,8 @@ def of(row: SealedRow, same_text: list[int] | None = None) -> set[int]:
             found.add(terms.subject(subject))
             if " " in names.key(subject):
                 found.update(map(terms.subject_part, names.parts(subject)))
+        if owners.names_no_subject(content.subjects):
+            found.add(terms.no_subject())
         if content.key:
             found.add(terms.key(content.key))
         found.update(terms.imported(content), terms.labels(content.tags, content.category, content.metadata))

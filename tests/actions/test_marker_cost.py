@@ -70,8 +70,13 @@ def test_an_erasure_between_the_search_and_the_lock_still_refuses(crm, admin, me
 
 def test_an_erasure_in_another_scope_leaves_the_search_standing(crm, admin, hashed, meanwhile):
     meanwhile(lambda: (erase(admin, "Noor Sato", scope="other"), hashed.locked.clear()))
-    crm.admit(f"{ids(0)} for Noor Sato")
+    crm.admit(f"{ids(0)} for Noor Sato", scope="own")
     assert hashed.locked == []
+
+
+def test_an_erasure_in_any_scope_overtakes_the_search_for_a_shared_memory(crm, admin, hashed, meanwhile):
+    meanwhile(lambda: erase(admin, "Noor Sato", scope="other"))
+    assert codes(crm.write(f"{ids(0)} for Noor Sato")) == ["previously_erased"]
 
 
 def test_a_batch_looks_up_an_erased_names_namesakes_once(crm, admin, monkeypatch):

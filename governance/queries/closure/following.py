@@ -16,10 +16,11 @@ from governance.models import (
     Tenant,
 )
 from governance.queries import documents, receipts, unseal
-from governance.queries.closure import mentions, redaction
-from governance.queries.closure.result import Closure, Possible
+from governance.queries.closure import files, mentions, redaction
+from governance.queries.closure.result import Closure
 from governance.queries.paging import where
-from governance.rules import names, text
+from governance.rules import names, owners, text
+from governance.rules.why import Why
 from governance.storage import index
 from governance.storage.terms import Terms
 
@@ -43,11 +44,18 @@ def _documents(closure: Closure) -> None:
         for memory in [*closure.erased_of(Memory), *closure.bystanders.values()]:
             if memory.document_id:
                 citing[memory.document_id].append(memory)
-    ids = {*closure.documents, *citing, *(each.id for each in closure.erased_of(Document))}
+    ids = {
+        *closure.documents,
+        *closure.in_own_scope,
+        *citing,
+        *(each.id for each in closure.erased_of(Document)),
+    }
     closure.documents = {}
     for document in unseal.rows(where(Document.objects.all(), "id", ids)):
         sentences = documents.sentences(document)
         gone = _sentences_to_go(closure, document, sentences, citing[document.id])
+        if closure.person and document.id not in closure.erased:
+            gone |= files.follow(closure, document, sentences, gone)
         closure.erase(*(sentences[position] for position in gone))
         matcher = closure.matcher_for(document)
         left = redaction.without_names(document.content, matcher) if matcher else document.content
@@ -81,7 +89,9 @@ def _sentences_to_go(
         own = closure.matcher_for(memory)
         if memory.id not in closure.erased and own:
             quoted = [None if sentences[n].is_erased else sentences[n].content.text for n in _span(memory)]
-            gone |= {_span(memory)[n] for n in redaction.in_quote(quoted, own, memory.content.speaker)}
+            theirs = {_span(memory)[n] for n in redaction.in_quote(quoted, own, memory.content.speaker)}
+            # A few words may plainly name them, though their sentence leaves it in doubt.
+            gone |= theirs or set(_span(memory) if own.names(memory.content.evidence or "") else ())
         elif about.isdisjoint(_span(memory)):  # its evidence, though no name stands in it
             gone.update(_span(memory))
     return gone & standing
@@ -92,14 +102,16 @@ def _bystander(closure: Closure, memory: Memory, evidence: str | None) -> None:
     if memory.id in closure.erased:
         return
     content, matcher = memory.content, closure.matcher_for(memory)
-    lost_evidence, included = evidence != content.evidence, memory.uid in closure.target.include
+    lost_evidence, included = evidence != content.evidence, closure.is_ticked(memory)
     if closure.person:
         theirs = lost_evidence and redaction.is_theirs(content, evidence, closure.person)
+        in_doubt = owners.topic(content.text, content.subjects, content.speaker) is not owners.Topic.SOMEBODY
     else:
         theirs = lost_evidence and text.canonical(content.text) in text.normalise(content.evidence or "")
-        if lost_evidence and not theirs:
-            closure.possible.append(Possible(memory.uid, "memory", content.text, "cites_redacted_text"))
-            theirs = included
+        in_doubt = True
+    if lost_evidence and (included if theirs else in_doubt):
+        closure.offer(memory, Why.CITES_REDACTED_TEXT, content.text)
+        theirs = included
     if theirs or memory.is_lost:  # what cannot be read cannot be redacted
         closure.erase(memory)
         return

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from governance.errors import Conflict, Invalid, NotFound, Unavailable
+from governance.errors import Conflict, NotFound, Unavailable
 from governance.models import (
-    UNSCOPED,
     Document,
     Erasure,
     ErasureKind,
@@ -18,10 +17,11 @@ from governance.models import (
 )
 from governance.queries import documents, memories, unseal
 from governance.queries.actors import OVERSEERS, Actor
-from governance.queries.closure import following, mentions, person, redaction
+from governance.queries.closure import following, mentions, offers, ownership, person, redaction
 from governance.queries.closure.person import Person
-from governance.queries.closure.result import Closure, Possible
+from governance.queries.closure.result import Closure
 from governance.queries.closure.target import Target
+from governance.rules.clues import Clues
 from governance.rules.names import Matcher
 from governance.storage import tenants, terms
 
@@ -39,32 +39,58 @@ def preview(target: Target, *, actor: Actor, request: Erasure | None = None) -> 
 def gather(target: Target, actor: Actor, request: Erasure | None = None, *, suggest: bool = False) -> Closure:
     if Installation.objects.get().index_version != terms.VERSION:
         raise Unavailable("The index is being rebuilt, so an erasure could miss records.", code="reindexing")
-    closure, doubtful = Closure(target), []
+    closure = Closure(target)
     if target.kind == ErasureKind.SUBJECT:
-        closure.person = found = person.resolve(target, actor.tenant)
-        closure.scope, named = found.scope, _others_than(request, found.mentions)
-        unseal.attach([row for row in named if isinstance(row, Sentence)], "document", Document)
-        if suggest or target.include:
-            doubtful = _doubtful(closure, found, named, actor)
-        for row in named:
-            if _is_theirs(row, found):
-                _take(closure, row, found.matcher)
-        for row in doubtful:
-            if _offered_as(row).uid in target.include:
-                _take(closure, row, found.loose)
-    elif target.kind == ErasureKind.SCOPE:
-        closure.scope = tenants.scope_digest(actor.tenant, target.scope)
-        closure.erase(*_others_than(request, mentions.in_scope(actor.tenant.id, closure.scope)))
+        _gather_person(closure, actor, request)
     else:
-        _take_record(closure, actor)
-    following.follow(closure, actor.tenant)
-    _offer(closure, doubtful)
+        if target.kind == ErasureKind.SCOPE:
+            closure.scope = tenants.scope_digest(actor.tenant, target.scope)
+            closure.erase(*_others_than(request, mentions.in_scope(actor.tenant.id, closure.scope)))
+        else:
+            _take_record(closure, actor)
+        following.follow(closure, actor.tenant)
+    offers.settle(closure)
     held = any(
         not isinstance(row, Erasure) or row.status != ErasureStatus.REQUESTED for row in closure.touched
     )
     if not (held or (suggest and closure.possible)):
         raise NotFound(f"Nothing is held on this {target.kind}.", code=f"unknown_{target.kind}")
     return closure
+
+
+def _gather_person(closure: Closure, actor: Actor, request: Erasure | None) -> None:
+    """What is surely theirs is settled first, so that no tick changes what else is offered for a clue."""
+    tenant_id = actor.tenant.id
+    closure.person = found = person.resolve(closure.target, actor.tenant)
+    closure.scope, named = found.scope, _others_than(request, found.mentions)
+    hinting = offers.with_clues(found, named, tenant_id)
+    offers.attach_documents([*named, *hinting])
+    for row in named:
+        if _is_theirs(row, found):
+            _take(closure, row, found.matcher)
+    scope = ownership.read_scope(found, hinting, tenant_id)
+    unnamed = [each for each in scope.unnamed() if each.memory.id not in closure.erased]
+    for memory, why, sure in unnamed:
+        if sure:
+            closure.erase(memory)
+            closure.why[memory.uid] = why
+    contacts = offers.contacts_in(closure.erased_of(Memory))
+    sharing = offers.with_contacts(contacts, found.scope, tenant_id)
+    offers.attach_documents(sharing)
+
+    closure.on_a_tick = Clues(found.names, found.others, contacts)
+    hinting = list({row.id: row for row in (*scope.memories, *hinting)}.values())
+    for row in (*hinting, *sharing):
+        if closure.is_ticked(offers.offered_as(row)):
+            _take(closure, row, closure.on_a_tick, ticked=True)
+    for memory, why, sure in unnamed:
+        if not sure:
+            closure.offer(memory, why, memory.content.text)
+            closure.erase(*filter(closure.is_ticked, [memory]))
+    closure.in_own_scope = scope.documents()
+    following.follow(closure, actor.tenant)
+    offers.offer_for_clues(closure, hinting)
+    offers.offer_for_contacts(closure, sharing, Matcher(contacts))
 
 
 def _others_than(request: Erasure | None, rows: Iterable[SealedRow]) -> list[SealedRow]:
@@ -81,7 +107,7 @@ def _is_theirs(row: SealedRow, found: Person) -> bool:
     return row.scope == found.scope or (isinstance(row, Note) and row.general and not found.has_namesakes)
 
 
-def _take(closure: Closure, row: SealedRow, matcher: Matcher) -> None:
+def _take(closure: Closure, row: SealedRow, matcher: Matcher, *, ticked: bool = False) -> None:
     if isinstance(row, Sentence):
         closure.documents.setdefault(row.document_id, row.document)
     elif isinstance(row, Erasure) and not any(
@@ -89,7 +115,9 @@ def _take(closure: Closure, row: SealedRow, matcher: Matcher) -> None:
     ):  # a request about someone else, which stays open
         aliases = [alias for alias in row.content.aliases if not matcher.names(alias)]
         closure.reseal(row, replace(redaction.without_names(row.content, matcher), aliases=aliases))
-    elif mentions.is_about(row, matcher):
+    elif mentions.is_about(row, matcher) or (
+        ticked and any(matcher.names(piece) for _, piece in row.content.texts("searched", "noted"))
+    ):
         closure.erase(row)
     elif isinstance(row, Document):
         closure.documents.setdefault(row.id, row)
@@ -110,34 +138,3 @@ def _take_record(closure: Closure, actor: Actor) -> None:
         raise Conflict(f"This {target.kind} is erased already.", code="already_erased")
     closure.scope = row.scope
     closure.erase(row)
-
-
-def _doubtful(closure: Closure, found: Person, named: list[SealedRow], actor: Actor) -> list[SealedRow]:
-    rows = {row.id: row for row in named if row.scope in (found.scope, UNSCOPED)}
-    for model in (Memory, Document, Sentence, Note):
-        near, cut_short = mentions.with_parts(actor.tenant.id, model, found.matcher.parts, found.scope)
-        rows |= {row.id: row for row in near if row.id not in rows and mentions.names_in(row, found.loose)}
-        closure.possible_cut_short |= cut_short
-    unseal.attach([row for row in rows.values() if isinstance(row, Sentence)], "document", Document)
-    return [row for row in rows.values() if isinstance(row, Memory | Document | Sentence | Note | Erasure)]
-
-
-def _offered_as(row: SealedRow) -> SealedRow:
-    return row.document if isinstance(row, Sentence) else row
-
-
-def _offer(closure: Closure, doubtful: list[SealedRow]) -> None:
-    """What was included stays on the list, so that a preview can show it ticked."""
-    offers, include = {each.id: each for each in closure.possible}, set(closure.target.include)
-    for row in doubtful:
-        assert closure.person is not None
-        offered, loose = _offered_as(row), closure.person.loose
-        left = closure.resealed[row.id][1] if row.id in closure.resealed else row.content
-        pieces = [piece for _, piece in left.texts() if loose.names(piece)]
-        if offered.uid in include or (pieces and row.id not in closure.erased):
-            why = "part_of_name" if row.scope == closure.scope else "unscoped"
-            shown = getattr(row.content, "text", None) or next(piece for _, piece in row.content.texts())
-            offers.setdefault(offered.uid, Possible(offered.uid, str(offered._meta.model_name), shown, why))
-    if unknown := include - set(offers):
-        raise Invalid(f"include: {min(unknown)} is not among the possible matches. Preview again.")
-    closure.possible = list(offers.values())

@@ -2,15 +2,17 @@
 
 from collections.abc import Collection, Iterable
 
-from governance.models import SEALED_MODELS, SealedRow, Sentence, StatusGroup
-from governance.queries import unseal
-from governance.rules import names, text
+from governance.models import SEALED_MODELS, Document, Memory, Note, SealedRow, Sentence, StatusGroup, Subject
+from governance.queries import passages, unseal
+from governance.rules import frozen, names, spellings, text
+from governance.rules.clues import Clues
+from governance.rules.why import Why
 from governance.storage import index, sql
 from governance.storage.records import RowT
 from governance.storage.terms import Terms
 
-PARTS_READ = 500  # of each posting list: a common first name must not open the whole store
 _FIRST_READ = 256
+_HINTING: tuple[type[SealedRow], ...] = (Memory, Document, Sentence, Note)
 
 
 def opened(model: type[RowT], ids: Collection[int]) -> list[RowT]:
@@ -19,30 +21,41 @@ def opened(model: type[RowT], ids: Collection[int]) -> list[RowT]:
 
 
 def names_in(row: SealedRow, matcher: names.Matcher) -> bool:
-    return any(matcher.names(piece) for _, piece in row.content.texts())
+    return any(matcher.names(piece) for _, piece in passages.of(row.content))
 
 
 def is_about(row: SealedRow, matcher: names.Matcher) -> bool:
     """The name stands where it cannot be cut out."""
-    return any(matcher.names(piece) for _, piece in row.content.texts("searched", "noted"))
+    return any(matcher.names(piece) for _, piece in passages.of(row.content, "searched", "noted"))
 
 
-def naming(tenant_id: int, wanted: Iterable[str]) -> list[SealedRow]:
-    """Every record of any kind and scope that holds one of the names, even within a longer one."""
+def naming(tenant_id: int, wanted: Iterable[str], scope: int | None = None) -> list[SealedRow]:
+    """Every record that holds one of the names, even within a longer one: in one scope, or in all."""
     matcher = names.Matcher(wanted)
     found: list[SealedRow] = []
     for model in SEALED_MODELS.values():
-        ids = {record for form in matcher.forms for record in _holding(tenant_id, model, form)}
+        terms = Terms(tenant_id, model)
+        ids = {record for form in matcher.word_forms for record in _holding(terms, model, form)}
+        ids |= posted_in([terms.phone(number.ending) for number in matcher.numbers], scope)
         if model is Sentence:
             found += _sentences_naming(ids, matcher)
         else:
             found += [row for row in opened(model, ids) if names_in(row, matcher)]
-    return found
+    return [row for row in found if scope in (None, row.scope)]
 
 
-def _holding(tenant_id: int, model: type[SealedRow], form: names.Words) -> set[int]:
-    terms = Terms(tenant_id, model)
-    needed = [(terms.word(term), terms.aside(term)) for term in set(text.erasure_terms(" ".join(form)))]
+def _holding(terms: Terms, model: type[SealedRow], form: names.Words) -> set[int]:
+    needed = [
+        (
+            terms.word(term),
+            terms.aside(term),
+            *([terms.sound(spellings.sound(word))] if word.isascii() else []),
+        )
+        for word in set(form)
+        for term in text.erasure_terms(word)
+    ]
+    if any(map(frozen.is_spaceless, form)):  # whose pairs of characters are rarer than any one
+        needed = [(terms.word(term), terms.aside(term)) for term in set(text.erasure_terms(" ".join(form)))]
     if not needed:  # the name is made of words too common to index
         return _rarest([(terms.everything(),)])
     # A line break can divide a name, and a document's sentences have consecutive ids.
@@ -76,35 +89,61 @@ def _sentences_naming(ids: set[int], matcher: names.Matcher) -> list[Sentence]:
         for record, row in rows.items()
         if (following := rows.get(record + 1))
         and following.document_id == row.document_id
-        and not whole & {record, following.id}
-        and matcher.names(row.content.text + following.content.text)
+        and matcher.is_divided(row.content.text, following.content.text)
         for half in (row, following)
     }
     return [rows[record] for record in sorted(whole | divided)]
 
 
-def with_parts(
-    tenant_id: int, model: type[RowT], parts: Iterable[str], scope: int
-) -> tuple[list[RowT], bool]:
-    """The newest records of a scope that hold any of these words, and whether there are older ones."""
-    terms = Terms(tenant_id, model)
-    lists = index.newest(
-        {
-            (kind(term), shelf, scope): PARTS_READ
-            for part in parts
-            for term in text.erasure_terms(part)
-            for kind in (terms.word, terms.aside)
-            for shelf in StatusGroup.values
-        }
-    ).values()
-    rows = opened(model, {record for each in lists for record in each})
-    return rows, any(len(each) == PARTS_READ for each in lists)
+def posted_in(terms: Collection[int], scope: int | None) -> set[int]:
+    """All records under any of the terms, however old: in one scope, or in all."""
+    places = [()] if scope is None else [(shelf, scope) for shelf in StatusGroup.values]
+    lists = index.newest({(term, *place): index.ALL for term in terms for place in places})
+    return {record for each in lists.values() for record in each}
+
+
+def near(tenant_id: int, clues: Clues, scope: int) -> list[SealedRow]:
+    """The records of a scope that the index shows may hold a clue."""
+    found: list[SealedRow] = []
+    for model in _HINTING:
+        terms = Terms(tenant_id, model)
+        by_given_name = posted_in(_under(terms, clues.given_names & clues.sought), scope)
+        if model is Memory and by_given_name:
+            by_given_name -= _about_namesakes(tenant_id, clues, scope)
+        found += opened(model, by_given_name | _beyond_a_given_name(terms, clues, scope))
+    return found
+
+
+def strongly_hinting(tenant_id: int, clues: Clues, scope: int | None) -> list[SealedRow]:
+    """Those with more than a part of the name."""
+    return [
+        row
+        for model in _HINTING
+        for row in opened(model, _beyond_a_given_name(Terms(tenant_id, model), clues, scope))
+        if clues.why(piece for _, piece in row.content.texts()) not in (None, Why.PART_OF_NAME)
+    ]
+
+
+def _beyond_a_given_name(terms: Terms, clues: Clues, scope: int | None) -> set[int]:
+    endings = [terms.phone(number.ending) for number in clues.numbers]
+    return posted_in([*_under(terms, clues.sought - clues.given_names), *endings], scope)
+
+
+def _under(terms: Terms, words: Collection[str]) -> set[int]:
+    written = {term for word in words for term in text.erasure_terms(word)}
+    heard = {spellings.sound(word) for word in words if not frozen.is_spaceless(word)}
+    return {*map(terms.word, written), *map(terms.aside, written), *map(terms.sound, heard)}
+
+
+def _about_namesakes(tenant_id: int, clues: Clues, scope: int) -> set[int]:
+    """In a memory about Ilse Novak, "Ilse" is she. So a common given name opens no more than its bearers."""
+    ids = posted_in(_under(Terms(tenant_id, Subject), clues.given_names), scope)
+    others = [name for row in opened(Subject, ids) if clues.is_someone_else(name := row.content.name)]
+    return posted_in([Terms(tenant_id).subject(name) for name in others], scope)
 
 
 def in_scope(tenant_id: int, scope: int) -> list[SealedRow]:
     found: list[SealedRow] = []
     for model in SEALED_MODELS.values():
-        everything = Terms(tenant_id, model).everything()
-        lists = index.newest({(everything, shelf, scope): index.ALL for shelf in StatusGroup.values})
-        found += opened(model, {record for each in lists.values() for record in each})
+        found += opened(model, posted_in([Terms(tenant_id, model).everything()], scope))
     return found

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from governance import clock
 from governance.errors import Conflict, NotFound
 from governance.models import (
     UNSCOPED,
@@ -15,6 +16,7 @@ from governance.models import (
     Note,
     SealedRow,
     Sentence,
+    StatusGroup,
     Subject,
     Tenant,
 )
@@ -22,10 +24,13 @@ from governance.queries import markers, unseal
 from governance.queries.closure import mentions
 from governance.queries.closure.target import Target
 from governance.rules import frozen, names, wordlists
+from governance.rules.clues import Clues
 from governance.rules.names import Matcher
-from governance.storage import tenants
+from governance.storage import index, tenants
+from governance.storage.terms import Terms
 
 _CANDIDATES_SHOWN = 100
+_Fits = dict[tuple[str, int], tuple[str, Subject | None]]  # by key and scope, a name and its subject
 
 
 @dataclass
@@ -42,13 +47,15 @@ class Person:
         return Matcher(self.names, self.others)
 
     @cached_property
-    def loose(self) -> Matcher:
-        """Also finds a part of the name, and the whole of it within a longer one, as with a middle name."""
-        wholes = [set(frozen.words(name)) for name in self.names]
-        distinct = [
-            other for other in self.others if not any(map(set(frozen.words(other)).issuperset, wholes))
-        ]
-        return Matcher([*self.names, *self.matcher.parts], distinct)
+    def loose(self) -> Clues:
+        """Also finds what only may be them: a part of the name, initials, a doubtful match."""
+        return Clues(self.names, self.others)
+
+    def is_called(self, subject: str) -> bool:
+        """By the whole name, or by nothing but words of it."""
+        own = {part for name in self.names for part in names.parts(name)}
+        given_only = bool(names.parts(subject)) and set(frozen.words(subject)) <= own & self.loose.given_names
+        return given_only or self.matcher.names(subject)
 
     @cached_property
     def has_namesakes(self) -> bool:
@@ -77,10 +84,48 @@ def resolve(target: Target, tenant: Tenant) -> Person:
             aliases += [target.subject] if len(names.parts(target.subject)) > 1 else []
             found = mentions.naming(tenant.id, [name, *aliases])
     known = list(dict.fromkeys([name, *aliases]))
-    scope_name = target.scope or _scope_names(found).get(scope)
+    scope_name = target.scope or _scope_names(found).get(scope) or _name_of(tenant, scope)
     passages = (piece for row in found if row.scope == scope for _, piece in row.content.texts())
     others = {*markers.other_parties(tenant, scope, known), *names.longer_names(passages, known)}
-    return Person(known, scope, scope_name, found, sorted(others))
+    person = Person(known, scope, scope_name, found, sorted(others), _erased_elsewhere(tenant, name, {scope}))
+    unsaid = target.scope is None and not target.subject_id
+    if unsaid and person.erased_before and any(map(_belongs_to_a_scope, found)):
+        subjects = (row for row in found if isinstance(row, Subject) and row.scope == scope)
+        subject = next((row for row in subjects if names.key(row.content.name) == names.key(name)), None)
+        raise _ambiguity({("", scope): (name, subject)}, found, person.erased_before)
+    return person
+
+
+def _erased_elsewhere(tenant: Tenant, name: str, scopes: set[int]) -> list[Erasure]:
+    marked = Marker.objects.filter(tenant=tenant, digest__in=markers.digests(tenant, names.forms(name)))
+    erasures = Erasure.objects.filter(id__in=marked.exclude(scope__in=scopes).values("erasure"))
+    return list(erasures.defer("plan", "certificate").order_by("-id")[:_CANDIDATES_SHOWN])
+
+
+def _ambiguity(fits: _Fits, found: list[SealedRow], erased_before: list[Erasure]) -> Conflict:
+    scope_names = _scope_names(found)
+    candidates = [
+        {
+            "subject_id": row and row.uid,
+            "name": row.content.name if row else name,
+            "scope": "" if each == UNSCOPED else scope_names.get(each),
+        }
+        for (_, each), (name, row) in list(fits.items())[:_CANDIDATES_SHOWN]
+    ]
+    message = (
+        f"The name fits {len(fits)} subjects or scopes. Give a `subject_id` or a `scope`, "
+        "or, for names that mean one person, give the others as `aliases`."
+    )
+    if len(fits) == 1:
+        message = (
+            "Someone of this name was erased from another scope, so what is left may be a namesake's. "
+            "If it is the person meant, give its `subject_id` or `scope`."
+        )
+    earlier = [
+        {"id": each.uid, "erased_at": clock.rfc3339(each.decided_at or each.requested_at)}
+        for each in erased_before
+    ]
+    return Conflict(message, code="ambiguous_subject", candidates=candidates, erased_before=earlier)
 
 
 def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant: Tenant) -> tuple[str, int]:
@@ -89,7 +134,7 @@ def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant:
     # Once "Ann" is erased, asking again must not fall on Ann Lee.
     erased = Marker.objects.filter(tenant=tenant, digest__in=markers.digests(tenant, part.forms))
     erased_from = set(erased.values_list("scope", flat=True))
-    fits: dict[tuple[str, int], tuple[str, Subject | None]] = {}
+    fits: _Fits = {}
     titled = _told_apart_by_title(found, given)
     for row in found:
         if isinstance(row, Subject):
@@ -107,25 +152,23 @@ def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant:
     # A mere mention among the shared records is offered as "possible", and makes no second person.
     for each in mentioned - {UNSCOPED} if fits or len(mentioned) > 1 else mentioned:
         fits["", each] = target.subject, None
-    if len(fits) > 1:
-        scope_names = _scope_names(found)
-        candidates = [
-            {
-                "subject_id": row and row.uid,
-                "name": row.content.name if row else name,
-                "scope": "" if each == UNSCOPED else scope_names.get(each),
-            }
-            for (_, each), (name, row) in list(fits.items())[:_CANDIDATES_SHOWN]
+    if not fits and scope is None:  # they may be known only as "Mr Berg"
+        found = [
+            *found,
+            *filter(_belongs_to_a_scope, mentions.strongly_hinting(tenant.id, Clues(given), None)),
         ]
-        raise Conflict(
-            f"The name fits {len(fits)} subjects or scopes. Give a `subject_id` or a `scope`, "
-            "or, for names that mean one person, give the others as `aliases`.",
-            code="ambiguous_subject",
-            candidates=candidates,
-        )
+        hinted = [row.scope for row in found if _belongs_to_a_scope(row) and not _is_longer(row, given)]
+        fits = {("", each): (target.subject, None) for each in hinted}
+    if len(fits) > 1:
+        raise _ambiguity(fits, found, _erased_elsewhere(tenant, target.subject, {each for _, each in fits}))
     for (_, each), (name, _) in fits.items():
         return name, each
     return target.subject, next((row.scope for row in found), UNSCOPED) if scope is None else scope
+
+
+def _is_longer(row: SealedRow, given: list[str]) -> bool:
+    """It holds the name, and made no fit, so the name is a part of another's there."""
+    return mentions.names_in(row, Matcher(given))
 
 
 def _told_apart_by_title(found: list[SealedRow], given: list[str]) -> set[tuple[str, int]]:
@@ -140,6 +183,16 @@ def _told_apart_by_title(found: list[SealedRow], given: list[str]) -> set[tuple[
     }
     in_scope = Counter(scope for _, scope in titled)
     return {each for each in titled if in_scope[each[1]] > 1}
+
+
+def _name_of(tenant: Tenant, scope: int) -> str | None:
+    """Of a scope in which the name itself does not stand."""
+    for model in (Memory, Document) if scope != UNSCOPED else ():
+        probes = {(Terms(tenant.id, model).everything(), shelf, scope): 1 for shelf in StatusGroup.values}
+        ids = {record for each in index.newest(probes).values() for record in each}
+        if name := _scope_names(mentions.opened(model, ids)).get(scope):
+            return name
+    return None
 
 
 def _scope_names(rows: Iterable[SealedRow]) -> dict[int, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from governance.models import Content, Document, MemoryContent, Sentence
@@ -31,7 +32,13 @@ def sentences_about(pieces: Sequence[str | None], matcher: Matcher, heading: str
     whole = "".join(f"{REDACTED} " if piece is None else piece for piece in pieces)
     # The whole text comes last, where it sets no topic, in case a line break divides the name.
     found = matcher.about([heading if heading and matcher.names(heading) else None, *pieces, whole])
-    return {position - 1 for position in found if 1 <= position <= len(pieces)}
+    divided = {
+        half
+        for at, (one, following) in enumerate(pairwise(pieces) if found else ())
+        if one and following and matcher.is_divided(one, following)
+        for half in (at, at + 1)
+    }
+    return divided | {position - 1 for position in found if 1 <= position <= len(pieces)}
 
 
 def of_document(document: Document, sentences: Sequence[Sentence], matcher: Matcher) -> set[int]:
@@ -66,4 +73,4 @@ def is_theirs(content: MemoryContent, evidence_left: str | None, person: Person)
         return any(parts and parts <= own_words for parts in map(names.parts, content.subjects))
     nothing_left = not frozen.words((evidence_left or "").replace(REDACTED, ""))
     pronouns = wordlists.words("pronouns") & set(frozen.words(content.text))
-    return person.loose.names(content.text) or (nothing_left and bool(pronouns))
+    return person.matcher.names_in_part(content.text) or (nothing_left and bool(pronouns))

@@ -1,6 +1,7 @@
 """A closure: the records that go, those that are sealed anew, and those that an admin must judge."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from governance.models import UNSCOPED, Content, Document, Memory, SealedRow, Sentence
 from governance.queries.closure.person import Person
@@ -39,6 +40,24 @@ class Closure:
     possible_cut_short: bool = False  # never: every record is searched, however old
     offered: dict[str, SealedRow] = field(default_factory=dict)  # the rows of `possible`, by uid
     why: dict[str, Why] = field(default_factory=dict)  # by uid, for what is taken though no name stands in it
+    offers: dict[str, tuple[SealedRow, Why, str]] = field(default_factory=dict)  # `possible` in the making
+    in_own_scope: dict[int, Why] = field(
+        default_factory=dict
+    )  # documents of a scope that is or may be theirs
+    on_a_tick: Matcher | None = None  # finds their clues and their contacts
+
+    @cached_property
+    def _ticked(self) -> frozenset[str]:
+        return frozenset(self.target.include)
+
+    def is_ticked(self, row: SealedRow) -> bool:
+        return row.uid in self._ticked
+
+    def offer(self, row: SealedRow, why: Why, text: str) -> None:
+        """A record is listed once, with its strongest reason."""
+        order = list(Why)
+        if row.uid not in self.offers or order.index(why) < order.index(self.offers[row.uid][1]):
+            self.offers[row.uid] = row, why, text
 
     def why_taken(self, row: SealedRow) -> Why:
         """Of a person's memory or document."""
@@ -75,4 +94,4 @@ class Closure:
     def matcher_for(self, row: SealedRow) -> Matcher | None:
         if self.person is None:
             return None
-        return self.person.loose if row.uid in self.target.include else self.person.matcher
+        return self.on_a_tick if self.is_ticked(row) else self.person.matcher

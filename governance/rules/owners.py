@@ -1,0 +1,91 @@
+"""Whose scope it is. Agents keep one scope for each user, and seldom name them: "Lives in Austin"."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum
+
+from governance.rules import doubts, frozen, subjects, text, wordlists
+from governance.rules.grounding.statements import is_unnamed
+
+_OWNER = r"(?:(?:the )?(?:user|customer|client)(?:['’]s)?|my)"
+_NAMING = re.compile(
+    rf"(?:{_OWNER} )?(?:(?:full|legal|real) )?name(?: is\b|:| =)"
+    rf"|(?:{_OWNER} )?(?:is )?(?:called|named)\b(?! after)"
+    r"|(?:the )?user(?: is\b|:| \(|,)|i am\b|i['’]m\b",
+    re.IGNORECASE,
+)
+_NAME_KEY = re.compile(r"(?:(?:user|profile)[\W_])?(?:(?:full|legal|display)[\W_]?)?name", re.IGNORECASE)
+_NAME_ENDS = re.compile(r"[,;()]|\s(?:and|but|from|who)\s")
+_FIRST_PERSON = frozenset({"i", "my", "user"})
+_OPENING = 200  # characters
+
+
+class Topic(Enum):
+    OWNER = "owner"  # "Lives in Austin", "The user has epilepsy"
+    NOBODY = "nobody"  # "Birthday is 3 May", "The lift is broken"
+    SOMEBODY = "somebody"  # "Corvin Hale owns a bookshop"
+
+
+def names_no_subject(its_subjects: Sequence[str]) -> bool:
+    return all(frozen.name_key(each) == subjects.USER for each in its_subjects)
+
+
+def voice(speaker: str | None) -> str | None:
+    """The speaker, if that is a name and no role."""
+    if not speaker or is_unnamed(speaker) or text.canonical(speaker) in wordlists.words("speaker-roles"):
+        return None
+    return speaker
+
+
+def topic(memory: str, its_subjects: Sequence[str], speaker: str | None) -> Topic:
+    opening = memory[:_OPENING]
+    words = frozen.words(opening)
+    first, second, *_ = [*words[words[:1] == ["the"] :], "", ""]
+    if not names_no_subject(its_subjects):
+        if tuple(its_subjects) != subjects.read_subjects(memory, speaker):
+            return Topic.SOMEBODY  # its writer says so
+        opens = frozen.words(its_subjects[0])
+        if opens[:1] == [first] and not _opens_without_a_subject(first, words):
+            plain = all(text.is_ordinary(word) for word in opens) and first not in wordlists.words("titles")
+            is_thing = plain and len(opens) == 1 and second in ("is", "are")  # "Bill likes tea" is a person
+            return Topic.NOBODY if is_thing else Topic.SOMEBODY
+    if first in _FIRST_PERSON and not second[:1].isdigit():
+        return Topic.OWNER
+    return Topic.OWNER if _opens_without_a_subject(first, words) else Topic.NOBODY
+
+
+def _opens_without_a_subject(first: str, words: list[str]) -> bool:
+    if words[:1] != [first] or first in wordlists.words("word-names"):
+        return False
+    if first in wordlists.words("auxiliaries") | wordlists.words("adverbs"):
+        return True
+    base = text.lemma(first)
+    past = first.endswith("ed") and text.is_ordinary(first)  # not "Jared"
+    acts = len(words) > 1 and words[1] in wordlists.words("auxiliaries")  # "Plans are", "Ted was"
+    return base != first and (base in wordlists.words("verbs") or past) and not acts
+
+
+def is_impersonal(memory: str, its_subjects: Sequence[str]) -> bool:
+    """Whether it surely is about no other person. Of text that is not English, that cannot be told."""
+    words = [
+        word for each in (*its_subjects, *frozen.words(memory[:_OPENING])[:2]) for word in frozen.words(each)
+    ]
+    return all(text.is_ordinary(word) or word in wordlists.words("stopwords") for word in words)
+
+
+def declared_name(memory: str, key: str | None) -> str | None:
+    """The name that a memory gives its scope's owner: "User's name is Ilse Marten"."""
+    opening = memory[:_OPENING].strip()
+    if naming := _NAMING.match(opening):
+        opening = opening[naming.end() :]
+    elif not (key and _NAME_KEY.fullmatch(key)):
+        return None
+    name = _NAME_ENDS.split(opening, maxsplit=1)[0].strip(" .\"'“”")
+    tokens = frozen.tokens(name)
+    if not tokens or any(token.word == "s" for token in tokens):  # "User is Ilse Marten's brother"
+        return None
+    particles = wordlists.words("name-particles")
+    if any(name[each.start].islower() and each.word not in particles for each in tokens):
+        return None
+    sure = "name" in (naming[0].lower() if naming else "name") or len(tokens) > 1
+    return name if sure or not doubts.is_plain_word(tokens[0].word) else None
