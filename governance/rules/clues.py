@@ -68,7 +68,10 @@ class Clues(Matcher):
 
     def _clues(self, reading: Reading) -> Iterator[tuple[Span, Why]]:
         found = dict(self._shortened(reading)) | dict.fromkeys(self._sounded(reading), Why.OTHER_SPELLING)
-        found |= dict.fromkeys(self._whole(reading), Why.DOUBTFUL_NAME)
+        for start, end in self._whole(reading):
+            for at in range(start, end):
+                found.pop((at, at + 1), None)
+            found[start, end] = Why.DOUBTFUL_NAME
         yield from ((span, found[span]) for span in self._uncovered(reading.words, sorted(found)))
         for number in phones.numbers(reading.text) if self._endings else ():
             if number.ending in self._endings:

@@ -22,12 +22,13 @@ _LONGEST = 3  # words: a longer run does not come about by chance
 @lru_cache(16_384)
 def is_plain_word(word: str) -> bool:
     """Whether it also means something other than a person."""
-    lists = ("word-names", "calendar", "stopwords", "auxiliaries")
-    return (
-        len(word) > 1
-        and word.isalpha()
-        and (text.is_ordinary(word) or any(word in wordlists.words(each) for each in lists))
-    )
+    if len(word) < 2 or not word.isalpha():
+        return False
+    if any(word in wordlists.words(each) for each in ("word-names", "calendar", "stopwords", "auxiliaries")):
+        return True
+    # The dictionary knows "Mark" and "Bill" as names, and as verbs too.
+    as_verb = (word.removesuffix("e") + ending for ending in ("ed", "ing"))
+    return text.is_ordinary(word) or all(text.lemma(each) in (word, f"{word}ing") for each in as_verb)
 
 
 class Run:

@@ -19,7 +19,7 @@ from governance.queries import documents, receipts, unseal
 from governance.queries.closure import files, mentions, redaction
 from governance.queries.closure.result import Closure
 from governance.queries.paging import where
-from governance.rules import names, owners, text
+from governance.rules import names, text
 from governance.rules.why import Why
 from governance.storage import index
 from governance.storage.terms import Terms
@@ -105,7 +105,9 @@ def _bystander(closure: Closure, memory: Memory, evidence: str | None) -> None:
     lost_evidence, included = evidence != content.evidence, closure.is_ticked(memory)
     if closure.person:
         theirs = lost_evidence and redaction.is_theirs(content, evidence, closure.person)
-        in_doubt = owners.topic(content.text, content.subjects, content.speaker) is not owners.Topic.SOMEBODY
+        in_doubt = all(len(name.split()) == 1 for name in content.subjects)  # no full name of another's
+        if lost_evidence and in_doubt and not theirs and _is_from_their_file(closure, memory, evidence):
+            theirs, closure.why[memory.uid] = True, Why.THEIR_FILE
     else:
         theirs = lost_evidence and text.canonical(content.text) in text.normalise(content.evidence or "")
         in_doubt = True
@@ -122,6 +124,12 @@ def _bystander(closure: Closure, memory: Memory, evidence: str | None) -> None:
             left = replace(left, evidence=evidence)
     closure.reseal(memory, left)
     closure.bystanders[memory.id] = memory
+
+
+def _is_from_their_file(closure: Closure, memory: Memory, evidence_left: str | None) -> bool:
+    document = closure.documents.get(memory.document_id or 0)
+    is_file = document is not None and closure.why.get(document.uid) is Why.THEIR_FILE
+    return is_file and redaction.is_blank(evidence_left)
 
 
 def _reasons(closure: Closure) -> None:

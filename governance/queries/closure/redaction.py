@@ -64,6 +64,10 @@ def of_quote(content: MemoryContent, matcher: Matcher) -> str | None:
     return "".join(f"{REDACTED} " if n in gone else piece for n, piece in enumerate(pieces)).strip()
 
 
+def is_blank(evidence_left: str | None) -> bool:
+    return not frozen.words((evidence_left or "").replace(REDACTED, ""))
+
+
 def is_theirs(content: MemoryContent, evidence_left: str | None, person: Person) -> bool:
     """Whether a claim drawn from sentences about the person is about them too: "She earns…", "Ms. Sato…"."""
     if person.matcher.names(content.text):
@@ -71,6 +75,5 @@ def is_theirs(content: MemoryContent, evidence_left: str | None, person: Person)
     own_words = {part for name in person.names for part in names.parts(name)}
     if content.subjects:
         return any(parts and parts <= own_words for parts in map(names.parts, content.subjects))
-    nothing_left = not frozen.words((evidence_left or "").replace(REDACTED, ""))
     pronouns = wordlists.words("pronouns") & set(frozen.words(content.text))
-    return person.matcher.names_in_part(content.text) or (nothing_left and bool(pronouns))
+    return person.matcher.names_in_part(content.text) or (is_blank(evidence_left) and bool(pronouns))
