@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import F, Model, QuerySet
@@ -32,10 +32,12 @@ from governance.models import (
 )
 from governance.models.base import row_range
 from governance.proofs.sealing import CIPHER_KEY_SIZE
-from governance.queries import closure, erasures, ledger, paging, unseal
+from governance.queries import closure, erasure_previews, erasures, ledger, paging, unseal
 from governance.queries.actors import OVERSEERS, Actor
+from governance.queries.closure import offers
 from governance.queries.paging import where
 from governance.rules.policy import Policy
+from governance.rules.why import Why
 from governance.storage import keyring, tenants, transactions
 
 # Each comes after all that it refers to.
@@ -43,7 +45,7 @@ MODELS: tuple[type[TenantRow], ...] = (
     *(Source, Document, Sentence, Subject, Memory, Note, Review),
     *(Finding, TrustEntry, Erasure, Marker, Lift, LegalHold, Event),
 )
-Selection = dict[type[Model], set[int]]
+Selection = dict[type[Model], dict[int, Why | None]]  # by id, why a row only may be the subject's
 _CHUNK = 500
 
 
@@ -55,6 +57,7 @@ class ExportRow:
     references: dict[str, str | None]  # by foreign key: a source's name, or another row's uid
     order: int  # its place among the tenant's rows: a marker concerns what came before it
     commitment_key: bytes | None = None  # ties the row's text to the ledger, and decrypts nothing
+    possible: Why | None = None  # in a subject's export, of a row that may be a bystander's
 
 
 @dataclass(frozen=True)
@@ -104,21 +107,35 @@ def settings(*, actor: Actor) -> Settings:
 
 
 def on_subject(target: closure.Target, *, actor: Actor) -> Selection:
-    """What erasing the target would destroy or redact, with its reviews, history and reasons."""
+    """What erasing the target would destroy or redact, with its history, and what it would offer."""
     try:
-        found = closure.preview(target, actor=actor)
+        found = erasure_previews.preview(target, actor=actor)
     except Conflict as ambiguity:
         message = "The name fits several subjects or scopes. Give the whole name, or a scope."
         raise Conflict(message, code=ambiguity.code, **ambiguity.details) from None
-    chosen: Selection = defaultdict(set)
+    chosen: Selection = defaultdict(dict)
     for row in [*found.touched, *found.documents.values()]:
-        chosen[type(row)].add(row.id)
+        chosen[type(row)][row.id] = None
     theirs = [memory.id for memory in found.erased_of(Memory)]
-    chosen[Review].update(review.id for review in where(Review.objects.only("id"), "memory", theirs))
+    for review in where(Review.objects.only("id"), "memory", theirs):
+        chosen[Review][review.id] = None
     for event in where(Event.objects.only("note"), "memory", theirs):
-        chosen[Event].add(event.id)
-        chosen[Note].update(filter(None, [event.note_id]))
+        chosen[Event][event.id] = None
+        chosen[Note] |= dict.fromkeys(filter(None, [event.note_id]))
+    for row, why in _offered(found, actor):
+        chosen[type(row)].setdefault(row.id, why)
     return chosen
+
+
+def _offered(found: closure.Closure, actor: Actor) -> Iterator[tuple[SealedRow, Why]]:
+    """Of a document, only the sentences that a tick would take."""
+    whys = {each.id: Why(each.why) for each in found.possible}
+    yield from ((found.offered[uid], why) for uid, why in whys.items())
+    if ticks := [each.id for each in found.possible if each.kind == "document"]:
+        ticked = closure.preview(found.target.model_copy(update={"include": ticks}), actor=actor)
+        sentences = ticked.erased_of(Sentence)
+        offers.attach_documents(sentences)
+        yield from ((each, whys[each.document.uid]) for each in sentences if each.document.uid in whys)
 
 
 def count(chosen: Selection | None, *, actor: Actor) -> int:
@@ -142,7 +159,8 @@ def rows_to_export(chosen: Selection | None, *, actor: Actor) -> Iterator[list[E
         else:
             ids = sorted(chosen[model])
             for start in range(0, len(ids), _CHUNK):
-                yield _packed(list(rows.filter(id__in=ids[start : start + _CHUNK]).order_by("id")))
+                packed = _packed(list(rows.filter(id__in=ids[start : start + _CHUNK]).order_by("id")))
+                yield [replace(each, possible=chosen[model][each.row.id]) for each in packed]
 
 
 def _all(model: type[TenantRow], actor: Actor) -> QuerySet[Any]:

@@ -125,6 +125,8 @@ def record_of(export_row: ExportRow, *, with_key: bool) -> Record:
         record |= _columns(row.ledger, f"{STANDING} {' '.join(TrustLedger.COUNTS)}")
     elif isinstance(row, SealedRow):
         record["content"] = None if row.is_erased or row.is_lost else vars(row.content)
+        if why := export_row.possible:
+            record["possible"] = {"why": why.value, "explanation": why.sentence}
         if with_key and export_row.commitment_key:
             record["commitment_key"] = encoded(export_row.commitment_key)
     return record

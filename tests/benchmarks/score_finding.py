@@ -58,7 +58,7 @@ def outcomes(person, scope, agent, admin):
 
 
 def _erase(target, admin):
-    """Gives the ids that were offered. Of several candidates, an admin would choose the name that was asked."""
+    """Gives the ids that were offered. Of several candidates, an admin would choose the name as asked."""
     preview = admin.post("/erasures", dry_run=True, **target)
     if preview.status_code == 409:
         exact = [each for each in preview.json()["candidates"] if each["name"] == target["subject"]]

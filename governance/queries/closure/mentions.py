@@ -97,7 +97,7 @@ def _sentences_naming(ids: set[int], matcher: names.Matcher) -> list[Sentence]:
 
 def posted_in(terms: Collection[int], scope: int | None) -> set[int]:
     """All records under any of the terms, however old: in one scope, or in all."""
-    places = [()] if scope is None else [(shelf, scope) for shelf in StatusGroup.values]
+    places: list[index.Probe] = [()] if scope is None else [(shelf, scope) for shelf in StatusGroup.values]
     lists = index.newest({(term, *place): index.ALL for term in terms for place in places})
     return {record for each in lists.values() for record in each}
 

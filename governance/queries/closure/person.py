@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
-from governance import clock
 from governance.errors import Conflict, NotFound
 from governance.models import (
     UNSCOPED,
@@ -40,7 +39,6 @@ class Person:
     scope_name: str | None
     mentions: list[SealedRow]  # in all scopes
     others: list[str]  # other people whose names share a word
-    erased_before: list[Erasure] = field(default_factory=list)  # of this name in other scopes, newest first
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -87,22 +85,10 @@ def resolve(target: Target, tenant: Tenant) -> Person:
     scope_name = target.scope or _scope_names(found).get(scope) or _name_of(tenant, scope)
     passages = (piece for row in found if row.scope == scope for _, piece in row.content.texts())
     others = {*markers.other_parties(tenant, scope, known), *names.longer_names(passages, known)}
-    person = Person(known, scope, scope_name, found, sorted(others), _erased_elsewhere(tenant, name, {scope}))
-    unsaid = target.scope is None and not target.subject_id
-    if unsaid and person.erased_before and any(map(_belongs_to_a_scope, found)):
-        subjects = (row for row in found if isinstance(row, Subject) and row.scope == scope)
-        subject = next((row for row in subjects if names.key(row.content.name) == names.key(name)), None)
-        raise _ambiguity({("", scope): (name, subject)}, found, person.erased_before)
-    return person
+    return Person(known, scope, scope_name, found, sorted(others))
 
 
-def _erased_elsewhere(tenant: Tenant, name: str, scopes: set[int]) -> list[Erasure]:
-    marked = Marker.objects.filter(tenant=tenant, digest__in=markers.digests(tenant, names.forms(name)))
-    erasures = Erasure.objects.filter(id__in=marked.exclude(scope__in=scopes).values("erasure"))
-    return list(erasures.defer("plan", "certificate").order_by("-id")[:_CANDIDATES_SHOWN])
-
-
-def _ambiguity(fits: _Fits, found: list[SealedRow], erased_before: list[Erasure]) -> Conflict:
+def _ambiguity(fits: _Fits, found: list[SealedRow]) -> Conflict:
     scope_names = _scope_names(found)
     candidates = [
         {
@@ -116,16 +102,7 @@ def _ambiguity(fits: _Fits, found: list[SealedRow], erased_before: list[Erasure]
         f"The name fits {len(fits)} subjects or scopes. Give a `subject_id` or a `scope`, "
         "or, for names that mean one person, give the others as `aliases`."
     )
-    if len(fits) == 1:
-        message = (
-            "Someone of this name was erased from another scope, so what is left may be a namesake's. "
-            "If it is the person meant, give its `subject_id` or `scope`."
-        )
-    earlier = [
-        {"id": each.uid, "erased_at": clock.rfc3339(each.decided_at or each.requested_at)}
-        for each in erased_before
-    ]
-    return Conflict(message, code="ambiguous_subject", candidates=candidates, erased_before=earlier)
+    return Conflict(message, code="ambiguous_subject", candidates=candidates)
 
 
 def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant: Tenant) -> tuple[str, int]:
@@ -160,7 +137,7 @@ def _only_fit(target: Target, found: list[SealedRow], scope: int | None, tenant:
         hinted = [row.scope for row in found if _belongs_to_a_scope(row) and not _is_longer(row, given)]
         fits = {("", each): (target.subject, None) for each in hinted}
     if len(fits) > 1:
-        raise _ambiguity(fits, found, _erased_elsewhere(tenant, target.subject, {each for _, each in fits}))
+        raise _ambiguity(fits, found)
     for (_, each), (name, _) in fits.items():
         return name, each
     return target.subject, next((row.scope for row in found), UNSCOPED) if scope is None else scope
@@ -188,7 +165,8 @@ def _told_apart_by_title(found: list[SealedRow], given: list[str]) -> set[tuple[
 def _name_of(tenant: Tenant, scope: int) -> str | None:
     """Of a scope in which the name itself does not stand."""
     for model in (Memory, Document) if scope != UNSCOPED else ():
-        probes = {(Terms(tenant.id, model).everything(), shelf, scope): 1 for shelf in StatusGroup.values}
+        everything = Terms(tenant.id, model).everything()
+        probes: dict[index.Probe, int] = {(everything, shelf, scope): 1 for shelf in StatusGroup.values}
         ids = {record for each in index.newest(probes).values() for record in each}
         if name := _scope_names(mentions.opened(model, ids)).get(scope):
             return name

@@ -1,5 +1,7 @@
 """Finding a person where their name does not stand, and sparing those who only look like them."""
 
+import json
+
 import pytest
 
 from governance.queries import closure
@@ -238,16 +240,29 @@ def test_someone_known_only_by_title_is_found_without_a_scope(crm, admin):
 def test_a_shared_memory_cannot_bring_back_someone_erased_from_a_scope(crm, admin):
     store(crm, f"{HER} rows.")
     erase(admin, HER, aliases=["Ann"])
-    assert codes(crm.write(f"{HER} has diabetes.")) == ["previously_erased"]
-    crm.admit("Ann swims.")
+    assert codes(crm.write(f"{HER} has diabetes.", shared=True)) == ["previously_erased"]
+    crm.admit("Ann swims.", shared=True)
 
 
-def test_a_namesake_is_not_fallen_on_after_an_erasure(crm, admin):
+def test_an_export_holds_what_is_taken_and_marks_what_is_offered(crm, admin):
+    store(crm, f"{HER} rows.", "Lives in Austin", "Mrs Quarrie sings.", HIS)
+    add_document(crm, f"Born in Kiel\n{HIS}", title=f"{HER} CV", **OWN)
+    lines = map(json.loads, admin.get("/export", subject=HER).text.splitlines())
+    assert {
+        each["content"]["text"].strip(): each.get("possible", {}).get("why")
+        for each in lines
+        if each["type"] in ("memory", "sentence")
+    } == {
+        f"{HER} rows.": None,
+        "Lives in Austin": "maybe_own_scope",
+        "Mrs Quarrie sings.": "title_and_surname",
+        "Born in Kiel": "their_file",
+    }
+
+
+def test_an_export_does_not_fall_on_the_namesake_of_someone_erased(crm, admin):
     store(crm, f"{HER} rows.")
-    [namesake] = store(crm, f"{HER} swims.", scope="birch")
-    first = erase(admin, HER, **OWN)["id"]
-    asked = admin.post("/erasures", subject=HER)
-    assert (asked.status_code, admin.status(namesake)) == (409, "active")
-    assert [each["scope"] for each in asked.json()["candidates"]] == ["birch"]
-    assert [each["id"] for each in asked.json()["erased_before"]] == [first]
-    erase(admin, HER, scope="birch")
+    store(crm, f"{HER} swims.", scope="birch")
+    erase(admin, HER, **OWN)
+    assert admin.get("/export", subject=HER).json()["code"] == "ambiguous_subject"
+    assert "swims" in admin.get("/export", subject=HER, scope="birch").text
