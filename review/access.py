@@ -8,13 +8,13 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from governance.errors import Conflict, Forbidden, Invalid, Problem
 from governance.models import Role
 from governance.queries import actors, tallies
 from governance.queries.actors import STAFF, Actor
-from review import reloads
+from review import reloads, sessions
 
 View = Callable[..., HttpResponseBase]
 
@@ -29,10 +29,13 @@ _TITLES = {
 }
 
 
-def console(get: tuple[Role, ...] = STAFF, post: tuple[Role, ...] = ()) -> Callable[[View], View]:
+def console(
+    get: tuple[Role, ...] = STAFF, post: tuple[Role, ...] = (), *, without_factor: bool = False
+) -> Callable[[View], View]:
     """Call the view as `view(request, actor, **path)` for the roles that may use each method.
 
     A method with no roles is not allowed. A `Problem` becomes a message with the problem's status.
+    `without_factor` is for the few pages that open before a required second factor is there.
     """
     allowed = {"GET": get, "HEAD": get, "POST": post}
 
@@ -55,6 +58,8 @@ def console(get: tuple[Role, ...] = STAFF, post: tuple[Role, ...] = ()) -> Calla
                 if actor is None:
                     raise Forbidden("You have no role in any tenant. Ask an admin for one.")
                 _require_same_tenant(request, actor)
+                if not without_factor and lacks_factor(request, actor):
+                    return _ask_for_a_factor(request, actor)
                 actor.require(roles, "make this change" if request.method == "POST" else "open this page")
                 if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
                     raise Invalid("The address holds a NUL character.")
@@ -66,6 +71,10 @@ def console(get: tuple[Role, ...] = STAFF, post: tuple[Role, ...] = ()) -> Calla
         return guarded
 
     return decorate
+
+
+def lacks_factor(request: HttpRequest, actor: Actor) -> bool:
+    return actor.policy.settings.require_second_factor and not sessions.current(request).with_factor
 
 
 def is_fragment(request: HttpRequest) -> bool:
@@ -121,6 +130,12 @@ def _ask_to_sign_in(request: HttpRequest) -> HttpResponseBase:
     # A form's own address may be no page, so the way back leads to the page that held the form.
     messages.warning(request, "Your sign-in had expired, so nothing was changed.")
     return redirect_to_login(_referring_page(request))
+
+
+def _ask_for_a_factor(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    if is_fragment(request) or request.method == "POST":
+        raise Forbidden(f"The tenant {actor.tenant.name} requires a second factor. Add one under Account.")
+    return redirect("account")
 
 
 def _referring_page(request: HttpRequest) -> str:

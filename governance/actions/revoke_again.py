@@ -2,6 +2,7 @@
 
 from django.contrib.auth.models import User
 
+from governance.actions.accounts.change import changing_account
 from governance.actions.change import Change, changing
 from governance.models import (
     DEFAULT_TENANT,
@@ -18,7 +19,7 @@ from governance.models import (
 )
 from governance.queries import actors
 from governance.queries.paging import where
-from governance.storage import keyring, revocations
+from governance.storage import authenticators, keyring, revocations
 from governance.storage.revocations import State
 
 
@@ -28,6 +29,8 @@ def replay() -> int:
         recorded = list(Revocation.objects.order_by("id").defer("sealed"))
     if not recorded:
         _keep_earlier_ones()
+    # These go first: to change a role also records the account as it then stands.
+    recorded.sort(key=lambda row: row.kind not in revocations.OF_THE_ACCOUNT)
     events = where(Event.objects.only("mac"), "id", {row.event_id for row in recorded})
     known = {bytes(event.mac) for event in events}
     return sum(_again(row) for row in recorded if bytes(row.event_mac) not in known)
@@ -47,6 +50,8 @@ def _keep_earlier_ones() -> None:
 def _again(row: Revocation) -> bool:
     if (tenant := _tenant_of(row)) is None:
         return False
+    if row.kind == Credential.AUTHENTICATORS:
+        return _authenticators_again(row, tenant)
     with changing(actor=actors.system(tenant)) as change:
         with keyring.reachable():  # read again: a running server may have changed it since
             latest = Revocation.objects.filter(id=row.id).first()
@@ -59,8 +64,28 @@ def _again(row: Revocation) -> bool:
     return True
 
 
+def _authenticators_again(row: Revocation, tenant: Tenant) -> bool:
+    """The latest set is put in place whole. Only to remove some could leave a password on its own."""
+    if not User.objects.filter(username=row.name).exists():
+        return False
+    system = actors.system(tenant)
+    with changing_account(row.name) as account:
+        with keyring.reachable():
+            latest = Revocation.objects.filter(id=row.id).first()
+        kept = revocations.kept(latest) if latest else None
+        if not isinstance(kept, str) or kept == authenticators.state(account.user):
+            return False
+        authenticators.put_back(account.user, kept)
+        account.end_sign_ins()
+        if account.user.memberships.exists():
+            account.record_authenticators(system.name, "restored", replayed=True)
+        else:
+            account.within(system).record(EventType.AUTHENTICATORS_CHANGED, user=row.name, replayed=True)
+    return True
+
+
 def _tenant_of(row: Revocation) -> Tenant | None:
-    if row.kind != Credential.PASSWORD:
+    if row.kind not in revocations.OF_THE_ACCOUNT:
         return Tenant.objects.filter(uid=row.tenant_uid).first()
     theirs = Tenant.objects.filter(memberships__user__username=row.name).order_by("id")
     return theirs.first() or Tenant.objects.filter(name=DEFAULT_TENANT).first()

@@ -67,6 +67,9 @@ class Settings(BaseModel):
     personal_data: Literal["off", "hold", "refuse"] = Field(
         "off", description="What happens to a write with a card, bank or national id number."
     )
+    require_second_factor: bool = Field(
+        False, description="Whether everyone must show a second factor to use this tenant in the console."
+    )
     second_admin: bool = Field(
         False,
         description="Whether an erasure, and switching this off, need a second admin. Tokens and accounts "

@@ -17,19 +17,23 @@ from governance.models import (
     Token,
     Webhook,
 )
-from governance.storage import keyring, transactions
+from governance.storage import authenticators, keyring, transactions
 
 EVENTS = frozenset(
     {
         EventType.TOKEN_REVOKED,
         EventType.ROLE_CHANGED,
         EventType.PASSWORD_SET,
+        EventType.PASSWORD_RESET,
+        EventType.AUTHENTICATORS_CHANGED,
         EventType.SOURCE_SUSPENDED,
         EventType.SOURCE_RESUMED,
         EventType.WEBHOOK_CHANGED,
     }
 )
-# A role, a password's hash, or whether a token, source or webhook works. None where there is no such thing.
+OF_THE_ACCOUNT = (Credential.PASSWORD, Credential.AUTHENTICATORS)  # one serves all of a user's tenants
+# A role, a password's hash, a user's authenticators, or whether a token, source or webhook works.
+# None where there is no such thing.
 State = str | bool | None
 
 
@@ -44,9 +48,7 @@ def keep(tenant: Tenant, events: Iterable[Event]) -> None:
     rows = []
     for (kind, name), event in latest.items():
         row = Revocation(kind=kind, name=name, event_id=event.id, event_mac=bytes(event.mac))
-        row.tenant_uid = (
-            "" if kind == Credential.PASSWORD else tenant.uid
-        )  # one serves all of a user's tenants
+        row.tenant_uid = "" if kind in OF_THE_ACCOUNT else tenant.uid
         row.sealed = keyring.wrapper().seal(json.dumps(current(tenant, kind, name)).encode(), row.place)
         rows.append(row)
     with keyring.reachable(), transactions.writing(KEYRING):
@@ -63,9 +65,12 @@ def _changed_by(event: Event) -> Iterator[tuple[str, str]]:
             yield Credential.WEBHOOK, event.data.get("webhook", "")
     elif event.type in (EventType.SOURCE_SUSPENDED, EventType.SOURCE_RESUMED):
         yield Credential.SOURCE, event.source
+    elif event.type == EventType.AUTHENTICATORS_CHANGED:
+        yield Credential.AUTHENTICATORS, event.data.get("user", "")
     else:  # a role may come with a new user, and so with a password
         yield Credential.PASSWORD, event.data.get("user", "")
         if event.type == EventType.ROLE_CHANGED:
+            yield Credential.AUTHENTICATORS, event.data.get("user", "")
             yield Credential.ROLE, event.data.get("user", "")
 
 
@@ -79,6 +84,9 @@ def current(tenant: Tenant, kind: str, name: str) -> State:
     if kind == Credential.ROLE:
         held = Membership.objects.filter(tenant=tenant, user__username=name)
         return held.values_list("role", flat=True).first()
+    if kind == Credential.AUTHENTICATORS:
+        user = User.objects.filter(username=name).first()
+        return authenticators.state(user) if user else None
     return User.objects.filter(username=name).values_list("password", flat=True).first()
 
 

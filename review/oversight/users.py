@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from governance.actions import users
+from governance.errors import Conflict
 from governance.queries import members
 from governance.queries.actors import ADMINS, OVERSEERS, STAFF, Actor
 from review.access import console
@@ -16,7 +17,8 @@ from review.oversight.common import page, posted, refusals_on
 class UserForm(forms.Form):
     user = forms.CharField(
         label="User name",
-        help_text="A new user gets a link with which to choose a password. If it is lost, add them again.",
+        help_text="A new user gets a link with which to choose a password. "
+        "If it is lost, add them again: that ends the old one.",
     )
     role = forms.ChoiceField(choices=[(role.value, role.label) for role in STAFF])
 
@@ -26,16 +28,17 @@ def listed(request: HttpRequest, actor: Actor) -> HttpResponse:
     form, invited, invitation = UserForm(posted(request)), None, None
     if form.is_valid():
         with refusals_on(form):
-            user, may_have_link = users.invite(
-                form.cleaned_data["user"], form.cleaned_data["role"], actor=actor
-            )
-            if not may_have_link:
-                return _done(
-                    request,
-                    actor,
-                    user.username,
-                    f"The existing user {user.username} is now {form.cleaned_data['role']} here.",
+            name, role = form.cleaned_data["user"], form.cleaned_data["role"]
+            try:
+                user, may_have_link = users.invite(
+                    name, role, actor=actor, existing="existing" in request.POST
                 )
+            except Conflict as conflict:
+                if conflict.code != "existing_account":
+                    raise
+                return page(request, "user_exists", name=name, role=role, section="settings")
+            if not may_have_link:
+                return _done(request, actor, name, f"The existing user {name} is now {role} here.")
             form, invited, invitation = UserForm(), user.username, password_link(user)
     found = members.listed(actor=actor, cursor=request.GET.get("cursor"))
     return page(request, "users", form=form, found=found, roles=STAFF, invited=invited, invitation=invitation)
@@ -45,6 +48,18 @@ def listed(request: HttpRequest, actor: Actor) -> HttpResponse:
 def remove(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
     users.remove(name, actor=actor)
     return _done(request, actor, name, "The user no longer has a role in this tenant.")
+
+
+@console(get=(), post=ADMINS)
+def reset_factors(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
+    users.reset_members_factors(name, actor=actor)
+    return _done(request, actor, name, f"{name} has no second factor now, and is signed out.")
+
+
+@console(get=(), post=ADMINS)
+def sign_out(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
+    users.sign_out(name, actor=actor)
+    return _done(request, actor, name, f"{name} is signed out everywhere.")
 
 
 def _done(request: HttpRequest, actor: Actor, name: str, message: str) -> HttpResponse:

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from governance import home, master_secret
 from governance.errors import Invalid
-from review.project import databases
+from review.project import databases, oidc
 
 _DATABASE_EXAMPLE = "postgresql://USER:PASSWORD@HOST/NAME"
 
@@ -16,6 +16,9 @@ def check() -> None:
     for variable in (master_secret.VARIABLE, master_secret.NEW_VARIABLE):
         master_secret.set_by(variable)
     _value(master_secret.VARIABLE)
+    for name in oidc.VARIABLES:
+        _value(name)
+    oidc.configured()
     for name, is_valid, example in (
         ("DATABASE_URL", _is_database, _DATABASE_EXAMPLE),
         ("MEMDOCKET_KEYRING_URL", _is_database, _DATABASE_EXAMPLE),

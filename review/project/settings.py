@@ -40,6 +40,7 @@ CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if _public.schem
 if _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_NAME = "__Host-sessionid"  # which no other subdomain can set
     SECURE_HSTS_SECONDS = 365 * 86_400
     AXES_CLIENT_IP_CALLABLE = "review.project.proxy.client_address"
 # HSTS for subdomains and preloading binds a whole domain, which is for its owner to do at the proxy.
@@ -70,6 +71,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "review.middleware.protect",
+    "review.sessions.limit",
     "review.middleware.readers_zone",
     "review.addresses.keep_private",
     "axes.middleware.AxesMiddleware",
@@ -130,5 +132,6 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "textless"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # Their warnings repeat paths and user names that a caller chose.
-    "loggers": {name: {"handlers": [], "level": "ERROR"} for name in ("django", "axes")},
+    "loggers": {name: {"handlers": [], "level": "ERROR"} for name in ("django", "axes")}
+    | {"review.sign_in": {"level": "INFO"}},
 }

@@ -9,7 +9,7 @@ from tests.support.world import PASSWORD
 
 
 def may_have_link(world, name):
-    return users.invite(name, "reviewer", actor=world.operator)[1]
+    return users.invite(name, "reviewer", actor=world.operator, existing=True)[1]
 
 
 def test_a_new_user_may_have_a_link_and_another_until_one_is_used(world):

@@ -149,7 +149,7 @@ def test_the_wheel_serves_the_console_and_prints_a_way_in(tmp_path):
     site = Installation(tmp_path / "home", tmp_path / "env/bin/memdocket")
     try:
         printed = site.start("--demo").log.read_text()
-        [link] = re.findall(r"^  (http\S+)$", printed, re.MULTILINE)
+        link = site.run("user", "password", "admin").stdout.strip()
         with httpx.Client(base_url=site.url, follow_redirects=True) as browser:
             page = browser.get(link).raise_for_status().text
             assert 'type="password"' in page

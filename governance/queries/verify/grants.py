@@ -4,16 +4,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from governance import clock
-from governance.models import Event, EventType, Membership, Source, Tenant, Token
+from governance.models import Authenticator, Event, EventType, Membership, Source, Tenant, Token
 from governance.queries import commitments, paging
 from governance.queries.verify import webhooks
 from governance.queries.verify.audit import Audit
+from governance.storage import authenticators
 
 
 @dataclass
 class Replay:
     tokens: dict[str, dict[str, Any]] = field(default_factory=dict)
     roles: dict[str, str | None] = field(default_factory=dict)  # by user
+    authenticators: dict[str, str | None] = field(default_factory=dict)  # by user, the commitment
     suspended: dict[str, bool] = field(default_factory=dict)  # by source
     policy: str | None = None  # its commitment
     hooks: webhooks.Replay = field(default_factory=webhooks.Replay)
@@ -44,6 +46,10 @@ class Replay:
             self.tokens.setdefault(data["token"], {})["revocation"] = event.at
         elif kind == EventType.ROLE_CHANGED:
             self.roles[data["user"]] = data.get("new")
+            if not data.get("old"):
+                self.authenticators[data["user"]] = data.get("authenticators")
+        elif kind == EventType.AUTHENTICATORS_CHANGED:
+            self.authenticators[data["user"]] = data.get("authenticators")
         elif kind == EventType.WEBHOOK_CHANGED:
             self.hooks.take(event)
         elif kind == EventType.MASTER_SECRET_ROTATED:
@@ -65,9 +71,19 @@ def check(audit: Audit, replay: Replay) -> None:
     for user in sorted({*roles, *replay.roles}):
         if (stored := roles.get(user, "none")) != (replayed := replay.roles.get(user) or "none"):
             audit.fail(f"user {user}", f"the role is {stored}, but the ledger says {replayed}")
+    _check_authenticators(audit, replay)
     for name, suspended in Source.objects.filter(tenant=tenant).values_list("name", "suspended"):
         if suspended != replay.suspended.get(name, False):
             audit.fail(f"source {name}", f"it was {'suspended' if suspended else 'resumed'} without an event")
+
+
+def _check_authenticators(audit: Audit, replay: Replay) -> None:
+    states = authenticators.states(Authenticator.objects.filter(user__memberships__tenant=audit.tenant))
+    for user, name in Membership.objects.filter(tenant=audit.tenant).values_list("user", "user__username"):
+        if authenticators.commitment(states.get(user, authenticators.NONE)) != replay.authenticators.get(
+            name
+        ):
+            audit.fail(f"user {name}", "their second factors or identity are not the ones last recorded")
 
 
 def _check_tokens(audit: Audit, issued: dict[str, dict[str, Any]]) -> None:

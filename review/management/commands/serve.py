@@ -13,7 +13,7 @@ from granian.log import LogLevels
 
 from governance import home, judges
 from governance.management import base, worker
-from review.management import welcome
+from review.management import links, welcome
 from review.project import serving
 
 _CONNECTIONS = 1024  # idle ones too
@@ -41,9 +41,11 @@ class Command(base.Command):
             self.stderr.write(notice)
         if not home.setting("MEMDOCKET_PUBLIC_URL"):
             name = f"[{host}]" if ":" in host else host
-            settings.PUBLIC_URL = f"http://{name}:{port}"
+            reachable = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, name)  # noqa: S104
+            settings.PUBLIC_URL = f"http://{reachable}:{port}"
             settings.ALLOWED_HOSTS.append(name)
-        self.stdout.write(welcome.prepare(demo))
+        links.note_address()
+        self.stdout.write(welcome.prepare(demo, on_terminal=self.stdout.isatty()))
         self.stdout.flush()
         application = serving.Application()
         connections.close_all()  # a connection must not cross a fork

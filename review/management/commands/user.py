@@ -1,22 +1,26 @@
 import sys
 from typing import Any
 
-from django.core.management.base import CommandParser
+from django.contrib.auth.models import User
+from django.core.management.base import CommandError, CommandParser
 
 from governance.actions import users
+from governance.errors import Conflict
 from governance.management import base
 from governance.queries import actors
-from review.management.links import password_link
+from review.management import links
 
 
 class Command(base.Command):
-    help = "Give a user a role, set a password, or take a role away."
+    help = "Give a user a role or take it away, set a password, or remove lost second factors."
 
     def add_arguments(self, parser: CommandParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
-        create, password, remove = map(verbs.add_parser, ("create", "password", "remove"))
+        create, password, remove, reset = map(
+            verbs.add_parser, ("create", "password", "remove", "reset-factors")
+        )
         create.add_argument("--role", choices=[role.value for role in actors.STAFF], required=True)
-        for each in (create, password, remove):
+        for each in (create, password, remove, reset):
             each.add_argument("name")
         for each in (create, remove):
             base.add_tenant_option(each)
@@ -27,13 +31,39 @@ class Command(base.Command):
         if verb == "remove":
             users.remove(name, actor=actors.operator(options["tenant"]))
             return f"{name} no longer has a role in {options['tenant']}."
+        if verb == "reset-factors":
+            users.reset_factors(name, actor_name=actors.operator_name())
+            return f"{name} has no second factor now, and is signed out."
         password = sys.stdin.readline().rstrip("\r\n") if options["password_stdin"] else None
-        if verb == "password":
-            user = actors.user_named(name)
-            if password is None:
-                return password_link(user)
-            users.set_password(user, password, actor_name=actors.operator_name())
-            return f"The password of {name} is set."
-        user, _ = users.grant(name, options["role"], password, actor=actors.operator(options["tenant"]))
-        done = f"{name} is {options['role']} in {options['tenant']}."
-        return done if user.has_usable_password() else f"{done} To choose a password: {password_link(user)}"
+        if verb == "create":
+            return self.create(name, options["role"], password, options["tenant"])
+        if password is None:
+            return _link(users.reset_password(name, actor_name=actors.operator_name()))
+        users.set_password(actors.user_named(name), password, actor_name=actors.operator_name())
+        return f"The password of {name} is set."
+
+    def create(self, name: str, role: str, password: str | None, tenant: str) -> str:
+        operator = actors.operator(tenant)
+        try:
+            user, created = users.grant(name, role, password, actor=operator, existing=False)
+        except Conflict as conflict:
+            if conflict.code != "existing_account":
+                raise
+            if not sys.stdin.isatty():  # a script has nobody to ask
+                self.stderr.write(f"{conflict.message} That account gets the role.")
+            elif input(f"{conflict.message} Make that account {role} in {tenant}? [y/N] ").lower() not in (
+                "y",
+                "yes",
+            ):
+                raise CommandError("Nothing was changed.") from None
+            user, created = users.grant(name, role, actor=operator)
+        done = f"{name} is {role} in {tenant}."
+        if user.has_usable_password():
+            return done
+        if not created:
+            user = users.reset_password(name, actor_name=operator.name)
+        return f"{done} To choose a password: {_link(user)}"
+
+
+def _link(user: User) -> str:
+    return links.password_link(user, links.served_address())

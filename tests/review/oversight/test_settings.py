@@ -82,7 +82,9 @@ def test_only_a_new_user_gets_a_password_link(world, new_world, boss):
     link = boss.post(reverse("users"), {"user": f"new-{world.name}", "role": "auditor"}).context["invitation"]
     assert 'type="password"' in Client().get(link, follow=True).text
     elsewhere = new_world().user("admin").username
-    added = boss.post(reverse("users"), {"user": elsewhere, "role": "reviewer"}, follow=True)
+    added = boss.post(
+        reverse("users"), {"user": elsewhere, "role": "reviewer", "existing": "yes"}, follow=True
+    )
     assert (added.context["invitation"], elsewhere in added.text) == (None, True)
 
 
