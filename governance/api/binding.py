@@ -14,7 +14,7 @@ _OPEN = frozenset(
         *("list_memories", "read_memory", "read_provenance", "recall_memories", "compile_memories"),
         *("store_document", "find_document_by_title", "read_document", "verify_receipts"),
         *("list_reviews", "read_review", "decide_review", "undo_decision"),
-        *("list_events", "summarise_feedback", "count_visible", "list_sources"),
+        *("list_events", "summarise_feedback", "count_visible", "list_scopes", "list_sources"),
         *("start_erasure", "describe_caller", "narrow_token"),
     }
 )

@@ -112,7 +112,7 @@ def test_what_was_erased_is_still_refused(opened, tmp_path):
     for name in ERASED:
         assert codes(opened.crm.write(f"We heard from {name} today.")) == ["previously_erased"], name
     assert codes(opened.crm.write("The invoices go by mail.", scope="cust-gone")) == ["previously_erased"]
-    assert opened.crm.write("Zoë Lindqvist keeps hens.", dry_run=True)["outcome"] == "admitted"
+    assert opened.crm.write("Zoë Lindqvist keeps hens.", dry_run=True, shared=True)["outcome"] == "admitted"
     (tmp_path / "rows.csv").write_text(RECORD["imported"])
     opened.site.run("import", tmp_path / "rows.csv", "--tenant", TENANT)
     assert opened.ops.items("/memories", key="gate", status="any") == []
@@ -171,7 +171,7 @@ def test_the_webhook_is_there(opened):
 
 
 def test_its_erasures_can_be_lifted(opened):
-    for name, write in [(ERASED[0], {}), ("cust-gone", {"scope": "cust-gone"})]:
+    for name, write in [(ERASED[0], {"shared": True}), ("cust-gone", {"scope": "cust-gone"})]:
         [certificate] = opened.ops.items("/certificates", subject=name)
         erasure = certificate["body"]["id"]
         opened.ops.post(f"/erasures/{erasure}/lift", reason="Signed up again").raise_for_status()

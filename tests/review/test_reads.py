@@ -111,7 +111,7 @@ def test_auditors_find_reads_by_memory_actor_subject_and_scope(
     crm.get(f"/memories/{pia}")
     chat.get("/memories", scope="u7")
     admin.get("/export")
-    later = crm.admit("Bo Lind sails.")
+    later = crm.admit("Bo Lind sails.", shared=True)
 
     def readers(**wanted):
         return [read["actor"] for read in auditor.items("/reads", **wanted)]

@@ -15,7 +15,7 @@ def lived_in(world, crm, chat, admin):
     admin.decide(held["review"], "new", reason="asked them").raise_for_status()
     crm.write("Oriel Vance walks to work.", key="commute")
     crm.admit("The plan is Team.", key="plan", scope="acme", audience="private", ttl_seconds=10**6)
-    gone = crm.admit("The runner is blue.")
+    gone = crm.admit("The runner is blue.", shared=True)
     crm.post(f"/memories/{gone}/delete", reason="retired").raise_for_status()
     admin.post("/erasures", subject="Ilse Marten", reason="asked to").raise_for_status()
     admin.admit("Ilse Marten has come back.", acknowledge_erasure=True)

@@ -31,7 +31,9 @@ def test_what_does_not_touch_the_closure_changes_no_preview(crm, admin, hers):
 
 def test_confirming_twice_leaves_the_unticked_record(crm, admin):
     crm.admit(f"{HER} takes insulin.", scope="clinic")
-    shared = crm.admit(f"The rota was drawn up with help from {HER.lower()}", subjects=["The rota"])
+    shared = crm.admit(
+        f"The rota was drawn up with help from {HER.lower()}", subjects=["The rota"], shared=True
+    )
     seen = preview(admin, HER)
     assert [each["id"] for each in seen["possible"]] == [shared]
     first = erase(admin, HER, previewed=seen["fingerprint"])["id"]
