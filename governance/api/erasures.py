@@ -59,6 +59,7 @@ class Possible(TypedDict):
     kind: str
     text: str
     why: str
+    explanation: str
 
 
 class Preview(TypedDict):
@@ -139,9 +140,10 @@ def _preview(found: closure.Closure, actor: Actor) -> Preview:
         "documents": [each.uid for each in found.documents.values()],
         "bystanders": [each.uid for each in found.bystanders.values()],
         "possible": [
-            Possible(id=each.id, kind=each.kind, text=each.text, why=each.why) for each in found.possible
+            Possible(id=each.id, kind=each.kind, text=each.text, why=each.why, explanation=each.explanation)
+            for each in found.possible
         ],
-        "possible_cut_short": found.possible_cut_short,
+        "possible_cut_short": False,  # every record is searched
     }
 
 

@@ -294,6 +294,7 @@ class Possible(Value):
     kind: str
     text: str
     why: str
+    explanation: str = ""
 
 
 class Erasure(Value):

@@ -37,7 +37,6 @@ class Closure:
     documents: dict[int, Document] = field(default_factory=dict)  # erased or redacted
     bystanders: dict[int, Memory] = field(default_factory=dict)  # redacted, or citing such a document
     possible: list[Possible] = field(default_factory=list)
-    possible_cut_short: bool = False  # never: every record is searched, however old
     offered: dict[str, SealedRow] = field(default_factory=dict)  # the rows of `possible`, by uid
     why: dict[str, Why] = field(default_factory=dict)  # by uid, for what is taken though no name stands in it
     offers: dict[str, tuple[SealedRow, Why, str]] = field(default_factory=dict)  # `possible` in the making

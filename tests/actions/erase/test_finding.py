@@ -49,12 +49,13 @@ def test_each_offer_says_why_and_goes_on_a_tick(world, crm, admin):
     assert offered(admin, aliases=aliases) == whys
     ticks = [each["id"] for each in preview(admin, HER, aliases=aliases)["possible"]]
     assert offered(admin, aliases=aliases, include=ticks) == whys
+    explained = {each["explanation"] for each in preview(admin, HER, aliases=aliases)["possible"]}
+    assert explained == {Why(each).sentence for each in whys.values()}
     assert erase(admin, HER, aliases=aliases, include=ticks)["counts"]["memories"] == len(whys) + 1
     assert admin.status(kept) == "active"
     assert not [
         word for word in ("quarrie", "ysolde", "0143", "goatlady", "peanuts") if word in all_text(world)
     ]
-    assert all(why.sentence for why in Why)
 
 
 def test_an_offer_is_found_behind_any_number_of_newer_records(crm, admin):

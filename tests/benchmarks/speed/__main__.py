@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from governance import limits
-from tests.benchmarks.speed import corpus, filtering, large_erasure, measure, narrowing
+from tests.benchmarks.speed import corpus, erasure, filtering, large_erasure, measure, narrowing
 from tests.benchmarks.speed.peer import Peer
 from tests.benchmarks.speed.store import Store
 from tests.support.installation import Installation
@@ -226,6 +226,7 @@ def main():
             "tenants",
             "reads",
             "filters",
+            "erasure",
             "large-erasure",
             "key-files",
             "narrowing",
@@ -246,6 +247,7 @@ def main():
         "narrowing": partial(narrowing.against_plain_tokens, serving=serving, row=row),
         "reads": reads,
         "filters": filters,
+        "erasure": partial(erasure.one_person, serving=serving, row=row),
         "large-erasure": partial(large_erasure.beside_other_tenants, serving=serving, row=row),
         "key-files": partial(large_erasure.keys_on_postgresql, serving=serving, row=row),
     }
