@@ -38,7 +38,8 @@ def deliveries() -> list[Chore]:
 
 def erasures() -> list[Chore]:
     return [
-        Chore("erasures", 2, erase.finish_interrupted),
+        Chore("erasures", 2, erase.finish_under_way),
+        Chore("certificates", 10, erase.finish_interrupted),
         Chore("key partitions", 60, key_partitions.divide),
     ]
 

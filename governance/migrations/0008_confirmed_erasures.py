@@ -24,6 +24,9 @@ def partition_keys(apps: Any, schema_editor: Any) -> None:
     if schema_editor.connection.vendor == "postgresql":
         for statement in _PARTITIONING:
             schema_editor.execute(statement, None)
+        # ANALYZE has copied a sample of the old table's keys there.
+        connection = schema_editor.connection
+        connection.on_commit(lambda: connection.connection.execute("VACUUM FULL pg_statistic"))
 
 
 class Migration(migrations.Migration):

@@ -1,6 +1,9 @@
 """With the keyring on PostgreSQL, a destroyed key is in none of its database's files."""
 
 import json
+import os
+import subprocess
+import sys
 
 import psycopg
 import pytest
@@ -69,3 +72,25 @@ def test_a_long_read_delays_the_certificate_and_no_write(site):
     assert admin.post(f"/erasures/{reply['erasure']}/resume").json()["status"] == "certified"
     after = keys(ring)
     assert in_files(ring, {key: before[key] for key in before if not after[key]}) == set()
+
+
+def test_the_upgrade_keeps_the_keys_and_leaves_no_copy_of_a_destroyed_one(new_installation):
+    url = conftest.POSTGRES.new_database()
+    environment = new_installation(MEMDOCKET_KEYRING_URL=url).environment
+    environment |= {"DJANGO_SETTINGS_MODULE": "review.project.settings"}
+
+    def migrate(name):
+        code = "import django; django.setup(); from governance.storage import schemas"
+        code += f"; schemas.migrate('keyring', ['governance.{name}'])"
+        subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+
+    migrate("0003_filters")
+    before = {key: os.urandom(60) for key in range(50)}
+    with psycopg.connect(url, autocommit=True) as ring:
+        ring.cursor().executemany("INSERT INTO governance_recordkey VALUES (%s, %s)", before.items())
+        ring.execute("ANALYZE governance_recordkey")
+        ring.execute("UPDATE governance_recordkey SET wrapped = '' WHERE id >= 10")
+        assert in_files(ring, before) == set(before)
+        migrate("0008_confirmed_erasures")
+        assert keys(ring) == {key: before[key] if key < 10 else b"" for key in before}
+        assert in_files(ring, before) == set(range(10))
