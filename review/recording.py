@@ -1,10 +1,9 @@
 """The one place where a reply, of the API or the console, is recorded as a read of what it opened."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from governance.actions import reads
 from review import access
@@ -16,24 +15,23 @@ def record_reads(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         opened = reads.Opened()
         with reads.noted_in(opened):
-            response: Any = get_response(request)
-        if response.streaming:
+            response = get_response(request)
+        if isinstance(response, StreamingHttpResponse):
             if request.resolver_match:  # not a static file
                 finish = partial(_record, request, response, opened)
-                response.streaming_content = _watched(response.streaming_content, opened, finish)
-        elif response.content:  # a redirect shows nothing
+                response.streaming_content = _watched(iter(response), opened, finish)
+        elif isinstance(response, HttpResponse) and response.content:  # a redirect shows nothing
             _record(request, response, opened)
         return response
 
     return middleware
 
 
-def _watched(chunks: Iterable[bytes], opened: reads.Opened, finish: Callable[[], None]) -> Iterator[bytes]:
-    remaining = iter(chunks)
+def _watched(chunks: Iterator[bytes], opened: reads.Opened, finish: Callable[[], None]) -> Iterator[bytes]:
     try:
         while True:
             with reads.noted_in(opened):
-                chunk = next(remaining, None)
+                chunk = next(chunks, None)
             if chunk is None:
                 return
             yield chunk

@@ -4,7 +4,7 @@ These tables stand apart from the data and its migrations. On SQLite they have a
 a reader never waits for a writer, and on either database a restore leaves them as they are.
 """
 
-from typing import Any
+from typing import Any, ClassVar
 
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, models
@@ -43,6 +43,8 @@ class Read(models.Model):
     everything = models.BooleanField(default=False)  # an export of the whole tenant
     weight = models.PositiveIntegerField()  # the rows that it takes, here and in `ReadRecord`
 
+    objects: ClassVar["models.Manager[Read]"] = models.Manager()
+
     class Meta:
         app_label = _APP
         indexes = [
@@ -58,6 +60,8 @@ class ReadRecord(models.Model):
     pk = models.CompositePrimaryKey("uid", "read")
     uid = models.CharField(max_length=16)
     read = models.BigIntegerField()
+
+    objects: ClassVar["models.Manager[ReadRecord]"] = models.Manager()
 
     class Meta:
         app_label = _APP

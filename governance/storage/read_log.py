@@ -101,7 +101,7 @@ def _keep_storing() -> None:
 
 def _insert(reads: Sequence[Read]) -> None:
     for read in reads:
-        read.id = None  # an attempt that failed may have left one
+        read.pk = None  # an attempt that failed may have left one
     with transactions.writing(READS):
         Read.objects.bulk_create(reads, 500)
         sql.insert_values(_RECORDS, ("uid", "read"), _links(reads), READS)
