@@ -9,10 +9,8 @@ from governance import home
 from governance.errors import Invalid
 
 _PREFIX = "MEMDOCKET_OIDC_"
-VARIABLES = [
-    _PREFIX + name
-    for name in ["ISSUER", "CLIENT_ID", "CLIENT_SECRET", "ROLES", "GROUPS_CLAIM", "SCOPES", "NAME"]
-]
+_REQUIRED = ("ISSUER", "CLIENT_ID", "CLIENT_SECRET", "ROLES")
+VARIABLES = [_PREFIX + name for name in (*_REQUIRED, "GROUPS_CLAIM", "SCOPES", "NAME")]
 _WEAKEST_FIRST = ("auditor", "reviewer", "admin")
 _ROLES_EXAMPLE = '{"TENANT": {"admin": ["GROUP"], "reviewer": ["GROUP"], "auditor": ["GROUP"]}}'
 
