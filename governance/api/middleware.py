@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import Resolver404, resolve
 
@@ -36,7 +37,8 @@ def serve_api(console: View) -> View:
 def _page(console: View, request: HttpRequest) -> HttpResponse:
     try:
         bodies.read_form(request)
-        rotate_secret.follow()
+        if not request.path_info.startswith(settings.STATIC_URL):
+            rotate_secret.follow()
     except Problem as problem:
         return respond(problem)
     clock_steps.settle()

@@ -90,7 +90,7 @@ def test_a_letter_that_the_terminal_lacks_is_printed_as_an_escape(new_installati
 
 def test_the_usage_lists_every_command_and_help_takes_their_names(tmp_path):
     ours = {name.replace("_", "-") for name, app in get_commands().items() if app in ("governance", "review")}
-    assert set(cli.COMMANDS) == {*ours, "mcp"}
+    assert set(cli.COMMANDS) == {*ours, "mcp", "witness"}
     for name in ("verify-certificate", "mcp"):
         assert (
             Installation(tmp_path / "home").run("help", name).stdout.startswith(f"usage: memdocket {name} ")

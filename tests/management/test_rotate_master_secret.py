@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import shutil
+from pathlib import Path
 
 import httpx
 import pytest
@@ -240,6 +241,20 @@ def test_of_two_other_hosts_the_one_with_the_new_secret_follows_and_the_other_st
     )
     assert "was retired" in fails(back, "rotate-master-secret")
     assert ready.files_holding(old) + ready.files_holding(new) == []
+
+
+def test_what_release_1_stored_outlives_a_rotation(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures/release-1/home", tmp_path / "home")
+    old = (tmp_path / "home/master.secret").read_text()
+    rotate = """
+from governance.actions import install, rotate_secret
+from governance.queries import verify
+install.open_installation()
+assert opened_by(sys.argv[1])
+rotate_secret.rotate_master_secret(actor_name="cli:test")
+assert list(verify.verify(deep=True)) and opened_by(sys.argv[1]) == []
+"""
+    script(Installation(tmp_path / "home"), _OPENED_BY + rotate, old)
 
 
 def test_a_rotation_ends_sessions_and_password_links(new_installation):
