@@ -12,7 +12,7 @@ from governance.actions.accounts import factors
 from governance.actions.accounts.change import AccountChange, changing_account
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.inputs import checked_name
-from governance.models import EventType, Membership, Role, SignIn
+from governance.models import EventType, Membership, Role, SignIn, Token
 from governance.queries import accounts, actors
 from governance.queries.actors import ADMINS, STAFF, Actor
 
@@ -42,6 +42,8 @@ def grant(
         old = _membership(account, actor)
         if not (old or created or existing) and (user.has_usable_password() or user.memberships.exists()):
             raise Conflict(f"Someone outside this tenant has the name {name}.", code="existing_account")
+        if old is None:
+            _require_no_agents_name(name, actor)
         if old is None or old.role != role:
             _keep_an_admin(old, actor)
             set_role(account, role, actor)
@@ -180,6 +182,17 @@ def _require_membership(account: AccountChange, actor: Actor) -> Membership:
 
 def _is_elsewhere_too(user: User, actor: Actor) -> bool:
     return user.memberships.exclude(tenant=actor.tenant).exists()
+
+
+def _require_no_agents_name(name: str, actor: Actor) -> None:
+    if Token.objects.filter(
+        tenant=actor.tenant, source__name=name, role=Role.AGENT, revoked_at=None
+    ).exists():
+        raise Conflict(
+            f"{name} is an agent's source. Its writes would count as this user's own, "
+            "and they could not decide on them. Choose another name.",
+            code="agents_name",
+        )
 
 
 def _require_local(user: User, their: str) -> None:

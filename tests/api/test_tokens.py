@@ -7,8 +7,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from governance import clock
-from governance.actions import maintenance, sources
+from governance.actions import maintenance, sources, users
 from governance.actions.change import changing
+from governance.errors import Conflict
 from governance.models import Event, Token
 from governance.queries import actors
 from tests.api.test_isolation import narrowed
@@ -163,6 +164,12 @@ def test_a_console_users_name_is_not_an_agents(world, admin):
         "users_name"
     }
     assert world.client(name, "reviewer").get("/me").status_code == 200  # their own, from the operator
+
+
+def test_nor_is_an_agents_name_a_new_users(world):
+    world.client(name := f"bot-{world.name}")
+    with pytest.raises(Conflict, match="agent's source"):
+        users.grant(name, "reviewer", actor=world.operator)
 
 
 def test_the_command(world, capsys):

@@ -212,7 +212,7 @@ def test_an_auditor_reads_everything_here_and_changes_nothing(crm, chat, reviewe
 
 
 def test_nobody_decides_their_own_write(world, crm, reviewer, desk):
-    uid = conflict(crm, world.client(desk.user.username))
+    uid = conflict(crm, world.client(desk.user.username, "reviewer"))
     assert decide(desk, reviewer, uid, "new").status_code == 403
     assert previewed(desk) == []
     assert desk.post("/queue/next/").url.startswith("/queue/")
