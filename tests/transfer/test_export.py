@@ -29,7 +29,15 @@ def test_no_column_is_forgotten(kind):
     assert carried == {field.name for field in model._meta.fields} - LEFT_BEHIND
 
 
+def hold_and_lift(admin):
+    admin.post("/holds", scope="acme", reason="a dispute").raise_for_status()
+    admin.admit("Likes tea.", scope="closed")
+    erasure = admin.post("/erasures", scope="closed", whole_scope=True).json()["id"]
+    admin.post(f"/erasures/{erasure}/lift", reason="asked to").raise_for_status()
+
+
 def test_an_export_holds_every_type_and_can_be_checked_on_its_own(lived_in, admin):
+    hold_and_lift(admin)
     reply = admin.get("/export")
     header, *body, end = records(reply.content)
     assert (reply.headers["Content-Type"], header["version"]) == ("application/x-ndjson", 2)
@@ -109,7 +117,8 @@ def test_an_export_shows_one_moment(world, crm):
     assert len(records(header + b"".join(stream), "memory")) == 1
 
 
-def test_the_manual_names_every_field_and_its_reader_works(lived_in, tmp_path):
+def test_the_manual_names_every_field_and_its_reader_works(lived_in, admin, tmp_path):
+    hold_and_lift(admin)
     manual = (Path(__file__).parents[2] / "docs/transfer.md").read_text("utf-8")
     (tmp_path / "acme.jsonl").write_bytes(export := exported(lived_in))
     fields = {name for each in records(export) for name in [*each, *(each.get("content") or ())]}
