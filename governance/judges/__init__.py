@@ -17,7 +17,8 @@ from governance.judges.local import LocalModels
 SWITCH = "MEMDOCKET_SEMANTIC"
 WHAT_IS_LOST = (
     "A claim in other words than its evidence is not recognised, "
-    "and an update goes unnoticed unless it only changes a figure or adds a denial."
+    "and an update goes unnoticed unless it only changes a figure or adds a denial. "
+    "Recall goes by words alone."
 )
 
 _starting = threading.Lock()
@@ -30,7 +31,7 @@ class Setup(NamedTuple):
 
 
 def models(*, urgent: bool = True) -> ModelJudge | None:
-    """None on rules alone. Work that is not `urgent` gives way to single writes."""
+    """None on rules alone. Work that is not `urgent` gives way to recalls and single writes."""
     make = None if _paused.get() else setup().make
     return make(urgent) if make else None
 

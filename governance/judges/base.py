@@ -65,10 +65,15 @@ class Judge(Protocol):
 
 class ModelJudge(Judge, Protocol):
     embedder: str  # changes whenever `vectors` would give other values
+    unrelated: float  # the usual cosine of the vectors of texts that have nothing in common
+    multilingual: bool  # whether the vectors of other scripts than Latin mean anything
     patience: float  # seconds to wait for an answer before `TooSlow`
 
     def vectors(self, texts: Sequence[str]) -> list[bytes]:
         """Signed bytes, close in angle for texts on one topic. A vector reveals its text."""
+
+    def rerank(self, question: str, passages: Sequence[str]) -> list[float]:
+        """For each passage, the log-odds that it answers the question."""
 
 
 class TooSlow(Unavailable):

@@ -7,6 +7,7 @@ from governance import home
 
 NLI_MODEL = "MEMDOCKET_NLI_MODEL"
 EMBEDDING_MODEL = "MEMDOCKET_EMBEDDING_MODEL"
+RERANK_MODEL = "MEMDOCKET_RERANK_MODEL"
 
 
 class Choice(NamedTuple):
@@ -27,6 +28,12 @@ PINNED = {
         EMBEDDING_MODEL,
         "sentence-transformers/all-MiniLM-L6-v2",
         "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        92,
+    ),
+    RERANK_MODEL: Choice(
+        RERANK_MODEL,
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        "233902d25c440f23af6f7d6e94d2946bac0bee0a",
         92,
     ),
 }

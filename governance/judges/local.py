@@ -44,6 +44,8 @@ class LocalModels:
         self._process, self._urgent = process, urgent
         self.name: str = process.description["name"]
         self.embedder: str = process.description["embedder"]
+        self.unrelated: float = process.description["unrelated"]
+        self.multilingual: bool = process.description["multilingual"]
         self.patience = _URGENT_SECONDS if urgent else _BULK_SECONDS
         self._bars: dict[str, float] = process.description["bars"]
 
@@ -51,6 +53,10 @@ class LocalModels:
         items = [[each] for each in texts]
         answers = self._process.ask("embed", items, urgent=self._urgent, seconds=self.patience)
         return [bytes.fromhex(each) for each in answers]
+
+    def rerank(self, question: str, passages: Sequence[str]) -> list[float]:
+        items = [[question, each] for each in passages]
+        return self._process.ask("rerank", items, urgent=self._urgent, seconds=self.patience)
 
     def _read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
         items = [list(each) for each in pairs]

@@ -1,4 +1,7 @@
-"""The order of work in the model process: requests share batches, and single writes go before bulk."""
+"""The order of work in the model process: requests share batches, and bulk work goes last.
+
+Recalls and single writes are urgent.
+"""
 
 import math
 import threading
@@ -10,7 +13,7 @@ from typing import Any
 
 # A batch ends at about this many characters. Larger ones are quicker, but a single write waits for their end.
 BATCH_CHARACTERS, QUIET_BATCH_CHARACTERS = 1200, 4800
-_QUIET_SECONDS = 30  # since the last single write
+_QUIET_SECONDS = 30  # since the last urgent job
 URGENT_IN_A_ROW = 8  # then bulk work has a turn, or a busy server would never finish an import
 _FOLLOW_UP_SECONDS = 0.03  # a write asks several questions in turn, and should not queue for each
 
@@ -18,7 +21,7 @@ _FOLLOW_UP_SECONDS = 0.03  # a write asks several questions in turn, and should 
 @dataclass(eq=False)
 class Job:
     task: str
-    items: list[list[str]]  # a text to embed, or a pair to read
+    items: list[list[str]]  # a text to embed, or a pair to read or rerank
     urgent: bool
     answers: list[Any] = field(init=False)
     waiting: deque[int] = field(init=False)

@@ -52,14 +52,14 @@ class Server:
         connection.send_bytes(json.dumps({"answers": job.answers, "failure": job.failure}).encode())
 
 
-def main(socket_name: str, nli: Choice, embedding: Choice) -> None:
+def main(socket_name: str, *choices: Choice) -> None:
     """Runs in the home. Its one line of output is empty once it listens, or says why it cannot."""
     report = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what a library prints is no report
     try:
         from governance.judges.networks.models import Models
 
-        models = Models(nli, embedding)
+        models = Models(*choices)
     except Exception as error:
         libraries = f'its libraries cannot be imported ({error}). Install them: pip install ".[semantic]"'
         print(libraries if isinstance(error, ImportError) else error, file=report, flush=True)

@@ -1,7 +1,7 @@
 """What became of memories after a point in the ledger."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Max
 
@@ -29,12 +29,20 @@ def position(tenant_id: int) -> int:
 
 def changed(tenant_id: int, since: int, places: Collection[Place]) -> set[int]:
     """The memories in those places that any later event is about."""
-    rows = sql.query(
+    return {record for record, *place in _later(tenant_id, since) if tuple(place) in places}
+
+
+def since(tenant_id: int, position: int) -> dict[int, int]:
+    """The memories that any later event is about, each with its scope."""
+    return {record: scope for record, scope, _ in _later(tenant_id, position)}
+
+
+def _later(tenant_id: int, position: int) -> list[tuple[Any, ...]]:
+    return sql.query(
         f"SELECT m.id, m.scope, m.audience FROM {Event._meta.db_table} e "  # noqa: S608
         f"JOIN {Memory._meta.db_table} m ON m.id = e.memory_id WHERE e.id > %s AND e.id <= %s",
-        [ledger.event_id(tenant_id, since), row_range(tenant_id)[1]],
+        [ledger.event_id(tenant_id, position), row_range(tenant_id)[1]],
     )
-    return {record for record, *place in rows if tuple(place) in places}
 
 
 def last_activated(memories: Collection[Memory]) -> dict[int, int]:

@@ -1,9 +1,13 @@
 """A memory's vectors at rest: sealed under its own key, so that an erasure destroys them with its text."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
+from governance.judges.base import ModelJudge
 from governance.models import Memory, Status, Vector
 from governance.proofs import sealing
 from governance.storage import keyring, sql
@@ -12,8 +16,29 @@ _TABLE, _MEMORIES = Vector._meta.db_table, Memory._meta.db_table
 # A redaction gives a memory a new key, and another model gives other vectors. Both leave it without.
 _JOINED = f"{_MEMORIES} m LEFT JOIN {_TABLE} v ON v.record = m.id AND v.key_id = m.key_id AND v.embedder = %s"
 _ACTIVE = f"m.status = '{Status.ACTIVE}'"
+_LACKING, _RANGE = f"{_ACTIVE} AND v.record IS NULL", "m.id > %s AND m.id <= %s"
 
+OWNER = 0  # the subject number of a memory about its scope's owner
+_FORMAT = 1  # raise it when a text would give other bytes: all vectors are then made again
+
+Array = np.ndarray[Any, Any]
 Stored = dict[int, bytes | None]  # by memory; None where it has no vectors yet
+
+
+def label(judge: ModelJudge) -> str:
+    """What stored vectors must have been made by."""
+    return f"{_FORMAT}/{judge.embedder}"
+
+
+def unpack(packed: bytes) -> Array:
+    """One row a sentence. Several memories' bytes may be joined."""
+    return np.frombuffer(packed, layout(int.from_bytes(packed[:4], "little")))
+
+
+def layout(width: int) -> np.dtype[Any]:
+    return np.dtype(
+        [*((name, "<u4") for name in ("width", "subject", "start", "end")), ("vector", "i1", width)]
+    )
 
 
 def add(rows: Sequence[tuple[Memory, str, bytes]]) -> None:
@@ -34,31 +59,57 @@ def remove(records: Collection[int]) -> None:
         sql.query(f"DELETE FROM {_TABLE} WHERE {condition}", parameters)
 
 
-def in_place(embedder: str, tenant_id: int, scope: int, audience: str) -> Stored:
-    """Of the active memories there."""
-    condition = "m.scope = %s AND m.tenant_id = %s AND m.audience = %s"
-    return _read(embedder, condition, [scope, tenant_id, audience])
+def active(tenant_id: int, scope: int | None) -> list[int]:
+    """The memories of a scope, or of all."""
+    within, given = ("", []) if scope is None else ("m.scope = %s AND ", [scope])
+    statement = f"SELECT m.id FROM {_MEMORIES} m WHERE {within}m.tenant_id = %s AND {_ACTIVE}"
+    return sorted(record for (record,) in sql.query(statement, [*given, tenant_id]))
 
 
 def of(embedder: str, records: Collection[int]) -> Stored:
     """Of those that are active."""
-    return _read(embedder, *sql.among("m.id", records)) if records else {}
+    rows = _rows(embedder, records)
+    keys = keyring.fetch([key_id for _, _, key_id, sealed in rows if sealed])
+    return {record: _opened(record, sealed, keys.get(key_id)) for record, _, key_id, sealed in rows}
+
+
+def by_audience(embedder: str, records: Collection[int]) -> dict[str, Stored]:
+    """As `of`, but without those whose key is gone: they can never have one."""
+    rows, found = _rows(embedder, records), defaultdict[str, Stored](dict)
+    keys = keyring.fetch([key_id for _, _, key_id, _ in rows])
+    if len(keys) < len(rows):
+        keyring.require_current()
+    for record, audience, key_id, sealed in rows:
+        if key := keys.get(key_id):
+            found[audience][record] = _opened(record, sealed, key)
+    return found
 
 
 def lacking(embedder: str, after: int, through: int) -> list[int]:
     """The active memories in a range of ids that have none."""
-    condition = f"m.id > %s AND m.id <= %s AND {_ACTIVE} AND v.record IS NULL"
-    rows = sql.query(
-        f"SELECT m.id FROM {_JOINED} WHERE {condition} ORDER BY m.id", [embedder, after, through]
-    )
-    return [record for (record,) in rows]
+    return _lacking(embedder, _RANGE, [after, through])
 
 
-def _read(embedder: str, condition: str, parameters: list[Any]) -> Stored:
-    statement = f"SELECT m.id, m.key_id, v.sealed FROM {_JOINED} WHERE {condition} AND {_ACTIVE}"
-    rows = sql.query(statement, [embedder, *parameters])
-    keys = keyring.fetch([key_id for _, key_id, sealed in rows if sealed])
-    return {record: _opened(record, sealed, keys.get(key_id)) for record, key_id, sealed in rows}
+def lacking_among(embedder: str, records: Collection[int]) -> list[int]:
+    return _lacking(embedder, *sql.among("m.id", records)) if records else []
+
+
+def count_lacking(embedder: str, after: int, through: int) -> int:
+    statement = f"SELECT count(*) FROM {_JOINED} WHERE {_RANGE} AND {_LACKING}"
+    return int(sql.query(statement, [embedder, after, through])[0][0])
+
+
+def _lacking(embedder: str, condition: str, parameters: list[Any]) -> list[int]:
+    statement = f"SELECT m.id FROM {_JOINED} WHERE {condition} AND {_LACKING} ORDER BY m.id"
+    return [record for (record,) in sql.query(statement, [embedder, *parameters])]
+
+
+def _rows(embedder: str, records: Collection[int]) -> list[tuple[Any, ...]]:
+    if not records:
+        return []
+    condition, parameters = sql.among("m.id", records)
+    statement = f"SELECT m.id, m.audience, m.key_id, v.sealed FROM {_JOINED} WHERE {condition} AND {_ACTIVE}"
+    return sql.query(statement, [embedder, *parameters])
 
 
 def _opened(record: int, sealed: bytes | None, key: bytes | None) -> bytes | None:

@@ -3,7 +3,7 @@
 import pytest
 
 from governance import judges
-from governance.actions.judging import backlog, places
+from governance.actions.judging import backlog
 from governance.actions.write import write
 from governance.errors import Unavailable
 from governance.judges.base import Answer
@@ -71,18 +71,3 @@ def test_a_long_backlog_delays_a_write_but_never_lets_it_pass(world, judge, crm)
     backlog.work_off(world.tenant.id)
     judge.embedded.clear()
     assert (codes(crm.write(NEW)), judge.embedded) == (["model_contradiction"], [NEW])
-
-
-def test_a_large_places_signs_follow_the_ledger_and_do_not_stay(world, crm, admin, monkeypatch):
-    def kept():
-        return [len(each.signs) for key, each in places._kept.items() if key[0] == world.tenant.id]
-
-    monkeypatch.setattr(places, "LARGE", 3)
-    first, *_ = [crm.admit(f"Saw film{n}") for n in range(5)]
-    assert kept() == [4]
-    crm.admit(OLD)
-    admin.post("/erasures", memory=first).raise_for_status()
-    assert (codes(crm.write(NEW)), kept()) == (["model_contradiction"], [5])
-    monkeypatch.setattr(places, "IDLE_SECONDS", 0)
-    places.drop_idle()
-    assert kept() == []

@@ -12,6 +12,13 @@ CAT = "Noor Sato has a cat named Biscuit."
 ABOUT_NOOR = {"subjects": ["Noor Sato"]}
 
 
+@pytest.fixture(autouse=True, params=["words", "meaning"])
+def by(request):
+    if request.param == "words":
+        request.getfixturevalue("rules_alone")
+    return request.param
+
+
 def ask(client, query, **fields):
     return client.post("/recall", query=query, **fields).raise_for_status().json()
 
@@ -24,10 +31,11 @@ def admit_all(client, writes):
     assert {result["outcome"] for result in client.write_all(writes)} == {"admitted"}
 
 
-def test_answers_or_says_what_is_known(crm):
+def test_answers_or_says_what_is_known(crm, by):
     crm.admit(CAT, **ABOUT_NOOR)
     answered = ask(crm, "What is Noor Sato's cat named?")
-    assert [(hit["memory"]["text"], hit["score"]) for hit in answered["results"]] == [(CAT, 1)]
+    assert [(hit["memory"]["text"], hit["why"]["words"]) for hit in answered["results"]] == [(CAT, 1)]
+    assert answered["searched_by"] == ("words" if by == "words" else "reranker")
     assert answered["abstained"] is None
     why = ask(crm, "What is Noor Sato's salary?")["abstained"]
     assert (why["code"], why["known"]) == ("unknown_predicate", [CAT])
@@ -84,7 +92,9 @@ def test_only_active_memories_are_recalled(crm, monkeypatch):
     assert (why["code"], why["known"]) == ("unknown_subject", [])
 
 
-def test_the_memorys_score_breaks_a_tie_but_does_not_beat_relevance(crm):
+def test_the_memorys_score_breaks_a_tie_but_does_not_beat_relevance(crm, judge):
+    judge.vectors = lambda texts: [b"\x01"] * len(texts)
+    judge.rerank = lambda question, passages: [0.0] * len(passages)
     crm.admit("Noor Sato grows tomatoes.", importance=0.9, **ABOUT_NOOR)
     crm.admit("Noor Sato grows basil.", importance=0.1, **ABOUT_NOOR)
     assert "tomatoes" in texts(crm, "What does Noor Sato grow?")[0]
@@ -106,7 +116,16 @@ def test_an_old_memory_is_found_behind_many_about_the_same_subject(crm, monkeypa
     assert texts(crm, "What is Noor Sato's cat named?") == [CAT]
 
 
-def test_the_work_does_not_grow_with_the_store(crm, monkeypatch):
+@pytest.mark.parametrize("question", ["Which kayak is red?", "Which kayak of Noor Sato's is red?"])
+def test_an_old_memory_is_found_though_all_its_words_are_common(crm, monkeypatch, question):
+    monkeypatch.setattr(postings, "LIST_LIMIT", 10)
+    crm.admit("Owns a red kayak.", **ABOUT_NOOR)
+    newer = [f"{thing} number{n}." for n in range(25) for thing in ("Sold kayak", "Painted red door")]
+    admit_all(crm, [{"text": text, **ABOUT_NOOR} for text in newer])
+    assert texts(crm, question)[0] == "Owns a red kayak."
+
+
+def test_the_work_does_not_grow_with_the_store(crm, monkeypatch, by):
     opened, open_memories = [], unseal.memories
 
     def counting(rows):
@@ -116,13 +135,14 @@ def test_the_work_does_not_grow_with_the_store(crm, monkeypatch):
     def work_after(tickets):
         people = ["Noor Sato", "Bram Oduya"]
         admit_all(crm, [{"text": f"Closed ticket {n}.", "subjects": [people[n % 2]]} for n in tickets])
+        ask(crm, "tickets")  # the cache catches up
         with monkeypatch.context() as patch, CaptureQueriesContext(connection) as queries:
             patch.setattr(unseal, "memories", counting)
             answer = recall(crm.actor, Question(query="Which tickets did Noor Sato close?"))
         return len(answer.results), len(opened), len(queries)
 
     few = work_after(range(100))
-    assert few[:2] == (5, 40)
+    assert few[:2] == (5, 40 if by == "words" else 18)
     assert work_after(range(100, 300)) == few
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.benchmarks.score_recall import Store
+from governance.rules import recall
+from training.recall_store import Store
 
 MEMORIES = [
     ("Noor Sato has a cat named Biscuit.", ["Noor Sato"]),
@@ -20,7 +21,7 @@ MEMORIES = [
 
 def ask(question, memories=MEMORIES):
     verdict = Store(memories).ask(question)
-    return [memories[record][0] for record, _ in verdict.ranked], verdict.abstention
+    return [memories[each.record][0] for each in verdict.ranked], verdict.abstention
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ def test_what_follows_an_occasion_comes_before_what_precedes_it():
     memories = about(
         "Ann", "knits", "bought a scarf", "visited Oslo", "bought a hat", "swims", "rows", "sings"
     )
-    scores = dict(Store(memories).ask("Why did Ann visit Oslo?", limit=10).ranked)
+    scores = {e.record: e.score for e in Store(memories).ask("Why did Ann visit Oslo?", limit=10).ranked}
     assert scores[2] > scores[3] > scores[1] > scores[0]
     assert scores[3] > scores[4] > scores[5]
     assert 6 not in scores
@@ -151,3 +152,35 @@ def test_signs_tell_subjects_apart():
 def test_a_name_of_common_words_is_a_name(name):
     memories = about(name, "lives in York") + about("Wren Adler", "lives in Leeds and will hope for a grant")
     assert ask(f"Where does {name} live?", memories)[0] == [f"{name} lives in York."]
+
+
+@pytest.mark.parametrize(
+    ("question", "stored", "other"),
+    [
+        ("is ticket 8812 closed?", "Ticket-8812 is closed.", "Ticket 8821 is closed."),
+        ("is inv-2042 paid?", "INV 2042 is paid.", "INV-2041 is paid."),
+        ("What changed in v1.2.3?", "Release 1.2.3 fixed the cache.", "Release 1.3.2 fixed export."),
+        ("Who needs Python 3.10?", "The app needs Python 3.10.", "The tool needs Python 3.1."),
+    ],
+)
+def test_only_the_identifier_that_was_asked_for_answers(question, stored, other):
+    assert ask(question, [(stored, []), (other, [])])[0] == [stored]
+    assert ask(question, [(other, [])])[0] == []
+
+
+@pytest.mark.parametrize(
+    ("query", "is_fact"),
+    [
+        ("Where do I live?", True),
+        ("Can you remind me of my shoe size?", True),
+        ("my salary", True),
+        ("Ann's salary", True),
+        ("What did Ann recommend?", True),
+        ("Could you suggest a snack?", False),
+        ("What should I cook?", False),
+        ("Plan my week", False),
+        ("food preferences", False),
+    ],
+)
+def test_a_request_is_told_from_a_question_of_fact(query, is_fact):
+    assert recall.read(query).asks_for_fact == is_fact

@@ -13,13 +13,16 @@ from governance.rules.reasons import Reason
 class FakeJudge:
     name = "fake/model"
     embedder = "fake"
+    unrelated = 0.36
+    multilingual = False
     patience = 25.0
 
     def __init__(self):
         self.outdates = lambda old, new: False
         self.answer = None  # to every claim; None leaves it to the rules' word
         self.clear = True
-        self.pairs, self.claims, self.embedded = [], [], []
+        self.pairs, self.claims, self.embedded, self.reranked = [], [], [], []
+        self.means = {}  # a text whose vector is that of another
         self.asked_under_lock = 0
 
     def opposes(self, *texts):
@@ -28,7 +31,13 @@ class FakeJudge:
 
     def vectors(self, texts):
         self.embedded += texts
-        return [_vector(text) for text in texts]
+        return [_vector(self.means.get(text, text)) for text in texts]
+
+    def rerank(self, question, passages):
+        self.reranked += passages
+        ours = np.frombuffer(_vector(self.means.get(question, question)), np.int8).astype(float)
+        theirs = [np.frombuffer(_vector(self.means.get(e, e)), np.int8).astype(float) for e in passages]
+        return [30 * ours @ e / np.linalg.norm(ours) / np.linalg.norm(e) - 21 for e in theirs]
 
     def support(self, claims):
         self.claims += claims

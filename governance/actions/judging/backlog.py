@@ -1,29 +1,71 @@
-"""Vectors for memories that came without: before an upgrade, from a backup or export, or on rules alone.
+"""Vectors for memories that have none: after an upgrade, a restore, a redaction or a change of model.
 
-A write fills in its own scope's anyway. This does it ahead, so that the write need not wait.
+Each commit stands, so work that is cut short goes on from there. A write fills in its own scope's anyway.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from governance import judges
 from governance.actions.judging import embedding
+from governance.errors import Damaged
+from governance.judges.base import ModelJudge
 from governance.models import LedgerHead
 from governance.models.base import row_range
+from governance.queries import changes
 from governance.storage import vectors
 
-_IDS_AT_A_TIME = 256
-_done_through: dict[int, int] = {}  # by tenant, a row id
+_IDS_AT_A_TIME = 5000
+
+
+@dataclass
+class _Walk:
+    """Once through the ids, and then along the ledger: a memory that was passed may lose its vector."""
+
+    after: int
+    last: int
+    position: int
+    due: list[int] = field(default_factory=list)
+
+
+_walks: dict[tuple[int, str], _Walk] = {}  # by tenant and label
+
+
+def count(tenant_id: int) -> int:
+    judge = judges.models()
+    return vectors.count_lacking(vectors.label(judge), *row_range(tenant_id)) if judge else 0
 
 
 def work_off(tenant_id: int, seconds: float | None = None, progress: Callable[[int], object] = int) -> None:
     if not (judge := judges.models(urgent=False)):
         return
-    started, (first, _) = time.monotonic(), row_range(tenant_id)
-    last = first + LedgerHead.objects.get(tenant_id=tenant_id).rows
-    while (after := _done_through.get(tenant_id, first)) < last:
-        if seconds and time.monotonic() - started > seconds:
+    started, label = time.monotonic(), vectors.label(judge)
+    head, (first, _) = LedgerHead.objects.get(tenant_id=tenant_id), row_range(tenant_id)
+    walk = _walks.get((tenant_id, label))
+    if not walk or walk.position > head.size:
+        walk = _walks[tenant_id, label] = _Walk(first, first + head.rows, head.size)
+    while not seconds or time.monotonic() - started < seconds:
+        if some := walk.due[: embedding.PER_COMMIT]:
+            _fill_in(judge, vectors.lacking_among(label, some))  # another process may have been quicker
+            del walk.due[: len(some)]
+            progress(len(some))
+        elif walk.after < walk.last:
+            through = min(walk.after + _IDS_AT_A_TIME, walk.last)
+            walk.due, walk.after = vectors.lacking(label, walk.after, through), through
+        elif walk.position < head.size:
+            changed = changes.since(tenant_id, walk.position)
+            walk.due, walk.position = vectors.lacking_among(label, changed), head.size
+        else:
             return
-        through = min(after + _IDS_AT_A_TIME, last)
-        progress(len(embedding.fill_in(judge, vectors.lacking(embedding.label(judge), after, through))))
-        _done_through[tenant_id] = through
+
+
+def _fill_in(judge: ModelJudge, records: Sequence[int]) -> None:
+    """A damaged record holds up no other. `verify` names it."""
+    try:
+        embedding.fill_in(judge, records)
+    except Damaged:
+        for record in records:
+            with suppress(Damaged):
+                embedding.fill_in(judge, [record])

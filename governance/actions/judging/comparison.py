@@ -17,12 +17,12 @@ from governance import clock, limits
 from governance.actions.change import Change, changing
 from governance.actions.judging import embedding, matching, places
 from governance.actions.judging.embedding import Embedded
-from governance.actions.judging.signs import NO_SIGNS, Signs
 from governance.judges.base import ModelJudge, Pair, Saying, TooSlow
 from governance.models import Memory, Status
 from governance.queries import changes
 from governance.queries.actors import Actor
 from governance.queries.changes import Place
+from governance.queries.signs import NO_SIGNS, Signs
 from governance.rules import passages
 from governance.rules.reasons import Reason
 from governance.storage import vectors
@@ -99,7 +99,7 @@ class Comparison:
             for each in embedding.embed(self.judge, memories)
         ]
         shortlists = [
-            self._stored_signs(Place.of(each)).nearest(e.new)
+            self._stored_signs(Place.of(each)).nearest(e.new.rows)
             for each, e in zip(memories, entries, strict=True)
         ]
         self._open({record for each in shortlists for record in each})
@@ -109,7 +109,7 @@ class Comparison:
             entry.stored = [self._opened[each] for each in shortlist if each in self._opened]
             entry.meet([])
             earlier[entry] = [
-                self._landing[at] for at in self._landing_signs[Place.of(memory)].nearest(entry.new)
+                self._landing[at] for at in self._landing_signs[Place.of(memory)].nearest(entry.new.rows)
             ]
             entry.meet([each.new for each in earlier[entry]])
             self._entries[memory.uid] = entry
@@ -134,7 +134,7 @@ class Comparison:
         changed -= self._met_already({each.uid for each in memories})
         if not changed and not self._unanswered(entries):
             return
-        stored = vectors.of(embedding.label(self.judge), changed)
+        stored = vectors.of(vectors.label(self.judge), changed)
         arrivals = [(e, stored[e.id] or self._made.get(e.uid)) for e in embedding.open_memories(stored)]
         for entry in entries:  # what has gone makes room for the next closest
             if any(each.memory.id in changed for each in entry.stored):
@@ -164,7 +164,7 @@ class Comparison:
     def keep_vectors(self, change: Change, memory: Memory) -> None:
         """For a memory that is being stored."""
         if self.judge and (entry := self._entries.get(memory.uid)):
-            change.add_vectors(memory, embedding.label(self.judge), entry.new.packed)
+            change.add_vectors(memory, vectors.label(self.judge), entry.new.packed)
 
     def _met_already(self, uids: set[str]) -> set[int]:
         """Those that were consulted before all of these."""
@@ -194,7 +194,7 @@ class Comparison:
 
     def _open(self, records: set[int]) -> None:
         assert self.judge is not None
-        stored, now = vectors.of(embedding.label(self.judge), records - self._opened.keys()), clock.now()
+        stored, now = vectors.of(vectors.label(self.judge), records - self._opened.keys()), clock.now()
         for memory in embedding.open_memories(stored):
             if (packed := stored[memory.id]) and memory.status_at(now) == Status.ACTIVE:
                 self._opened[memory.id] = Embedded(memory, packed)
@@ -216,7 +216,7 @@ class Comparison:
         signs = {place: Signs.of({at: e.packed for at, e in own.items()}) for place, own in by_place.items()}
         for entry in entries:
             place = Place.of(entry.new.memory)
-            entry.meet([by_place[place][each] for each in signs.get(place, NO_SIGNS).nearest(entry.new)])
+            entry.meet([by_place[place][each] for each in signs.get(place, NO_SIGNS).nearest(entry.new.rows)])
 
     def _unanswered(self, entries: Iterable[_Entry]) -> list[Pair]:
         return list(

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -16,13 +15,10 @@ from governance.models import LedgerHead, Memory
 from governance.queries import unseal
 from governance.rules import names, passages, subjects, whom
 from governance.storage import sql, transactions, vectors
+from governance.storage.vectors import OWNER, Array
 
-OWNER = 0  # the subject number of a memory about its scope's owner
-_FORMAT = 1  # raise it when `embed` would give other bytes: all vectors are then made again
 _MOST_SENTENCES = 256
-_PER_COMMIT = 64
-
-Array = np.ndarray[Any, Any]
+PER_COMMIT = 64
 
 
 @dataclass(eq=False)
@@ -32,7 +28,7 @@ class Embedded:
 
     @cached_property
     def rows(self) -> Array:
-        return unpack(self.packed)
+        return vectors.unpack(self.packed)
 
     @cached_property
     def directions(self) -> Array:
@@ -50,22 +46,6 @@ class Embedded:
         return Saying(whole.text[row["start"] : row["end"]], whole.subjects, whole.speaker)
 
 
-def label(judge: ModelJudge) -> str:
-    """What stored vectors must have been made by."""
-    return f"{_FORMAT}/{judge.embedder}"
-
-
-def unpack(packed: bytes) -> Array:
-    """One row a sentence. Several memories' bytes may be joined."""
-    return np.frombuffer(packed, _layout(int.from_bytes(packed[:4], "little")))
-
-
-def _layout(width: int) -> np.dtype[Any]:
-    return np.dtype(
-        [*((name, "<u4") for name in ("width", "subject", "start", "end")), ("vector", "i1", width)]
-    )
-
-
 def embed(judge: ModelJudge, memories: Sequence[Memory]) -> list[Embedded]:
     spans = [passages.spans(memory.content.text, _MOST_SENTENCES) for memory in memories]
     texts = [
@@ -80,7 +60,7 @@ def embed(judge: ModelJudge, memories: Sequence[Memory]) -> list[Embedded]:
             (len(vector), subject, *span, np.frombuffer(vector, "i1"))
             for span, vector in zip(own, islice(made, len(own)), strict=True)
         ]
-        found.append(Embedded(memory, np.array(rows, _layout(rows[0][0])).tobytes()))
+        found.append(Embedded(memory, np.array(rows, vectors.layout(rows[0][0])).tobytes()))
     return found
 
 
@@ -96,18 +76,20 @@ def open_memories(records: Collection[int]) -> list[Memory]:
 def fill_in(judge: ModelJudge, records: Sequence[int], deadline: float | None = None) -> dict[int, bytes]:
     """Make and store vectors for memories of one tenant. Derived data, so it leaves no event."""
     filled: dict[int, bytes] = {}
-    for start in range(0, len(records), _PER_COMMIT):
+    for start in range(0, len(records), PER_COMMIT):
         if start and deadline and time.monotonic() > deadline:
             raise Unavailable(
                 f"The models have yet to read {len(records) - start} memories of this scope. "
                 "Nothing was stored. Send the request again.",
                 code="semantic_unavailable",
             )
-        if made := embed(judge, open_memories(records[start : start + _PER_COMMIT])):
+        if made := embed(judge, open_memories(records[start : start + PER_COMMIT])):
             with transactions.writing():
                 LedgerHead.objects.select_for_update().get(tenant_id=made[0].memory.tenant_id)
                 now = sql.by_id(Memory, [each.memory.id for each in made])
                 keys = {each.key_id for each in now if not each.is_erased}  # an erasure may have come between
-                vectors.add([(e.memory, label(judge), e.packed) for e in made if e.memory.key_id in keys])
+                vectors.add(
+                    [(e.memory, vectors.label(judge), e.packed) for e in made if e.memory.key_id in keys]
+                )
             filled |= {each.memory.id: each.packed for each in made}
     return filled

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from governance.actions.judging.embedding import Array, Embedded
+from governance.actions.judging.embedding import Embedded
 from governance.judges.base import Pair
 from governance.models import Memory
 from governance.rules import sentence, subjects, text, whom, wordlists
 from governance.rules.whom import Relation
+from governance.storage.vectors import Array
 
 # For each new sentence: how many old ones, and the least cosine. Two people's memories rarely meet,
 # and only where they say nearly the same, as when a role has gone from one to the other.

@@ -1,47 +1,36 @@
-"""The two networks behind the model process's two tasks."""
+"""The three networks behind the model process's three tasks."""
 
 from typing import Any
 
 import torch
-import transformers
 
 from governance.judges.choice import Choice
 from governance.judges.networks import heads
-from governance.judges.networks.loading import Network
 from governance.judges.networks.reader import Reader
+from governance.judges.networks.retrieval import Embedder, Reranker
 from governance.proofs.sealing import sha256
-
-_EMBEDDED_TOKENS = 128
 
 
 class Models:
-    def __init__(self, nli: Choice, embedding: Choice) -> None:
-        self._reader = Reader(nli)
-        self._embedder = Network(embedding, transformers.AutoModel, unused=("pooler.",))
+    def __init__(self, nli: Choice, embedding: Choice, reranking: Choice) -> None:
+        self._reader, self._embedder, self._reranker = Reader(nli), Embedder(embedding), Reranker(reranking)
         self._heads = heads.of(self._reader.network.fingerprint)
         self.description = {
             "name": self._reader.network.name,
-            "embedder": sha256(self._embedder.fingerprint.encode()).hex()[:16],
+            "embedder": sha256(self._embedder.network.fingerprint.encode()).hex()[:16],
+            "unrelated": self._embedder.unrelated(),
+            "multilingual": self._embedder.is_multilingual(),
             "bars": self._heads.bars,
         }
 
     def run(self, task: str, items: list[list[str]]) -> list[Any]:
-        with torch.inference_mode():
-            return self._embed(items) if task == "embed" else self._read(items)
+        if task == "embed":
+            return [
+                each.tobytes().hex() for each in self._embedder.vectors([text for (text,) in items]).numpy()
+            ]
+        return self._reranker.scores(items) if task == "rerank" else self._read(items)
 
-    def _embed(self, items: list[list[str]]) -> list[str]:
-        tokens = self._embedder.tokeniser(
-            [text for (text,) in items],
-            padding=True,
-            truncation=True,
-            max_length=_EMBEDDED_TOKENS,
-            return_tensors="pt",
-        )
-        states = self._embedder.model(**tokens).last_hidden_state
-        sums = (states * tokens["attention_mask"][..., None]).sum(1)
-        scaled = 127 * sums / sums.abs().amax(1, keepdim=True)
-        return [each.numpy().tobytes().hex() for each in scaled.round().to(torch.int8)]
-
+    @torch.inference_mode()
     def _read(self, items: list[list[str]]) -> list[list[Any]]:
         read = self._reader.read(items)
         columns = (*self._heads.scores(read), read.contradiction)

@@ -10,12 +10,22 @@ from governance.queries import actors
 
 
 class Command(base.Command):
-    help = "Download and load the models, and have them read the memories that they have not read."
+    help = (
+        "Download and load the models, and have them read the memories that they have not read. "
+        "It can run while the server does, and goes on where it was stopped."
+    )
 
     def handle(self, *args: Any, **options: Any) -> str:
         if not (judge := judges.models()):
             raise CommandError(judges.notice())
-        with tqdm(unit=" memories", disable=None) as bar:
-            for tenant in actors.all_tenants():
-                backlog.work_off(tenant.id, progress=bar.update)
-        return f"Writes are judged by the rules and by {judge.name}."
+        tenants = [tenant.id for tenant in actors.all_tenants()]
+        due = sum(map(backlog.count, tenants))
+        with tqdm(total=due, unit=" memories", disable=None if due else True) as bar:
+            for tenant in tenants:
+                backlog.work_off(tenant, progress=bar.update)
+        left = sum(map(backlog.count, tenants))
+        unread = f" {left:,} could not be read: run this again, and then `memdocket verify`." if left else ""
+        return (
+            f"Memories read: {max(due - left, 0):,}.{unread} Recall goes by meaning too. "
+            f"Writes are judged by the rules and by {judge.name}."
+        )

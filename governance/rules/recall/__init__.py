@@ -1,23 +1,33 @@
 """Which memories answer a question, or why none does.
 
-`read` a question, look its terms and possible names up in the index, `focus` it on whom it is about,
-open the `shortlist`, and `judge`.
+`read` a question, look its terms and possible names up in the index, and `focus` it on whom it is about.
+By words alone, open the `shortlist` and `judge`. With the models, open the `shortlist_with_meaning` for a
+`Weighing`.
 """
 
-from governance.rules.recall.focusing import Focus, Found, focus, shortlist
+from governance.rules.recall.focusing import Focus, Found, focus, parties, shortlist
 from governance.rules.recall.judging import Abstention, Candidate, Ranking, judge, rival_subjects
 from governance.rules.recall.question import Query, read
+from governance.rules.recall.weighing import READ_WHOLE, Near, Weighing, shortlist_with_meaning, to_embed
+from governance.rules.recall.why import Why
 
 __all__ = [
+    "READ_WHOLE",
     "Abstention",
     "Candidate",
     "Focus",
     "Found",
+    "Near",
     "Query",
     "Ranking",
+    "Weighing",
+    "Why",
     "focus",
     "judge",
+    "parties",
     "read",
     "rival_subjects",
     "shortlist",
+    "shortlist_with_meaning",
+    "to_embed",
 ]

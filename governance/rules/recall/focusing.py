@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from governance.rules import names, text, wordlists
-from governance.rules.recall import relevance
+from governance.rules import names, subjects, text, wordlists
+from governance.rules.recall import identifiers, relevance
 from governance.rules.recall.question import Query, Span, is_light, related
 
 _LIGHT = 0.5
@@ -37,11 +37,17 @@ class Party:
 
 @dataclass(frozen=True)
 class Focus:
+    query: Query
     parties: list[Party]  # whom the question is about; none if it names nobody
     weights: dict[str, float]  # what it asks about them, adding up to 1
     met: Mapping[int, relevance.Met]  # by record, as far as the index was read
     things: Set[str]  # those of the weighted terms that name something
-    wants_account: bool
+    exact: Set[int]  # records that hold one of its identifiers
+
+    @cached_property
+    def is_about_owner(self) -> bool:
+        """A memory with no subject is about "the user" too."""
+        return any(names.key(party.name) == subjects.USER for party in self.parties)
 
     @cached_property
     def filed(self) -> set[int]:
@@ -51,36 +57,55 @@ class Focus:
     def records(self) -> set[int]:
         return {record for party in self.parties for record in (*party.filed, *party.named)}
 
+    @cached_property
+    def likely(self) -> dict[int, float]:
+        """By record, its relevance as far as the index tells."""
+        alone = {record: relevance.alone(met, self.weights) for record, met in self.met.items()}
+        return alone | relevance.in_context(self.filed, self.met, self.weights, wanted=self.filed)
 
-def focus(query: Query, found: Found) -> Focus:
-    named = _named_parties(query, found)
-    if query.subjects:
-        parties = [_party(name, found) for name in query.subjects]
-        given = {word for name in query.subjects for word in text.words(name)}
-        spans = [(position, position + 1) for position, word in enumerate(query.words) if word in given]
-    else:
-        spans = _asked_about(query, named)
-        parties = [named[span] for span in spans]
+
+def focus(query: Query, found: Found, *, by_meaning: bool = False) -> Focus:
+    about, spans = _about(query, found, by_meaning)
     framing = wordlists.words("recall-framing")
     weights = {term: _weight(term, found) for term in query.terms(without=spans) if term not in framing}
     total = sum(weights.values())
     shares = {term: weight / total for term, weight in weights.items()}
     things = {term for term in query.things() if term in weights and not is_light(term) and term.isalpha()}
-    return Focus(parties, shares, _met(weights, found), things, query.wants_account())
+    spellings = {*query.identifiers, *map(identifiers.plain, query.identifiers)}
+    exact = {record for each in spellings for record in found.terms.get(each, ())}
+    return Focus(query, about, shares, _met(weights, found), things, exact)
+
+
+def parties(query: Query, found: Found, *, by_meaning: bool = False) -> list[Party]:
+    return _about(query, found, by_meaning)[0]
 
 
 def shortlist(focused: Focus, limit: int) -> list[int]:
     """The parties' likeliest records, and a few of other people's to set them against."""
     filed, own = focused.filed, focused.records
-    likely = {record: relevance.alone(met, focused.weights) for record, met in focused.met.items()}
-    likely |= relevance.in_context(filed, focused.met, focused.weights, wanted=filed)
+    fit, exact = focused.likely, focused.exact
 
     def best(records: Iterable[int], count: int) -> list[int]:
-        return heapq.nlargest(count, records, key=lambda each: (likely.get(each, 0), each in filed, each))
+        return heapq.nlargest(
+            count, records, key=lambda each: (each in exact, fit.get(each, 0), each in filed, each)
+        )
 
     if not focused.parties:
-        return best(likely, max(limit, _OWN + _OTHERS))
-    return best(own, max(limit, _OWN)) + best(likely.keys() - own, _OTHERS)
+        return best({*fit, *exact}, max(limit, _OWN + _OTHERS))
+    return best(own, max(limit, _OWN)) + best(fit.keys() - own, _OTHERS)
+
+
+def _about(query: Query, found: Found, by_meaning: bool) -> tuple[list[Party], list[Span]]:
+    """Whom it is about, and the words that name them."""
+    if query.subjects:
+        given = {word for name in query.subjects for word in text.words(name)}
+        spans = [(position, position + 1) for position, word in enumerate(query.words) if word in given]
+        return [_party(name, found) for name in query.subjects], spans
+    named = _named_parties(query, found)
+    if by_meaning:
+        named = {span: party for span, party in named.items() if party.filed or not query.is_setting(span)}
+    spans = _asked_about(query, named)
+    return [named[span] for span in spans], spans
 
 
 def _met(asked: Iterable[str], found: Found) -> dict[int, relevance.Met]:

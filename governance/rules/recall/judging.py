@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from governance.rules import names, text, wordlists
-from governance.rules.recall import relevance
+from governance.rules import names, subjects, text, wordlists
+from governance.rules.recall import identifiers, relevance
 from governance.rules.recall.focusing import Focus, Party
 from governance.rules.recall.question import is_light
+from governance.rules.recall.why import Why
 
 Code = Literal["unknown_subject", "unknown_predicate", "no_evidence"]
 
@@ -18,26 +20,33 @@ _CONVINCING = 0.8  # from here on, it does not matter what is known of others
 _OUTDONE = 1.1  # in between, someone else's memory that fits this much better has the question's facts
 _UNHEARD = 0.5  # it gains this much of the share of the question that names things new to the party
 _COMPLETE = 0.9  # beside such an answer, context is shown only to say why or how
-_KNOWN = 5
+KNOWN = 5
 
 
 class Candidate(NamedTuple):
     record: int
     text: str
-    labels: Sequence[str]  # its key, tags and category
+    labels: Sequence[str]  # its tags and category
     subjects: Sequence[str]
     score: float
+    key: str | None = None
 
 
 @dataclass(frozen=True)
 class Abstention:
     code: Code
     message: str
-    known: list[str] = field(default_factory=list)  # the texts of the subject's nearest memories
+    known: list[str] = field(default_factory=list)  # the texts of the nearest memories, of the subject if any
+
+
+class Ranked(NamedTuple):
+    record: int
+    score: float  # from 0 to 1
+    why: Why
 
 
 class Ranking(NamedTuple):
-    ranked: list[tuple[int, float]]  # records with their relevance, from 0 to 1
+    ranked: list[Ranked]
     abstention: Abstention | None = None
 
 
@@ -47,29 +56,91 @@ def rival_subjects(focused: Focus, candidates: Sequence[Candidate]) -> set[str]:
     return {_subject(each) for each in candidates if filed and each.subjects and each.record not in filed}
 
 
+class Reading:
+    """What words alone tell of the opened memories."""
+
+    def __init__(
+        self, focused: Focus, candidates: Sequence[Candidate], rivals: Mapping[str, Set[int]]
+    ) -> None:
+        self._focused, filed, asked = focused, focused.filed, focused.query.identifiers
+        self._held = {each.record: _held(asked, each) for each in candidates}
+        self.met = {
+            each.record: relevance.met_by(_terms(each).union(self._held[each.record]), focused.weights)
+            for each in candidates
+        }
+        self.fit = _fit(focused, self.met, rivals)
+        self._party = {each.record: _party_of(each, focused) for each in candidates}
+        self.about = [each for each in candidates if not focused.parties or self._party[each.record]]
+        self.others = [each for each in candidates if focused.parties and not self._party[each.record]]
+        self.mentions = {e.record for e in self.about if filed and e.subjects and e.record not in filed}
+        # The party's own name tells none of its memories from another.
+        wanted = set(asked).difference(*(text.words(party.name) for party in focused.parties))
+        holders = [each for each in self.about if wanted.intersection(self._held[each.record])]
+        if not (holders or focused.query.asks_for_fact) and focused.query.is_personal:  # "Help me with C#"
+            holders = [each for each in self.about if not identifiers.among(text.words(each.text), set())]
+        self.own = holders if wanted else self.about  # those that may answer
+        self.lacking = [] if holders else [each for each in asked if each in wanted]
+
+    @cached_property
+    def unheard(self) -> float:
+        """The share of the question that names things which no memory of the party does."""
+        focused = self._focused
+        records = focused.records & focused.met.keys() if focused.parties else focused.met
+        heard = {term for record in records for term in focused.met[record]}
+        return sum(focused.weights[term] for term in sorted(focused.things - heard))
+
+    def why(self, candidate: Candidate) -> Why:
+        record, query = candidate.record, self._focused.query
+        return Why(
+            self.fit[record], None, None, tuple(map(query.spelling, self._held[record])), self._party[record]
+        )
+
+    def is_on_topic(self, candidate: Candidate) -> bool:
+        met, weights = self.met[candidate.record], self._focused.weights
+        if all(map(is_light, weights)):
+            return bool(met) or not weights
+        return not all(map(is_light, met))
+
+
 def judge(
     focused: Focus, candidates: Sequence[Candidate], rivals: Mapping[str, Set[int]], limit: int
 ) -> Ranking:
-    met = {each.record: relevance.met_by(_terms(each), focused.weights) for each in candidates}
-    fit = _fit(focused, met, rivals)
-    filed = focused.filed
-    own = [
-        each for each in candidates if not focused.parties or any(_is_about(each, p) for p in focused.parties)
-    ]
-    mentions = {each.record for each in own if filed and each.subjects and each.record not in filed}
-    worth = {each.record: fit[each.record] * (_MENTION if each.record in mentions else 1) for each in own}
-    own.sort(key=lambda each: (worth[each.record] + _TIE * each.score, each.record), reverse=True)
+    read = Reading(focused, candidates, rivals)
+    worth = {
+        e.record: read.fit[e.record] * (_MENTION if e.record in read.mentions else 1) for e in read.about
+    }
 
-    direct = {record for record in worth if _is_on_topic(met[record], focused)}
-    best = max((fit[record] for record in direct), default=0)
-    covered = max((relevance.covered(met[record], focused.weights) for record in direct), default=0)
-    if best < _LEAST or (max(best, covered) < _CONVINCING and _is_outdone(focused, worth, fit)):
-        return Ranking([], _abstention(focused, [each.text for each in own[:_KNOWN]]))
-    with_context = filed and (best < _COMPLETE or focused.wants_account)
-    shown = {record for record in worth if worth[record]} if with_context else direct
+    def place(each: Candidate) -> tuple[int, float, int]:
+        return len(read.why(each).identifiers), worth[each.record] + _TIE * each.score, each.record
+
+    direct = {each.record for each in read.own if read.is_on_topic(each)}
+    best = max((read.fit[record] for record in direct), default=0)
+    covered = max((relevance.covered(read.met[record], focused.weights) for record in direct), default=0)
+    if best < _LEAST or (max(best, covered) < _CONVINCING and _is_outdone(read, max(worth.values()))):
+        known = [each.text for each in sorted(read.about, key=place, reverse=True)[:KNOWN]]
+        return Ranking([], abstention(focused, known, read.lacking))
+    with_context = focused.filed and (best < _COMPLETE or focused.query.wants_account())
+    shown = [e for e in read.own if (worth[e.record] if with_context else e.record in direct)]
     return Ranking(
-        [(each.record, round(worth[each.record], 4)) for each in own if each.record in shown][:limit]
+        [
+            Ranked(each.record, round(worth[each.record], 4), read.why(each).rounded())
+            for each in sorted(shown, key=place, reverse=True)[:limit]
+        ]
     )
+
+
+def _party_of(candidate: Candidate, focused: Focus) -> str | None:
+    for party in focused.parties:
+        if _is_about(candidate, party) or (not candidate.subjects and names.key(party.name) == subjects.USER):
+            return party.name
+    return None
+
+
+def _held(asked: Sequence[str], candidate: Candidate) -> tuple[str, ...]:
+    if not asked:
+        return ()
+    whole = "\n".join(_pieces(candidate))
+    return identifiers.held(asked, text.words(whole), text.filed_terms(whole))
 
 
 def _is_about(candidate: Candidate, party: Party) -> bool:
@@ -96,36 +167,40 @@ def _fit(
     return fit
 
 
-def _is_outdone(focused: Focus, worth: Mapping[int, float], fit: Mapping[int, float]) -> bool:
+def _is_outdone(read: Reading, best: float) -> bool:
     """Whether the question's facts are someone else's. Less will do if it names what the party never had."""
-    rival = max((fit[record] for record in fit.keys() - worth), default=0)
-    heard = {term for record in focused.records & focused.met.keys() for term in focused.met[record]}
-    unheard = sum(focused.weights[term] for term in sorted(focused.things - heard))
-    return rival * (1 + _UNHEARD * unheard) > max(worth.values()) * _OUTDONE
+    rival = max((read.fit[each.record] for each in read.others), default=0)
+    return rival * (1 + _UNHEARD * read.unheard) > best * _OUTDONE
 
 
 def _subject(candidate: Candidate) -> str:
     return names.key(candidate.subjects[0])
 
 
+def _pieces(candidate: Candidate) -> tuple[str, ...]:
+    return candidate.text, candidate.key or "", *candidate.labels, *candidate.subjects
+
+
 def _terms(candidate: Candidate) -> set[str]:
-    pieces = candidate.text, *candidate.labels, *candidate.subjects
-    return {term for piece in pieces for term in text.terms(piece)}
+    return text.filed_terms("\n".join(_pieces(candidate)))
 
 
-def _is_on_topic(met: relevance.Met, focused: Focus) -> bool:
-    if all(map(is_light, focused.weights)):
-        return bool(met) or not focused.weights
-    return not all(map(is_light, met))
-
-
-def _abstention(focused: Focus, known: list[str]) -> Abstention:
+def abstention(focused: Focus, known: list[str], lacking: Sequence[str]) -> Abstention:
     who = " or ".join(party.name for party in focused.parties)
+    if lacking and (known or not who):
+        missed = " or ".join(map(focused.query.spelling, lacking))
+        return Abstention(
+            "unknown_predicate" if who else "no_evidence",
+            f"No memory {f'about {who} ' if who else ''}has {missed}; `known` holds the nearest. "
+            "Check it, or write the fact once you have it.",
+            known,
+        )
     if not who:
         return Abstention(
             "no_evidence",
             "No memory answers this. Name whom it is about, ask in other words, "
             "or write the fact once you have it.",
+            known,
         )
     if not known:
         return Abstention(

@@ -4,14 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 
 from governance.rules import frozen, names, text, wordlists
+from governance.rules.recall import identifiers
 
 Span = tuple[int, int]  # of tokens
 
 _TOKENS = 64
 _NAME_TOKENS = 6
+_ASKER = frozenset({"i", "me", "my", "myself", "we", "us", "our"})
+_ADVICE = frozenset(
+    [*product(("should", "shall", "can", "could"), ("i", "we")), ("for", "me"), ("for", "us")]
+)
+_POLITE = frozenset(product(("can", "could", "would", "will"), ("you",)))
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,33 @@ class Query:
     def possessors(self) -> list[Span]:
         return [(position, position + 1) for position, after in enumerate(self.words[1:]) if after == "s"]
 
+    @cached_property
+    def identifiers(self) -> list[str]:
+        return identifiers.among(self.words, {end - 1 for _, end in self.capitalised})
+
+    @cached_property
+    def is_personal(self) -> bool:
+        return not _ASKER.isdisjoint(self.words)
+
+    @cached_property
+    def asks_for_fact(self) -> bool:
+        """A fact is known or not. A request or a topic ("diet") wants whatever bears on it."""
+        words = self.words[2:] if tuple(self.words[:2]) in _POLITE else self.words
+        if not words or not _ADVICE.isdisjoint(pairwise(words)) or words[0] == "any":
+            return False
+        return (
+            not wordlists.words("recall-question-words").isdisjoint(words)
+            or words[0] in wordlists.words("recall-auxiliaries")
+            or (words is self.words and "?" in self.written)
+            or (not self.is_personal and bool(self.possessors))  # "Ann's salary"
+            or (words[0] in ("my", "our") and wordlists.words("stopwords").isdisjoint(words[1:]))
+        )
+
+    @cached_property
+    def is_latin(self) -> bool:
+        letters = [each for each in "".join(self.words) if each.isalpha()]
+        return 2 * sum(each < "\u0250" for each in letters) >= len(letters)
+
     def subject_keys(self) -> set[str]:
         return {*self.possible_subjects.values(), *map(names.key, self.subjects)}
 
@@ -63,7 +96,12 @@ class Query:
         """Every index term that may bear on the answer."""
         own = self.terms()
         given = {term for name in self.subjects for term in text.terms(name)}
-        return {*own, *given, *(other for term in own for other in related(term))}
+        return {
+            *own,
+            *given,
+            *map(identifiers.plain, self.identifiers),
+            *(other for term in own for other in related(term)),
+        }
 
     def terms(self, without: Sequence[Span] = ()) -> list[str]:
         """Index terms in order. Where a script has no spaces, its characters count alone and in pairs."""
@@ -93,6 +131,10 @@ class Query:
     def quote(self, span: Span) -> str:
         return self.written[self.tokens[span[0]].start : self.tokens[span[1] - 1].end]
 
+    def spelling(self, word: str) -> str:
+        position = self.words.index(word)
+        return self.quote((position, position + 1))
+
     def opens_sentence(self, position: int) -> bool:
         if position and self.words[position - 1] in wordlists.words("titles"):
             return False
@@ -102,6 +144,11 @@ class Query:
         """Whether the question's grammar is about this name: "did Ann", "Ann's"."""
         before, after = self.words[: span[0]][-1:], self.words[span[1] :][:1]
         return after == ["s"] or not wordlists.words("recall-auxiliaries").isdisjoint(before)
+
+    def is_setting(self, span: Span) -> bool:
+        """Whether a name only sets the scene of a request: "Suggest a hotel in Paris"."""
+        is_place = self.words[: span[0]][-1:] in (["in"], ["at"], ["to"], ["near"])
+        return not self.asks_for_fact and not self.is_topic(span) and (is_place or self.is_personal)
 
     def are_joined(self, first: Span, second: Span) -> bool:
         between = self.words[first[1] : second[0]]

@@ -1,0 +1,107 @@
+"""Answering a question from the active memories that the asker may see, or saying why not."""
+
+from collections.abc import Set
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from governance import clock, inputs, judges, limits
+from governance.judges.base import ModelJudge
+from governance.models import Grounding, Memory, Status
+from governance.queries import access, filters, memories, unseal
+from governance.queries.actors import Actor
+from governance.queries.recall.by_meaning import MeaningSearch
+from governance.queries.recall.by_words import WordSearch
+from governance.rules import recall as rules
+from governance.rules.recall import Abstention, Why
+from governance.storage import sql
+
+__all__ = ["Abstention", "Answer", "Hit", "Question", "SearchedBy", "Why", "recall"]
+
+SearchedBy = Literal["words", "meaning", "reranker"]  # each includes those before it
+
+
+class Question(filters.Filter):
+    query: inputs.QueryText
+    limit: Annotated[int, Field(ge=1, le=limits.PAGE)] = 5
+    subjects: inputs.Labels | None = None
+    scope: inputs.Label | None = None
+    rerank: bool = Field(True, description="False skips the reranker: quicker, and less often right.")
+
+
+class Hit(NamedTuple):
+    memory: Memory
+    score: float  # how well it answers, from 0 to 1
+    why: Why
+
+
+class Answer(NamedTuple):
+    results: list[Hit]
+    abstained: Abstention | None
+    searched_by: SearchedBy = "words"
+    partial: str | None = None  # says what could not be searched by meaning yet
+
+
+def recall(actor: Actor, asked: Question) -> Answer:
+    """Raises `Unavailable` if a model fails: an answer by words alone would differ, unseen."""
+    query, judge = rules.read(asked.query, asked.subjects or ()), judges.models()
+    if judge and not (query.is_latin or judge.multilingual):
+        judge = None
+    among = filters.passing(asked, actor, asked.scope)
+    words = WordSearch(query, actor, asked.scope, among, by_meaning=judge is not None)
+    if judge:
+        return _with_meaning(judge, words, actor, asked, among)
+    opened = _Opened(rules.shortlist(words.focused, asked.limit), words, actor, asked.scope)
+    verdict = rules.judge(words.focused, opened.candidates, opened.rivals, len(opened.candidates))
+    return Answer(opened.hits(verdict)[: asked.limit], verdict.abstention)
+
+
+def _with_meaning(
+    judge: ModelJudge, words: WordSearch, actor: Actor, asked: Question, among: Set[int] | None
+) -> Answer:
+    meaning = MeaningSearch(judge, words.focused, actor, asked.scope, among)
+    nearest = meaning.nearest(words.focused, words.knows_parties, asked.limit)
+    words.include(nearest)
+    focused = words.focused
+    near = meaning.measure(nearest.union(rules.shortlist(focused, asked.limit)))
+    opened = _Opened(rules.shortlist_with_meaning(focused, near, asked.limit), words, actor, asked.scope)
+    weighing = rules.Weighing(focused, opened.candidates, opened.rivals, near)
+    reranks = asked.rerank and focused.query.is_latin
+    if reranks and (read := weighing.passages()):
+        weighing.take(dict(zip(read, judge.rerank(asked.query, list(read.values())), strict=True)))
+    verdict = weighing.verdict(len(opened.candidates))
+    partial = f"The models have yet to read {meaning.unread:,} of these memories: only words can find those."
+    return Answer(
+        opened.hits(verdict)[: asked.limit],
+        verdict.abstention,
+        "reranker" if reranks else "meaning",
+        partial if meaning.unread else None,
+    )
+
+
+class _Opened:
+    """The shortlist as it is stored now. The rows have the last word on who may see them."""
+
+    def __init__(self, records: list[int], words: WordSearch, actor: Actor, scope: str | None) -> None:
+        now, scopes, audiences = clock.now(), access.scopes(actor, scope), access.audiences(actor)
+        rows = [
+            row
+            for row in sql.by_id(Memory, records)
+            if row.status_at(now) == Status.ACTIVE
+            and row.tenant_id == actor.tenant.id
+            and (scopes is None or row.scope in scopes)
+            and (audiences is None or row.audience in audiences)
+        ]
+        self._memories = {each.id: each for each in unseal.memories(rows) if each.content.text}
+        self.candidates = [_candidate(e, memories.score(e, actor, now)) for e in self._memories.values()]
+        self.rivals = words.filed_under(rules.rival_subjects(words.focused, self.candidates))
+
+    def hits(self, verdict: rules.Ranking) -> list[Hit]:
+        hits = [Hit(self._memories[record], score, why) for record, score, why in verdict.ranked]
+        return sorted(hits, key=lambda hit: hit.memory.grounding == Grounding.UNVERIFIED)
+
+
+def _candidate(memory: Memory, score: float) -> rules.Candidate:
+    content = memory.content
+    labels = [label for label in (content.category, *content.tags) if label]
+    return rules.Candidate(memory.id, content.text, labels, content.subjects, score, content.key)

@@ -1,0 +1,77 @@
+"""The memories nearest to a question, among those that the asker may see: by signs, then by whole vectors."""
+
+import heapq
+from collections.abc import Collection, Set
+
+import numpy as np
+
+from governance.judges.base import ModelJudge
+from governance.queries import access, changes, sign_cache
+from governance.queries.actors import Actor
+from governance.queries.signs import Signs
+from governance.rules import recall as rules
+from governance.storage import vectors
+from governance.storage.vectors import Array
+
+_OWN, _OTHERS = 64, 12
+
+
+class MeaningSearch:
+    def __init__(
+        self, judge: ModelJudge, focused: rules.Focus, actor: Actor, scope: str | None, among: Set[int] | None
+    ) -> None:
+        self._judge, self._label, self._among = judge, vectors.label(judge), among
+        self._vector = np.frombuffer(judge.vectors([rules.to_embed(focused)])[0], np.int8)
+        position, audiences = changes.position(actor.tenant.id), access.audiences(actor)
+        scopes = [
+            sign_cache.of(sign_cache.Key(actor.tenant.id, self._label, each), position)
+            for each in access.scopes(actor, scope) or [None]  # type: ignore[list-item]
+        ]
+        self._signs = [
+            e.signs[name] for e in scopes for name in e.signs if not audiences or name in audiences
+        ]
+        lacking = [
+            e.lacking[name] for e in scopes for name in e.lacking if not audiences or name in audiences
+        ]
+        self.unread = sum(len(each if among is None else among & set(each.tolist())) for each in lacking)
+
+    def nearest(self, focused: rules.Focus, knows_parties: bool, limit: int) -> set[int]:
+        """The party's have places of their own, or other people's would crowd them out."""
+        own: dict[int, int] = {}
+        others: dict[int, int] = {}
+        count = max(_OWN, 2 * limit)
+        for signs in self._signs:
+            distances = signs.distances(self._vector)
+            allowed = None if self._among is None else signs.among(self._among)
+            if focused.parties:
+                theirs = _of_parties(signs, focused, knows_parties)
+                others |= signs.closest(distances, ~theirs if allowed is None else allowed & ~theirs, _OTHERS)
+                allowed = theirs if allowed is None else allowed & theirs
+            own |= signs.closest(distances, allowed, count)
+        return {*_least(own, count), *_least(others, _OTHERS)}
+
+    def measure(self, records: Collection[int]) -> dict[int, rules.Near]:
+        """Of those that are active. A cosine is scaled so that unrelated texts have 0, with any model."""
+        stored = vectors.of(self._label, records)
+        found = {record: rules.Near(None, 0, rules.READ_WHOLE) for record in stored}
+        if packed := {record: each for record, each in stored.items() if each}:
+            rows, base, start = vectors.unpack(b"".join(packed.values())), self._judge.unrelated, 0
+            theirs, ours = rows["vector"].astype(np.float32), self._vector.astype(np.float32)
+            cosines = theirs @ ours / (np.linalg.norm(theirs, axis=1) * np.linalg.norm(ours)).clip(min=1)
+            columns = (cosines - base) / (1 - base), rows["start"], rows["end"]
+            near = list(zip(*(each.tolist() for each in columns), strict=True))
+            for record, each in packed.items():
+                end = start + len(each) // rows.itemsize
+                found[record], start = rules.Near(*max(near[start:end])), end
+        return found
+
+
+def _of_parties(signs: Signs, focused: rules.Focus, are_known: bool) -> Array:
+    found = signs.among(focused.records)
+    if not are_known:  # then any with the same first subject may be theirs too
+        found |= np.isin(signs.subjects, np.unique(signs.subjects[signs.among(focused.filed)]))
+    return found | (signs.subjects == vectors.OWNER) if focused.is_about_owner else found
+
+
+def _least(distances: dict[int, int], count: int) -> list[int]:
+    return heapq.nsmallest(count, distances, key=lambda record: (distances[record], -record))

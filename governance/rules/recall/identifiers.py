@@ -1,0 +1,45 @@
+"""Words that name one thing exactly. To a model INV-2041 and INV-2042 are alike, so rules tell them apart."""
+
+import re
+from collections.abc import Iterable, Sequence, Set
+from itertools import pairwise
+
+from governance.rules import wordlists
+
+_SHAPES = re.compile(
+    r"""[a-z]+[#+-]+           # C#, O-
+    | [a-z].*\d.*              # INV-2041, v2, b12
+    | \d+(\.\d+){2,}           # 1.2.3
+    | \d{5,}                   # too long for a year or a count
+    | \d+[a-z]+\d\w*           # 9f3c2
+    """,
+    re.VERBOSE,
+)
+_NUMBER = re.compile(r"\d[\d.-]*")
+_VERSION = re.compile(r"\d+\.\d+")
+_IN_PASSING = re.compile(r"^v(?=\d)|(?<=[a-z])-(?=\d)")
+
+
+def among(words: Sequence[str], capitalised: Set[int]) -> list[str]:
+    """A plain number is one only after a label, as in "ticket 88", or a name, as in "Python 3.10"."""
+    labels = wordlists.words("numbered-things")
+    return list(
+        dict.fromkeys(
+            word
+            for at, (before, word) in enumerate(pairwise(["", *words]))
+            if _SHAPES.fullmatch(word)
+            or (before in labels and _NUMBER.fullmatch(word))
+            or (at - 1 in capitalised and _VERSION.fullmatch(word))
+        )
+    )
+
+
+def held(asked: Iterable[str], written: Sequence[str], terms: Set[str]) -> tuple[str, ...]:
+    """Those that a memory has, given its words and terms. "v2.1" is "2.1", and "INV 7" is "INV-7"."""
+    joined = (label + number for label, number in pairwise(written) if label.isalpha() and number.isdecimal())
+    known = {plain(each) for each in (*terms, *joined)}
+    return tuple(each for each in asked if plain(each) in known)
+
+
+def plain(word: str) -> str:
+    return _IN_PASSING.sub("", word)

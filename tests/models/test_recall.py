@@ -1,0 +1,67 @@
+"""Recall with the real models."""
+
+import pytest
+import torch
+
+from governance.judges import choice
+from governance.judges.networks.loading import Unusable
+from governance.judges.networks.retrieval import Embedder, Reranker
+
+OWNER = ["Is allergic to peanuts", "Drives a van", "Works night shifts", "Has two daughters"]
+OTHERS = [
+    "Noor Sato has a cat named Biscuit.",
+    "Bram Oduya ran a marathon in Porto.",
+    "Invoice INV-2041 is paid.",
+]
+
+
+@pytest.fixture(scope="module")
+def ask(agent):
+    written = agent.write_all([{"text": text, "scope": "recall"} for text in OWNER + OTHERS])
+    assert {each["outcome"] for each in written} == {"admitted"}
+    return lambda query: [
+        hit["memory"]["text"] for hit in agent.post("/recall", query=query, scope="recall").json()["results"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "word"),
+    [
+        ("Suggest a snack for me", "peanuts"),
+        ("What vehicle do I have?", "van"),
+        ("How many children do I have?", "daughters"),
+        ("Does Noor keep any animals?", "Biscuit"),
+        ("Which race did Bram Oduya take part in?", "marathon"),
+    ],
+)
+def test_the_answer_comes_first(ask, question, word):
+    assert word in ask(question)[0]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What is my passport number?",
+        "What is Noor Sato's salary?",
+        "Where did Noor Sato run a marathon?",
+        "What is Bram Oduya's cat named?",
+        "Is invoice INV-2042 paid?",
+    ],
+)
+def test_another_detail_person_or_identifier_gets_no_answer(ask, question):
+    assert ask(question) == []
+
+
+def test_the_quick_encoder_gives_what_transformers_gives():
+    embedder = Embedder(choice.PINNED[choice.EMBEDDING_MODEL])
+    reranker = Reranker(choice.PINNED[choice.RERANK_MODEL])
+    pairs = [("What is Noor's cat called?", text) for text in OWNER + OTHERS]
+    vectors, scores = embedder.vectors(OWNER + OTHERS), reranker.scores(pairs)
+    embedder._encoder = reranker._encoder = None
+    assert (vectors.int() - embedder.vectors(OWNER + OTHERS)).abs().max() <= 1
+    assert torch.allclose(torch.tensor(scores), torch.tensor(reranker.scores(pairs)), atol=0.15)
+
+
+def test_a_model_that_is_no_reranker_is_refused():
+    with pytest.raises(Unusable, match="MEMDOCKET_RERANK_MODEL"):
+        Reranker(choice.PINNED[choice.EMBEDDING_MODEL]._replace(variable=choice.RERANK_MODEL))

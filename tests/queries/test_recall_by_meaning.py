@@ -1,0 +1,212 @@
+"""Recall with the models on. The fake's vectors are near when texts share words, or when it is told so."""
+
+import pytest
+
+from governance import judges
+from governance.actions.judging import backlog, embedding
+from governance.judges.base import unavailable
+from governance.models import Memory
+from governance.queries import postings, sign_cache
+from governance.queries.recall import by_meaning
+from tests.queries.test_recall import admit_all, ask, texts
+
+SNACK, ALLERGY = "Suggest a snack for me", "Is allergic to peanuts"
+
+
+@pytest.fixture(autouse=True)
+def _alike(judge):
+    judge.means[ALLERGY] = SNACK
+
+
+def stock(world, client, writes):
+    """Unjudged, which is quicker, and then read."""
+    with judges.paused():
+        admit_all(client, writes)
+    backlog.work_off(world.tenant.id)
+
+
+def snacks(count, **fields):
+    return [{"text": f"{SNACK} number{n}", **fields} for n in range(count)]
+
+
+def test_a_memory_that_shares_no_word_is_found_and_says_why(crm, judge):
+    admit_all(crm, [{"text": text} for text in ("Drives a van", ALLERGY, "Works night shifts")])
+    reply = ask(crm, SNACK)
+    [hit] = reply["results"]
+    assert (hit["memory"]["text"], reply["searched_by"], reply["partial"]) == (ALLERGY, "reranker", None)
+    assert hit["why"] == {
+        "words": 0,
+        "meaning": 1,
+        "reranker": pytest.approx(1, abs=0.01),
+        "identifiers": [],
+        "subject": None,
+        "context": 0,
+    }
+    judge.reranked.clear()
+    reply = ask(crm, SNACK, rerank=False)
+    assert (reply["searched_by"], reply["results"][0]["why"]["reranker"], judge.reranked) == (
+        "meaning",
+        None,
+        [],
+    )
+
+
+def test_the_reranker_decides_between_close_memories(crm, judge):
+    admit_all(crm, [{"text": "Grows red basil"}, {"text": "Grows red beans"}])
+    for liked in ("basil", "beans"):
+        judge.rerank = lambda _, passages, liked=liked: [9 if liked in each else -9 for each in passages]
+        assert liked in texts(crm, "What grows red?")[0]
+
+
+def test_an_identifier_outranks_likeness_and_another_is_no_answer(crm, judge):
+    question, other = "Is invoice INV-2042 paid?", "Invoice INV-2041 is paid."
+    judge.means[other] = question
+    crm.admit(other)
+    for asked in (question, question.lower(), "Is invoice 2042 paid?"):
+        assert texts(crm, asked) == []
+    why = ask(crm, "Is invoice 2042 paid?")["abstained"]
+    assert ("2042" in why["message"], why["known"]) == (True, [other])
+    crm.admit("Invoice INV-2042 was paid late, after two reminders.")
+    [hit] = ask(crm, question)["results"]
+    assert hit["why"]["identifiers"] == ["INV-2042"]
+
+
+def test_a_named_subject_outranks_likeness(world, crm, judge):
+    crm.admit("Noor Sato drinks green tea daily.")
+    stock(world, crm, [{"text": f"Drinks tea {n}", "subjects": [f"guest{n}"]} for n in range(90)])
+    [hit] = ask(crm, "Which tea does Noor Sato drink?")["results"]
+    assert hit["why"]["subject"] == "Noor Sato"
+    assert ask(crm, "Which tea does Ilse Marten drink?")["abstained"]["code"] == "unknown_subject"
+
+
+def test_a_name_that_sets_the_scene_of_a_request_is_not_its_subject(crm, judge):
+    judge.means[request := "Suggest a restaurant in Paris"] = SNACK
+    crm.admit(ALLERGY)
+    assert texts(crm, request) == [ALLERGY]
+    assert texts(crm, "Suggest a snack for Ilse") == []
+
+
+def test_an_abstention_tells_what_is_known(crm):
+    crm.admit(ALLERGY)
+    why = ask(crm, "What is my salary?")["abstained"]
+    assert (why["code"], why["known"]) == ("no_evidence", [ALLERGY])
+    assert texts(crm, "What do you know about me?") == [ALLERGY]
+
+
+def test_a_hidden_memory_takes_no_place_and_changes_no_score(world, crm, chat, judge, monkeypatch):
+    monkeypatch.setattr(by_meaning, "_OWN", 10)
+    monkeypatch.setattr(sign_cache, "LARGE", 1)
+    judge.means[ALLERGY] = f"{SNACK} soon please"
+    crm.admit(ALLERGY, scope="a")
+    before = ask(crm, SNACK, scope="a")
+    assert before["results"]
+    stock(world, chat, snacks(15, scope="a", audience="private") + snacks(15, scope="b"))
+    with judges.paused():
+        chat.admit("Has no vector", scope="a", audience="private")
+    assert ask(crm, SNACK, scope="a") == before
+    assert ALLERGY not in texts(chat, SNACK, scope="a")
+
+
+def test_a_person_searches_every_scope_and_audience(crm, admin):
+    crm.admit(ALLERGY, scope="a", audience="private")
+    assert [texts(admin, SNACK, scope=scope) for scope in (None, "a", "b")] == [[ALLERGY], [ALLERGY], []]
+
+
+def test_filters_apply_before_the_cut(world, crm, judge, monkeypatch):
+    monkeypatch.setattr(by_meaning, "_OWN", 10)
+    monkeypatch.setattr(postings, "LIST_LIMIT", 5)
+    judge.means[ALLERGY] = f"{SNACK} soon please"
+    crm.admit(ALLERGY, tags=["health"])
+    crm.admit("Keeps a snack in the van", category="car")
+    stock(world, crm, snacks(25))
+    assert texts(crm, SNACK, tags=["health"]) == [ALLERGY]
+    with judges.paused():
+        assert texts(crm, "snack", category="car") == ["Keeps a snack in the van"]
+
+
+def test_a_long_text_is_read_at_its_nearest_sentence_and_takes_one_place(crm, judge, monkeypatch):
+    monkeypatch.setattr(by_meaning, "_OWN", 10)
+    judge.means[ALLERGY] = f"{SNACK} soon"
+    crm.admit(ALLERGY)
+    crm.admit(long := "\n".join(["Drives a van", *[SNACK] * 40]))
+    assert texts(crm, SNACK) == [long, ALLERGY]
+    assert judge.reranked[0] == SNACK
+
+
+@pytest.mark.parametrize("cause", ["written on rules", "another model"])
+def test_recall_says_that_it_is_partial_until_the_backfill_ends(world, crm, judge, monkeypatch, cause):
+    monkeypatch.setattr(sign_cache, "LARGE", 1)
+    monkeypatch.setattr(sign_cache, "_RECHECKED", 2)
+    writes = [{"text": text} for text in ("Drives a van", "Rows", "Knits", "Sings", ALLERGY)]
+    if cause == "another model":
+        stock(world, crm, writes)
+        judge.embedder = "another"
+    else:
+        with judges.paused():
+            admit_all(crm, writes)
+    reply = ask(crm, SNACK)
+    assert (reply["results"], "read 5 of" in reply["partial"]) == ([], True)
+    assert texts(crm, "Who drives a van?") == ["Drives a van"]
+    backlog.work_off(world.tenant.id)
+    assert (texts(crm, SNACK), ask(crm, SNACK)["partial"]) == ([ALLERGY], None)
+
+
+def test_a_backfill_goes_on_where_it_was_stopped(world, crm, judge, monkeypatch):
+    monkeypatch.setattr(embedding, "PER_COMMIT", 2)
+    with judges.paused():
+        admit_all(crm, snacks(5))
+
+    def stop(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        backlog.work_off(world.tenant.id, progress=stop)
+    backlog._walks.clear()  # as in a new process
+    assert backlog.count(world.tenant.id) == 3
+    backlog.work_off(world.tenant.id)
+    assert (backlog.count(world.tenant.id), len(judge.embedded)) == (0, 5)
+
+
+def test_the_backfill_returns_for_a_redacted_memory_and_passes_a_damaged_one(world, crm, admin):
+    with judges.paused():
+        damaged = crm.admit("Drives a van", scope="a")
+        crm.admit("Ida Berg rows.")
+        crm.admit(ALLERGY, evidence=f"Ida Berg came by. {ALLERGY}")
+    row = Memory.objects.filter(uid=damaged)
+    sealed = row.get().sealed
+    row.update(sealed=b"\x01" * 64)
+    try:
+        backlog.work_off(world.tenant.id)
+    finally:
+        row.update(sealed=sealed)
+    assert texts(crm, SNACK) == [ALLERGY]
+    admin.post("/erasures", subject="Ida Berg").raise_for_status()
+    assert ask(crm, SNACK)["partial"]
+    backlog.work_off(world.tenant.id)
+    assert texts(crm, SNACK) == [ALLERGY]
+
+
+@pytest.mark.parametrize("task", ["vectors", "rerank"])
+def test_a_failing_model_fails_the_recall_but_no_erasure(crm, admin, judge, task):
+    def fail(*_):
+        raise unavailable("it ended.")
+
+    crm.admit("Ida Berg rows.")
+    crm.admit(ALLERGY)
+    setattr(judge, task, fail)
+    reply = crm.post("/recall", query=SNACK)
+    assert (reply.status_code, "semantic_unavailable" in reply.text) == (503, True)
+    assert admin.post("/erasures", subject="Ida Berg").json()["status"] == "certified"
+
+
+def test_a_recall_is_urgent(crm, judge, monkeypatch):
+    asked = []
+    monkeypatch.setattr(judges, "_start", lambda: judges.Setup(lambda urgent: asked.append(urgent) or judge))
+    ask(crm, SNACK)
+    assert set(asked) == {True}
+
+
+def test_a_script_that_the_models_do_not_read_goes_by_words(crm, judge):
+    assert ask(crm, "Где живёт Анна?")["searched_by"] == "words"
+    judge.multilingual = True
+    assert ask(crm, "Где живёт Анна?")["searched_by"] == "meaning"

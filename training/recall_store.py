@@ -1,0 +1,57 @@
+"""Recall's rules over a list of memories, without a database."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from governance.rules import names, passages, recall, subjects, text
+
+
+class Store:
+    """Memories of (text, subjects), filed as the keyed index files them."""
+
+    def __init__(self, memories: Iterable[tuple[str, Sequence[str]]]) -> None:
+        self.memories: list[recall.Candidate] = []
+        self._directions: Any = None
+        terms, filed, parts = (defaultdict[str, set[int]](set) for _ in range(3))
+        self.found = recall.Found(terms, filed, parts)
+        for record, (written, about) in enumerate(memories):
+            self.memories.append(recall.Candidate(record, written, (), about, 0.5))
+            for term in text.filed_terms(" ".join([written, *about])):
+                terms[term].add(record)
+            for subject in about:
+                filed[names.key(subject)].add(record)
+                for part in names.parts(subject) if " " in names.key(subject) else ():
+                    parts[part].add(record)
+
+    def ask(self, question: str, limit: int = 5) -> recall.Ranking:
+        """By words."""
+        focused = recall.focus(recall.read(question), self.found)
+        return recall.judge(focused, *self._open(focused, recall.shortlist(focused, limit)), limit)
+
+    def weigh(self, question: str, models: Any, *, rerank: bool) -> recall.Weighing:
+        """`models` has `direction`, `unrelated` and `rerank`."""
+        focused = recall.focus(recall.read(question), self.found, by_meaning=True)
+        if self._directions is None:
+            texts = [passages.without_names(e.text, [subjects.USER, *e.subjects]) for e in self.memories]
+            self._directions = np.array([*map(models.direction, texts)])
+        cosines = self._directions @ models.direction(recall.to_embed(focused))
+        near = {
+            each.record: recall.Near(
+                (float(cosine) - models.unrelated) / (1 - models.unrelated), 0, len(each.text)
+            )
+            for each, cosine in zip(self.memories, cosines, strict=True)
+        }
+        opened = self._open(focused, recall.shortlist_with_meaning(focused, near, 5))
+        weighing = recall.Weighing(focused, *opened, near)
+        if rerank and (read := weighing.passages()):
+            weighing.take(dict(zip(read, models.rerank(question, list(read.values())), strict=True)))
+        return weighing
+
+    def _open(
+        self, focused: recall.Focus, records: list[int]
+    ) -> tuple[list[recall.Candidate], dict[str, Any]]:
+        opened = [self.memories[record] for record in records]
+        return opened, {key: self.found.subjects[key] for key in recall.rival_subjects(focused, opened)}
