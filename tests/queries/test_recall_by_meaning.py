@@ -169,9 +169,9 @@ def test_a_backfill_goes_on_where_it_was_stopped(world, crm, judge, monkeypatch)
 
 def test_the_backfill_returns_for_a_redacted_memory_and_passes_a_damaged_one(world, crm, admin):
     with judges.paused():
-        damaged = crm.admit("Drives a van", scope="a")
         crm.admit("Ida Berg rows.")
         crm.admit(ALLERGY, evidence=f"Ida Berg came by. {ALLERGY}")
+        damaged = crm.admit("Drives a van", scope="a")
     row = Memory.objects.filter(uid=damaged)
     sealed = row.get().sealed
     row.update(sealed=b"\x01" * 64)
