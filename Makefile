@@ -50,7 +50,7 @@ $(BIN)/python:
 # On Linux pip's usual PyTorch brings several GB of GPU libraries. uv knows where the CPU build is.
 .venv/.installed-models: pyproject.toml constraints.txt | .venv/.installed
 	@echo "Installing PyTorch's CPU build and transformers (about 230 MB to download, 1 GB on disk)."
-	@echo "Two models (470 MB) follow at the first start. 'make run MODELS=0' does without all this."
+	@echo "Three models (560 MB) follow at the first start. 'make run MODELS=0' does without all this."
 	@$(INSTALL) '$(TORCH)+cpu' 2>/dev/null || { $(INSTALL) uv && \
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --torch-backend cpu --constraint constraints.txt $(TORCH); }
 	$(INSTALL) --editable '.[semantic]'
@@ -61,7 +61,8 @@ test-models: .venv/.installed-dev .venv/.installed-models
 
 heads: .venv/.installed-models
 	$(BIN)/python -m training.fit
+	$(BIN)/python -m training.fit_recall
 
 bench: .venv/.installed-dev .venv/.installed-models
-	$(INSTALL) --upgrade --target .venv/peer memgovern==0.5.0
+	$(INSTALL) --upgrade --target .venv/peer memgovern==0.5.0 mem0ai==2.2.1
 	PYTHONPATH=.venv/peer $(BIN)/python -m tests.benchmarks.speed $(OPTIONS)

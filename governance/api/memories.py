@@ -52,6 +52,7 @@ class Why(TypedDict):
     reranker: float | None
     identifiers: list[str]
     subject: str | None
+    context: float
 
 
 class Hit(TypedDict):

@@ -138,9 +138,11 @@ class Client:
         *,
         limit: int | None = None,
         subjects: list[str] | None = None,
+        rerank: bool | None = None,
         **where: Unpack[values.Filter],
     ) -> values.Recall:
-        return values.Recall(**self._post("/recall", query=query, limit=limit, subjects=subjects, **where))
+        reply = self._post("/recall", query=query, limit=limit, subjects=subjects, rerank=rerank, **where)
+        return values.Recall(**reply)
 
     def compiled(self, max_bytes: int | None = None) -> str:
         return self._api.get_text("/compiled", max_bytes=max_bytes, scope=self.scope)

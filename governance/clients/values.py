@@ -215,9 +215,21 @@ class Reservation(Value):
     current: list[Memory]
 
 
+class Why(Value):
+    """Why a result ranks where it does."""
+
+    words: float
+    meaning: float | None
+    reranker: float | None
+    identifiers: list[str]
+    subject: str | None
+    context: float
+
+
 class Hit(Value):
     memory: Memory
     score: float
+    why: Why
 
 
 class Abstention(Value):
@@ -229,6 +241,8 @@ class Abstention(Value):
 class Recall(Value):
     results: list[Hit]
     abstained: Abstention | None
+    searched_by: str
+    partial: str | None
 
 
 class Source(Value):

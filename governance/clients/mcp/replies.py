@@ -69,11 +69,11 @@ def listed(memories: list[Memory]) -> Reply:
 
 
 def recalled(recall: values.Recall) -> Reply:
+    notice = f"{recall.partial} " if recall.partial else ""
     if not (why := recall.abstained):
-        return Reply(
-            bullets(f"Found {len(recall.results)}:", (line(each.memory) for each in recall.results)), recall
-        )
-    heading = f"Memory holds no answer ({why.code}), so do not guess one. {quoted(why.message)}"
+        found = (line(each.memory) for each in recall.results)
+        return Reply(bullets(f"{notice}Found {len(recall.results)}:", found), recall)
+    heading = f"{notice}Memory holds no answer ({why.code}), so do not guess one. {quoted(why.message)}"
     return Reply(bullets(heading, (f"known: {quoted(each)}" for each in why.known)), recall)
 
 

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from governance import limits
-from tests.benchmarks.speed import corpus, erasure, filtering, large_erasure, measure, narrowing
+from tests.benchmarks.speed import corpus, erasure, filtering, large_erasure, measure, narrowing, recalling
 from tests.benchmarks.speed.peer import Peer
 from tests.benchmarks.speed.store import Store
 from tests.support.installation import Installation
@@ -218,6 +218,7 @@ def main():
         nargs="+",
         choices=[
             "judge",
+            "recall",
             "speed",
             "statements",
             "beside",
@@ -238,6 +239,7 @@ def main():
     options = parser.parse_args()
     parts = {
         "judge": judge,
+        "recall": partial(recalling.beside_mem0, serving=serving, row=row),
         "speed": speed,
         "statements": statements,
         "beside": beside_a_writer,
