@@ -72,7 +72,7 @@ def ask(request: HttpRequest) -> HttpResponse:
         problem, form = refusal, CodeForm()
         sessions.logger.info("A second factor for %s was refused.", user.username)
     kinds = {each.kind for each in accounts.factors(user)}
-    context = {"form": form, "problem": problem, "has_app": AuthenticatorKind.TOTP in kinds}
+    context: dict[str, Any] = {"form": form, "problem": problem, "has_app": AuthenticatorKind.TOTP in kinds}
     if AuthenticatorKind.PASSKEY in kinds and passkeys_work(request):
         context["options"] = offer_challenge(request, *passkeys.begin_using(user, origin(request)))
     return render(request, "accounts/second_factor.html", context, status=problem.status if problem else 200)
