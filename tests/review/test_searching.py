@@ -1,0 +1,40 @@
+"""The console searches as recall does."""
+
+
+def shown(response):
+    return [row[0].uid for row in response.context["rows"]]
+
+
+def test_it_shows_what_recall_answers_and_why(crm, desk):
+    crm.admit("Pia Norr paid invoice INV-2041.", scope="a", tags=["paid"], metadata={"n": 2, "by": "card"})
+    crm.admit("Pia Norr disputes invoice INV-2041.", scope="a", key="dispute")
+    crm.admit("The invoice printer is broken.", scope="a")
+    asked = {"scope": "a", "q": "Pia Norr invoice INV-2041"}
+
+    def recalled(**more):
+        return [
+            hit["memory"]["id"]
+            for hit in crm.post("/recall", query=asked["q"], scope="a", **more).json()["results"]
+        ]
+
+    page = desk.get("/memories/", asked)
+    assert shown(page) == recalled()
+    assert len(shown(page)) == page.text.count("Why it ranks here") == 2
+    assert "100% of the words" in page.text
+    assert len(shown(desk.get("/memories/", asked | {"words": 1}))) == 3
+    for typed in ({"tags": "Paid, "}, {"metadata": "by = card"}, {"metadata": '{"n": 2}'}):
+        assert shown(desk.get("/memories/", asked | typed)) == recalled(tags=["paid"])
+    assert len(recalled(tags=["paid"])) == 1
+
+
+def test_it_says_when_an_agent_would_get_no_answer(crm, desk):
+    memory = crm.admit("Pia Norr lives in Ghent.")
+    page = desk.get("/memories/", {"q": "What car does Pia Norr drive?"})
+    assert "An agent would get no answer" in page.text
+    assert shown(page) == [memory]
+
+
+def test_a_half_typed_filter_is_explained_beside_the_form(desk):
+    page = desk.get("/memories/", {"metadata": "trip", "q": "tent"})
+    assert page.status_code == 422
+    assert all(part in page.text for part in ("write name=text", 'value="trip"', 'value="tent"'))
