@@ -103,7 +103,7 @@ class Clues(Matcher):
         if self._is_another_persons(reading, at):
             return None
         spaced = run.gap(at)[-1:].isspace()
-        if doubts.is_plain_word(word) and not run.is_capital(at) and spaced and not reading.text.islower():
+        if doubts.is_plain_word(word) and not run.is_capital(at) and spaced and not run.nearby.islower():
             return None  # where capitals are in use, "the hill" is not Ms Hill
         beside = [run.word(near) for near in (at - 1, at + 1) if run.is_capital(near)]
         respelt = any(len(each) > 1 and names.is_like(each, own) for each in beside for own in rest)

@@ -10,12 +10,13 @@ from functools import lru_cache
 from governance.rules import text, wordlists
 from governance.rules.frozen import Token
 
-_DIVIDES = re.compile(r"[.!?;:…/]\W*\s|\s[-–—*•/+]|[&|—]")
-_ENDS_A_SENTENCE = re.compile(r"[.!?:\n•]|^\W*$")
+_DIVIDES = re.compile(r"[.!?;:…/]\W{0,8}\s|\s[-–—*•/+]|[&|—]")
+_ENDS_A_SENTENCE = re.compile(r"[.!?:\n•]")
 _VOWEL = re.compile("[aeiouy]")
 _LISTING = frozenset({"and", "or"})
 _FINITE = frozenset({"is", "was", "has", "had", "does", "did", "will", "would", "can", "cannot", "should"})
 _ARTICLES = frozenset({"a", "an", "the", "this", "that", "my", "your", "his", "her", "our", "their"})
+_NEARBY = 80  # characters
 _LONGEST = 3  # words: a longer run does not come about by chance
 
 
@@ -48,6 +49,12 @@ class Run:
 
     def is_capital(self, at: int) -> bool:
         return 0 <= at < len(self._tokens) and self._passage[self._tokens[at].start].isupper()
+
+    @property
+    def nearby(self) -> str:
+        """Enough of the passage to tell whether its capitals mean anything."""
+        start = self._tokens[self._start].start
+        return self._passage[max(0, start - _NEARBY) : start + _NEARBY]
 
     def is_doubtful(self) -> bool:
         size = self._end - self._start
@@ -85,13 +92,13 @@ class Run:
         return not (self._opens() or led) and self._has_a_verb()
 
     def _opens(self) -> bool:
-        return self._start == 0 or _ENDS_A_SENTENCE.search(f"x{self.gap(self._start)}") is not None
+        return self._start == 0 or _ENDS_A_SENTENCE.search(self.gap(self._start)) is not None
 
     def _has_a_verb(self) -> bool:
         """Whether the next word says what this one does."""
         at = self._end + (self.word(self._end) in wordlists.words("adverbs"))
         verb = self.word(at)
-        if not self.gap(self._end).isspace() or (self.is_capital(at) and not self._passage.isupper()):
+        if not self.gap(self._end).isspace() or (self.is_capital(at) and not self.nearby.isupper()):
             return False
         inflected = verb not in wordlists.words("stopwords") and text.lemma(verb) != verb
         if self.word(at + 1) in ("are", "were", "have"):  # "Rose bushes are"
@@ -112,7 +119,7 @@ class Run:
             return True
         if word in wordlists.words("calendar"):
             return not self._is_no_date(owns)
-        if self._opens() or self._passage.isupper():
+        if self._opens() or self.nearby.isupper():
             return not (owns or self._has_a_verb() or self._is_label() or self._is_paired())
         return False
 

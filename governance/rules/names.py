@@ -180,8 +180,13 @@ def _is_extended(longer: str, name: str, *, by_any_word: bool) -> bool:
             return True
         if word in common or word in days or (not after and word in wordlists.words("name-leads")):
             return False
-        if not by_any_word and longer[tokens[at].start : tokens[at].end][1:] != word[1:] and word.isascii():
-            return False  # "CEO" and "PhD" are no names
+        if (
+            not by_any_word
+            and len(word) <= 3
+            and longer[tokens[at].end - 1].isupper()
+            and not longer.isupper()
+        ):
+            return len(word) == 1  # an initial, but not "CEO" or "PhD"
         double_barrelled = gap == "-" and longer[tokens[at].start].isupper()
         return by_any_word or double_barrelled or not text.is_ordinary(word)
 
@@ -290,7 +295,7 @@ class Matcher:
         run = doubts.Run(reading.text, reading.tokens, at, at + 1)
         beside = [near for near in (at - 1, at + 1) if run.is_capital(near) and run.gap(max(at, near)) == " "]
         words = [run.word(near) for near in beside]
-        if not run.is_capital(at) or reading.text.isupper() or self._own.intersection(words):
+        if not run.is_capital(at) or run.nearby.isupper() or self._own.intersection(words):
             return False
         return any(len(word) > 1 and word.isascii() and not _fits(word, self._own) for word in words)
 

@@ -9,7 +9,8 @@ from governance.rules import wordlists
 ENDING = 7  # digits that every spelling of a number shares
 _LONGEST = 17  # E.164's fifteen, after "00"
 _SHORTEST_NATIONAL = 8
-_GAP = r"(?:[\s.()/\-‐‑–]{1,3})"
+_MOST_GROUPS = 10  # a longer run is a table of figures, in which each stands alone
+_GAP = r"(?:[ \t\xa0\u202f.()/\-‐‑–]{1,3})"
 _RUN = re.compile(rf"(?<![^\W_])(?:\+ ?)?\(?\d++(?:{_GAP}\d++)*+")
 _GROUP = re.compile(r"\d+")
 _DIGITS = re.compile(r"\d\D{0,3}\d\D{0,3}\d\D{0,3}\d\D{0,3}\d\D{0,3}\d\D{0,3}\d")
@@ -58,10 +59,11 @@ def numbers(text: str) -> Iterator[Number]:
         if _DATE.fullmatch(run[0]):
             continue
         groups = list(_GROUP.finditer(text, run.start(), run.end()))
-        abroad = run[0].startswith(("+", "00"))
+        table = len(groups) > _MOST_GROUPS
+        abroad = run[0].startswith(("+", "00")) and not table
         for first in range(1 if abroad else len(groups)):
             parts: list[str] = []
-            for group in groups[first : first + _LONGEST]:
+            for group in groups[first : first + (1 if table else _MOST_GROUPS)]:
                 if not (abroad and text[group.start() - 1 : group.end() + 1] == "(0)"):
                     parts.append("".join(str(int(digit)) for digit in group[0][: _LONGEST + 1]))
                 if len(written := "".join(parts)) > _LONGEST:
