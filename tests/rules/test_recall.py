@@ -184,3 +184,10 @@ def test_only_the_identifier_that_was_asked_for_answers(question, stored, other)
 )
 def test_a_request_is_told_from_a_question_of_fact(query, is_fact):
     assert recall.read(query).asks_for_fact == is_fact
+
+
+def test_a_common_word_hides_neither_the_subjects_memory_nor_an_old_rival():
+    crowd = [(f"Guest{n} repaired things.", [f"Guest{n}"]) for n in range(300)]
+    memories = about("Ann", "repaired a kettle") + about("Bram", "repaired a fence") + crowd
+    assert ask("What did Ann repair?", memories)[0] == ["Ann repaired a kettle."]
+    assert ask("When did Ann repair the fence?", memories)[1].code == "unknown_predicate"

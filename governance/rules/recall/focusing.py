@@ -15,6 +15,7 @@ from governance.rules.recall.question import Query, Span, is_light, related
 _LIGHT = 0.5
 _TYPICAL_STORE = 1000  # stands in for the number of memories, which would cost a count
 _OWN, _OTHERS = 32, 8
+_COMMON = 256  # records
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def focus(query: Query, found: Found, *, by_meaning: bool = False) -> Focus:
     things = {term for term in query.things() if term in weights and not is_light(term) and term.isalpha()}
     spellings = {*query.identifiers, *map(identifiers.plain, query.identifiers)}
     exact = {record for each in spellings for record in found.terms.get(each, ())}
-    return Focus(query, about, shares, _met(weights, found), things, exact)
+    return Focus(query, about, shares, _met(weights, found, about), things, exact)
 
 
 def parties(query: Query, found: Found, *, by_meaning: bool = False) -> list[Party]:
@@ -108,11 +109,18 @@ def _about(query: Query, found: Found, by_meaning: bool) -> tuple[list[Party], l
     return [named[span] for span in spans], spans
 
 
-def _met(asked: Iterable[str], found: Found) -> dict[int, relevance.Met]:
+def _met(asked: Iterable[str], found: Found, about: list[Party]) -> dict[int, relevance.Met]:
+    """Other people's records that hold one common word and no other are all alike, so a few will do."""
     met: dict[int, dict[str, float]] = defaultdict(dict)
-    for term in asked:
-        for other in [*related(term), term]:
-            for record in found.terms[other]:
+    lists = {term: {other: found.terms[other] for other in [*related(term), term]} for term in asked}
+    theirs = [each for party in about for each in (party.filed, party.named)]
+    for term, own in lists.items():
+        for other, records in own.items():
+            if about and len(records) > _COMMON:
+                rest = [each for key in lists if key != term for each in lists[key].values()]
+                newest = sorted(records)[-_OTHERS:]
+                records = set(newest).union(*(records & each for each in (*theirs, *rest)))
+            for record in records:
                 met[record][term] = 1 if other == term else relevance.RELATED
     return dict(met)
 

@@ -140,7 +140,9 @@ class Weighing:
     def verdict(self, limit: int) -> Ranking:
         shown = self._shown()[:limit]
         if not shown:
-            known = [each.text for each in self._in_order(self._read.about)[:KNOWN]]
+            is_about_someone = self._focused.parties or self._focused.query.is_personal
+            near = [each for each in self._read.about if is_about_someone or self._bears_on_it(each)]
+            known = [each.text for each in self._in_order(near)[:KNOWN]]
             return Ranking([], abstention(self._focused, known, self._read.lacking))
         ranked, score, standing = [], 1.0, self.standing()
         for each in shown:  # no score exceeds that of one before it
