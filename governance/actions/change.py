@@ -153,13 +153,13 @@ class Change:
     def move(self, memory: Memory, status: str, kind: str, **details: Any) -> Event:
         """Change a stored memory's status."""
         old, memory.status = memory.status, status
+        memory.revision += 1
         if not memory._state.adding:
             self._moved[memory.id] = memory
         return self.touch(memory, kind, old_status=old, new_status=status, **details)
 
     def touch(self, memory: Memory, kind: str, **details: Any) -> Event:
-        """Save a change to a memory, with its event."""
-        memory.revision += 1
+        """Save a change to a memory, with its event. A vote, a pin or a longer life ends no undo."""
         self.save(memory)
         return self.record(kind, memory=memory, **details)
 

@@ -1,5 +1,8 @@
 """Moving a source's trust. Only a person's decision does, or the record that an import brings."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 from governance.actions.change import Change, changing
 from governance.models import EventType, Review, Source, TrustEntry, TrustLedger
 from governance.queries.actors import ADMINS, Actor
@@ -14,27 +17,26 @@ def credit(change: Change, source: Source, wins: int, losses: int, review: Revie
     _settle(change, source, old, entry.standing, wins, losses, review)
 
 
-def take_back(change: Change, review: Review) -> None:
-    """As if the review had never been decided: later decisions are weighed again without it."""
-    for undone in TrustEntry.objects.filter(review=review).select_related("source__ledger"):
-        entries = TrustEntry.objects.filter(source=undone.source)
-        earlier = entries.filter(id__lt=undone.id).order_by("id").last()
+def take_back(change: Change, reviews: Sequence[Review]) -> None:
+    """As if the reviews had never been decided: later decisions are weighed again without them."""
+    by_source: defaultdict[Source, list[TrustEntry]] = defaultdict(list)
+    for entry in (
+        TrustEntry.objects.filter(review__in=reviews).select_related("source__ledger").order_by("id")
+    ):
+        by_source[entry.source].append(entry)
+    for source, undone in by_source.items():
+        entries = TrustEntry.objects.filter(source=source).order_by("id")
+        entries.filter(id__in=[each.id for each in undone]).delete()
+        earlier = entries.filter(id__lt=undone[0].id).last()
         standing = earlier.standing if earlier else Standing()
-        for later in entries.filter(id__gt=undone.id).order_by("id"):
+        for later in entries.filter(id__gt=undone[0].id):
             standing = later.standing = standing.after(
                 later.wins, later.losses, later.decided_at or change.now
             )
             change.save(later)
-        _settle(
-            change,
-            undone.source,
-            undone.source.ledger.standing,
-            standing,
-            -undone.wins,
-            -undone.losses,
-            review,
-        )
-        undone.delete()
+        wins, losses = sum(each.wins for each in undone), sum(each.losses for each in undone)
+        review = reviews[0] if len(reviews) == 1 else None
+        _settle(change, source, source.ledger.standing, standing, -wins, -losses, review)
 
 
 def import_record(source: Source, wins: int, losses: int, *, actor: Actor) -> bool:

@@ -44,6 +44,7 @@ class Review(TenantRow):
     # Once decided: the rivals' ids, and by id what the memories were before, for an undo.
     rivals = models.JSONField(default=list)
     before = models.JSONField(default=dict)
+    bulk = models.BigIntegerField(null=True)  # the bulk decision that it is part of: its first event's number
 
     class Meta:
         constraints = [
@@ -64,6 +65,9 @@ class Review(TenantRow):
             models.Index(fields=["tenant", "status", "id"], name="review_queue"),
             models.Index(fields=["source", "status", "id"], name="review_by_source"),
             models.Index(fields=["tenant", "decided_at"], name="review_by_decision_time"),
+            models.Index(
+                fields=["tenant", "bulk", "id"], name="review_by_bulk", condition=models.Q(bulk__isnull=False)
+            ),
         ]
 
 

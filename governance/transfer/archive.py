@@ -58,7 +58,7 @@ TYPES: dict[str, tuple[type[models.Model], str]] = {
     "note": (Note, "uid scope general"),
     "review": (
         Review,
-        "uid status opened_at overdue count revision choice decided_by decided_at rivals before",
+        "uid status opened_at overdue count revision choice decided_by decided_at rivals before bulk",
     ),
     "finding": (Finding, "uid scope code at model model_score"),
     "trust": (TrustEntry, f"wins losses {STANDING}"),
@@ -79,6 +79,7 @@ _TYPE_OF = {model: name for name, (model, _) in TYPES.items()}
 _RENAMED = {"uid": "id", "scope": "scope_digest"}
 _NOT_IN_VERSION_1: Record = {
     "support": None,
+    "bulk": None,
     **{"first_approved_by": "", "first_approved_at": None, "first_note": None, "previewed": ""},
 }
 _DIGESTS = (

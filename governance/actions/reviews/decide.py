@@ -70,6 +70,11 @@ def require_decider(case: Case, actor: Actor) -> None:
         raise Forbidden("Nobody decides the review of their own write.", code="own_write")
 
 
+def _source_name(actor: Actor) -> str:
+    """Under which the actor's rewrites are stored."""
+    return actor.name.replace(":", ".")
+
+
 def held_for(case: Case) -> dict[str, Any]:
     """Why and when the write was held, so that verdicts can be tallied by reason."""
     hour = case.review.opened_at.replace(minute=0, second=0, microsecond=0)
@@ -77,7 +82,12 @@ def held_for(case: Case) -> dict[str, Any]:
 
 
 def carry_out(
-    change: Change, case: Case, decision: Decision, comparison: Comparison, edit_uid: str = ""
+    change: Change,
+    case: Case,
+    decision: Decision,
+    comparison: Comparison,
+    edit_uid: str = "",
+    bulk: int | None = None,
 ) -> Case:
     """`case` must have been read under this change's lock. Only `NewRivals` is raised after a change."""
     review, held, choice = case.review, case.memory, decision.choice
@@ -95,7 +105,7 @@ def carry_out(
     touched = [held, *replaced]
     review.before = {each.uid: {name: getattr(each, name) for name in UNDONE_FIELDS} for each in touched}
     review.rivals = [rival.uid for rival in case.rivals]
-    review.status, review.choice = ReviewStatus.DECIDED, choice
+    review.status, review.choice, review.bulk = ReviewStatus.DECIDED, choice, bulk
     review.decided_by, review.decided_at = change.actor.name, change.now
     review.revision += 1
     change.save(review)
@@ -113,10 +123,12 @@ def carry_out(
         note=note,
         choice=str(choice),
         held=held_for(case),
+        bulk=bulk,
     )
     parties = {each.source_id: each.source for each in [held, *case.rivals]}
     for source, won in _outcomes(case).items():
-        trust.credit(change, parties[source], int(won), int(not won), review)
+        if parties[source].name != _source_name(change.actor):  # nobody is the judge of their own trust
+            trust.credit(change, parties[source], int(won), int(not won), review)
     change.flush()
     return case
 
@@ -195,9 +207,14 @@ def _move_memories(
     note: Note | None,
 ) -> None:
     held, choice = case.memory, case.review.choice
-    details: dict[str, Any] = {"review": case.review, "note": note, "choice": str(choice)}
+    details: dict[str, Any] = {
+        "review": case.review,
+        "note": note,
+        "choice": str(choice),
+        "bulk": case.review.bulk,
+    }
     if edited:
-        edited.source = sources.get_or_add(change, change.actor.name.replace(":", "."))
+        edited.source = sources.get_or_add(change, _source_name(change.actor))
         edited.supersedes = [held.uid, *case.review.rivals]
         store.record_birth(change, change.add(edited), EventType.ADMITTED, **details)
         # An undo has nothing to return the reviewer's text to, so it withdraws it.

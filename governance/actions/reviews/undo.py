@@ -33,6 +33,13 @@ def undo(
 
 def take_back(change: Change, case: Case, reason: str, comparison: Comparison) -> None:
     """`case` must have been read under this change's lock. Raises before it changes anything."""
+    reopen(change, case, reason, comparison)
+    trust.take_back(change, [case.review])
+    change.flush()
+
+
+def reopen(change: Change, case: Case, reason: str, comparison: Comparison) -> None:
+    """All of an undo but for trust, which is cheaper to take back for many reviews at once."""
     review = case.review
     require_decider(case, change.actor)
     if review.status != ReviewStatus.DECIDED:
@@ -64,7 +71,6 @@ def take_back(change: Change, case: Case, reason: str, comparison: Comparison) -
         for name, value in before.items():
             setattr(memory, name, value)
         memory.revision = max(memory.revision, 0)
-    trust.take_back(change, review)
     change.record(
         EventType.REVIEW_UNDONE,
         source=case.memory.source,
@@ -74,7 +80,7 @@ def take_back(change: Change, case: Case, reason: str, comparison: Comparison) -
         held=held_for(case),
     )
     review.status, review.choice, review.decided_by, review.decided_at = ReviewStatus.OPEN, "", "", None
-    review.note, review.rivals, review.before = None, [], {}
+    review.note, review.rivals, review.before, review.bulk = None, [], {}, None
     review.revision += 1
     change.save(review)
     change.flush()

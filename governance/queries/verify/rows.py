@@ -94,8 +94,10 @@ def _check_memories(audit: Audit, memories: list[Memory]) -> None:
     ):
         history[event.memory_id].append(event)
     unseal.attach(memories, "source", Source)
-    waiting = Review.objects.filter(memory__in=memories, status=ReviewStatus.OPEN)
-    held = set(waiting.values_list("memory", flat=True))
+    reviews = list(Review.objects.filter(memory__in=memories))
+    held = {review.memory_id for review in reviews if review.status == ReviewStatus.OPEN}
+    for review in reviews:
+        _check_bulk(audit, review, history[review.memory_id])
     for memory in memories:
         events = history[memory.id]
         if not events:
@@ -115,6 +117,13 @@ def _check_memories(audit: Audit, memories: list[Memory]) -> None:
                 memory.label,
                 f"it is {memory.status}, but has {'an' if memory.id in held else 'no'} open review",
             )
+
+
+def _check_bulk(audit: Audit, review: Review, events: list[Event]) -> None:
+    """Or undoing a bulk decision would reopen other reviews than it decided."""
+    moves = [event for event in events if event.review_id == review.id and event.new_status]
+    if moves and review.bulk != moves[-1].data.get("bulk"):
+        audit.fail(f"review {review.uid}", "its bulk decision is not the one that the ledger names")
 
 
 def _replayed(audit: Audit, events: list[Event]) -> dict[str, Any]:
