@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from itertools import chain
 from typing import Any
 
 from django.contrib import messages
@@ -10,7 +11,8 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
-from governance.errors import Conflict, Forbidden, Invalid, Problem
+from governance.actions import reads
+from governance.errors import Conflict, Forbidden, Invalid, NotFound, Problem
 from governance.models import Role
 from governance.queries import actors, tallies
 from governance.queries.actors import STAFF, Actor
@@ -19,6 +21,7 @@ from review import reloads, sessions
 View = Callable[..., HttpResponseBase]
 
 _TENANT = "tenant"
+_TENANT_COOKIE = "memdocket_tenant"  # set by console.js, and outlasts an expired session
 _TITLES = {
     400: "That request could not be read",
     403: "You may not do that",
@@ -43,6 +46,8 @@ def console(
         def answer(request: HttpRequest, actor: Actor, path: dict[str, Any]) -> HttpResponseBase:
             try:
                 return view(request, actor, **path)
+            except NotFound as problem:
+                return _in_another_tenant(request, actor, view, get, path) or show_problem(request, problem)
             except Problem as problem:
                 return show_problem(request, problem)
 
@@ -102,9 +107,14 @@ def enter(request: HttpRequest, place: Actor) -> None:
 
 
 def arrive(request: HttpRequest, user: User) -> None:
-    """After signing in, pass over tenants that hold nothing yet, as `default` does beside the demo."""
-    in_use = (place for place in actors.for_user(user) if tallies.by_status(actor=place))
-    if place := next(in_use, None):
+    """After signing in, return to the tenant that this browser last showed.
+
+    Without one, pass over tenants that hold nothing yet, as `default` does beside the demo.
+    """
+    found = actors.for_user(user)
+    last = [place for place in found if place.tenant.name == request.COOKIES.get(_TENANT_COOKIE)]
+    in_use = (place for place in found if tallies.by_status(actor=place))
+    if place := next(chain(last, in_use), None):
         enter(request, place)
 
 
@@ -118,6 +128,26 @@ def show_problem(request: HttpRequest, problem: Problem) -> HttpResponse:
         return response
     title = _TITLES.get(problem.status, "Something went wrong")
     return render(request, "errors/problem.html", {"title": title, "problem": problem}, status=problem.status)
+
+
+def _in_another_tenant(
+    request: HttpRequest, actor: Actor, view: View, roles: tuple[Role, ...], path: dict[str, Any]
+) -> HttpResponse | None:
+    """A link names no tenant, and may lead into another of the reader's."""
+    if request.method != "GET" or is_fragment(request) or not path:
+        return None
+    for place in places(request):
+        if place.tenant == actor.tenant or place.role not in roles:
+            continue
+        try:
+            with reads.not_shown():
+                view(request, place, **path)
+        except Problem:
+            continue
+        enter(request, place)
+        messages.info(request, f"You are now in the tenant {place.tenant.name}.")
+        return redirect(request.get_full_path())
+    return None
 
 
 def _ask_to_sign_in(request: HttpRequest) -> HttpResponseBase:

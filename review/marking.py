@@ -19,6 +19,7 @@ _INVISIBLE = regex.compile(
     r"|\r\n(*SKIP)(*FAIL)"
     r"|(?![\n\t \u3000])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]"
 )
+_CODE = regex.compile(r"\[U\+([0-9A-F]{4,5})\]")
 _SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SPACELESS}]]"
 _TOKEN = regex.compile(rf"{_LETTER}+(?:['’.,]{_LETTER}+)*|[^\P{{White_Space}} \n\t]|(?![ \n\t])\X", regex.V1)
@@ -32,8 +33,20 @@ def visible(text: str) -> SafeString:
 
 
 def spelled_out(text: str) -> str:
-    """For a form field, which can hold no markup and would hide what `visible` shows."""
-    return _INVISIBLE.sub(lambda match: f"[U+{ord(match[0]):04X}]", text)
+    """For a form field, which can hold no markup, would hide what `visible` shows, and drops returns."""
+    text = _CODE.sub(lambda match: f"[U+005B]{match[0][1:]}" if _coded(match) != match[0] else match[0], text)
+    return _INVISIBLE.sub(lambda match: f"[U+{ord(match[0]):04X}]", text.replace("\r", "[U+000D]"))
+
+
+def as_typed(sent: str) -> str:
+    """The reverse of `spelled_out`, for what a browser sends of that field."""
+    return _CODE.sub(_coded, sent.replace("\r\n", "\n"))
+
+
+def _coded(match: regex.Match[str]) -> str:
+    """Any other code is text, as `spelled_out` never writes it."""
+    character = chr(int(match[1], 16))
+    return character if character == "[" or _INVISIBLE.fullmatch(character) else match[0]
 
 
 def _name_of(match: regex.Match[str]) -> str:

@@ -10,6 +10,8 @@
   const byId = (id) => document.getElementById(id);
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   document.cookie = `memdocket_zone=${encodeURIComponent(zone)}; path=/; max-age=31536000; samesite=lax`;
+  const { tenant } = document.body.dataset;
+  if (tenant) document.cookie = `memdocket_tenant=${tenant}; path=/; samesite=lax`;
 
   // Messages
 

@@ -1,8 +1,9 @@
 """What the oversight pages share: forms that show an action's refusal, periods, and links to lists."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from django import forms
@@ -18,16 +19,20 @@ from review import addresses
 PERIODS = {1: "24 hours", 7: "7 days", 30: "30 days", 90: "90 days"}
 _USUAL_DAYS = 30
 _MOMENT = "%Y-%m-%dT%H:%M"
+_OFFSET = re.compile(r":[\d.]+\s*(?:Z|[+-][\d:]+)\s*$")
 
 
 class Moment(forms.DateTimeField):
-    """A date and time in the reader's zone."""
+    """A date and time in the reader's zone. An hour that a change of clocks repeats is its first passing."""
 
     widget = forms.DateTimeInput({"type": "datetime-local"}, _MOMENT)
 
     def to_python(self, value: Any) -> datetime | None:
         try:
-            moment: datetime | None = super().to_python(value)
+            with timezone.override(UTC):  # in which no hour is repeated or skipped
+                moment: datetime | None = super().to_python(value)
+            if moment and isinstance(value, str) and not _OFFSET.search(value):
+                moment = moment.replace(tzinfo=timezone.get_current_timezone())
             if moment is None or 1970 <= moment.year <= 9000:
                 return moment
         except OverflowError:

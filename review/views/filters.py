@@ -1,13 +1,14 @@
 """The filters of the queue and of the list of memories, as they stand in the URL."""
 
 import json
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest
+from django.utils import timezone
 
-from governance import inputs, limits
+from governance import clock, inputs, limits
 from governance.errors import Invalid
 from governance.models import ReviewStatus, Status
 from governance.queries import filters, queue, recall
@@ -69,6 +70,19 @@ class MemoryFilters(Filters):
     date_from = forms.DateField(required=False)
     date_to = forms.DateField(required=False)
 
+    def clean_as_of(self) -> datetime | None:
+        """The form sends a day and, apart, a time. A day alone is read at its end."""
+        moment: datetime | None = self.cleaned_data["as_of"]
+        if moment is None or ":" in self.data["as_of"]:
+            return moment
+        at = forms.TimeField(required=False).clean(self.data.get("at")) or time.max
+        return datetime.combine(moment.date(), at, moment.tzinfo)
+
+    @property
+    def time_of_day(self) -> str:
+        moment = self.given.get("as_of")
+        return f"{timezone.localtime(moment):%H:%M}" if moment and moment.time() != time.max else ""
+
     @property
     def has_more(self) -> bool:
         """Whether any of the filters that are folded away is in use."""
@@ -76,6 +90,8 @@ class MemoryFilters(Filters):
 
     def wanted(self) -> MemoryFilter:
         plain = {name: value for name, value in self.given.items() if name not in filters.Filter.model_fields}
+        if "as_of" in plain:  # today has not ended, and what is yet to expire still stands
+            plain["as_of"] = min(plain["as_of"], clock.now())
         return MemoryFilter(**plain, having=inputs.parse(filters.Filter, self._having()))
 
     def question(self, limit: int) -> recall.Question | None:

@@ -10,7 +10,23 @@ from review import access, addresses
 _LISTS = ("memories", "queue", "audit", "deletions", "reads")
 _NOT_FILTERS = ("csrfmiddlewaretoken", "shown_tenant")
 # Picked from a list or a calendar, and so no user's text.
-_PICKED = ("status", "reason", "age", "type", "reader", "as_of", "since", "until", "date_from", "date_to")
+_PICKED = (
+    "status",
+    "reason",
+    "age",
+    "type",
+    "reader",
+    "as_of",
+    "since",
+    "until",
+    "date_from",
+    "date_to",
+    "at",
+    "burst",
+    "only",
+    "against",
+    "bulk",
+)
 
 
 @access.console(get=(), post=STAFF)
