@@ -1,8 +1,8 @@
 """The Python client of the HTTP API. It needs no Django settings and no home."""
 
-from governance.clients.client import Client
-from governance.clients.errors import ApiError, MemdocketError, Misconfigured, ReviewTimeout, Unreachable
-from governance.clients.values import Memory, Outcome, Review, Write, WriteResult
+from .client import Client
+from .errors import ApiError, MemdocketError, Misconfigured, ReviewTimeout, Unreachable
+from .values import Memory, Outcome, Review, Write, WriteResult
 
 __all__ = [
     "ApiError",

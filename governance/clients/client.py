@@ -10,10 +10,10 @@ from typing import IO, Any, Self, Unpack
 
 import httpx
 
-from governance.clients import values
-from governance.clients.connection import Connection, given, segment, server_url
-from governance.clients.errors import ReviewTimeout
-from governance.clients.values import Document, Event, Memory, Review, WriteResult
+from . import values
+from .connection import Connection, given, segment, server_url
+from .errors import ReviewTimeout
+from .values import Document, Event, Memory, Review, WriteResult
 
 
 class Client:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 import httpx
 from pydantic_core import to_jsonable_python
 
-from governance.clients.errors import ApiError, Misconfigured, Unreachable
+from .errors import ApiError, Misconfigured, Unreachable
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 _LARGEST_PAGE = 500

@@ -1,5 +1,5 @@
 import sys
 
-from governance.clients.mcp.cli import main
+from .cli import main
 
 main(sys.argv[1:])

@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 
 import httpx
 
-from governance.clients import MemdocketError
-from governance.clients.connection import server_url
-from governance.clients.mcp import fireweed_tools, memory_tools, mm_tools, server, transports
+from .. import MemdocketError
+from ..connection import server_url
+from . import fireweed_tools, memory_tools, mm_tools, server, transports
 
 TOOL_SETS = {"memory": memory_tools.TOOLS, "mm": mm_tools.TOOLS, "fireweed": fireweed_tools.TOOLS}
 _PLACEHOLDER = "YOUR_TOKEN"

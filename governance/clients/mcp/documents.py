@@ -3,8 +3,8 @@
 import hashlib
 from typing import Any
 
-from governance.clients import Client
-from governance.clients.values import Document
+from .. import Client
+from ..values import Document
 
 
 def stored(client: Client, title: str | None, text: str, origin: str | None = None) -> Document:

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from governance.clients import Client
-from governance.clients.mcp import documents, memory_tools, replies
-from governance.clients.mcp.tool import Acknowledgement, Reply, Speaker, Tool
-from governance.clients.values import Memory
+from .. import Client
+from ..values import Memory
+from . import documents, memory_tools, replies
+from .tool import Acknowledgement, Reply, Speaker, Tool
 
 _TRACED = 3
 

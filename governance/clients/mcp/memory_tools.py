@@ -4,9 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from governance.clients import Client
-from governance.clients.mcp import documents, replies
-from governance.clients.mcp.tool import (
+from .. import Client
+from ..values import FeedbackAction
+from . import documents, replies
+from .tool import (
     Acknowledgement,
     Evidence,
     Limit,
@@ -16,7 +17,6 @@ from governance.clients.mcp.tool import (
     Strings,
     Tool,
 )
-from governance.clients.values import FeedbackAction
 
 
 class Write(Tool):

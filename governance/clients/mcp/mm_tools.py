@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from governance.clients import Client
-from governance.clients.mcp import memory_tools, replies
-from governance.clients.mcp.tool import Acknowledgement, Evidence, Limit, Reply, Speaker, Strings, Tool
+from .. import Client
+from . import memory_tools, replies
+from .tool import Acknowledgement, Evidence, Limit, Reply, Speaker, Strings, Tool
 
 
 class Remember(Tool):

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from governance.clients import values
-from governance.clients.mcp.tool import Reply
-from governance.clients.values import Memory, Outcome, Review
+from .. import values
+from ..values import Memory, Outcome, Review
+from .tool import Reply
 
 NEXT_STEP = {
     Outcome.ADMITTED: "It is stored and active.",

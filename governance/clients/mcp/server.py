@@ -11,9 +11,10 @@ from mcp.server import Server, ServerRequestContext
 from pydantic import ValidationError
 
 from governance import inputs
-from governance.clients import ApiError, Client, MemdocketError, WriteResult
-from governance.clients.mcp.replies import quoted
-from governance.clients.mcp.tool import Reply, Tool
+
+from .. import ApiError, Client, MemdocketError, WriteResult
+from .replies import quoted
+from .tool import Reply, Tool
 
 Context = ServerRequestContext[Any]
 

@@ -10,7 +10,7 @@ from mcp import types
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import to_jsonable_python
 
-from governance.clients import Client
+from .. import Client
 
 
 def _decoded(value: Any) -> Any:

@@ -15,8 +15,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from governance import limits
-from governance.clients import ApiError, Client, Misconfigured, Unreachable
-from governance.clients.mcp import server
+
+from .. import ApiError, Client, Misconfigured, Unreachable
+from . import server
 
 # Together well under the minute after which hosts give up on a call.
 _TIMEOUT, _MAX_RETRY_WAIT = 30, 10
