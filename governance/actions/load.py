@@ -29,6 +29,7 @@ from governance.models import (
     Memory,
     Note,
     Review,
+    Rule,
     SealedRow,
     Source,
     TenantRow,
@@ -47,7 +48,7 @@ from governance.rules import decay
 from governance.rules.policy import Policy
 from governance.storage import keyring, records, tenants, transactions
 
-_REFERRED_TO = (Document, Memory, Note, Review, Erasure)
+_REFERRED_TO = (Document, Memory, Note, Review, Rule, Erasure)
 _MOST_ROWS = 2 ** (ROW_BITS - 2)  # leaves room within the tenant's own range of ids
 
 

@@ -20,6 +20,7 @@ from governance.models.keyring import (
     SigningKey,
     StrandedKeys,
 )
+from governance.models.learning import AutomaticVerdict, CheckAnswer, Decider, Draw, Rule, RuleStatus
 from governance.models.ledger import Checkpoint, EventSpan, LedgerHead, TreeNode
 from governance.models.legal_hold import HoldKind, LegalHold, LegalHoldContent
 from governance.models.lift import Lift
@@ -52,13 +53,17 @@ __all__ = [
     "UNSCOPED",
     "Authenticator",
     "AuthenticatorKind",
+    "AutomaticVerdict",
+    "CheckAnswer",
     "Checkpoint",
     "Choice",
     "Claim",
     "Content",
     "Credential",
+    "Decider",
     "Document",
     "DocumentContent",
+    "Draw",
     "Erasure",
     "ErasureContent",
     "ErasureKind",
@@ -97,6 +102,8 @@ __all__ = [
     "ReviewStatus",
     "Revocation",
     "Role",
+    "Rule",
+    "RuleStatus",
     "SealedRow",
     "SentForm",
     "Sentence",

@@ -54,6 +54,15 @@ class EventType(models.TextChoices):
     REVIEW_DECIDED = "review_decided"
     REVIEW_UNDONE = "review_undone"
     TRUST_CHANGED = "trust_changed"
+    # Rules and spot checks
+    RULE_ADDED = "rule_added"
+    RULE_APPLIED = "rule_applied"
+    RULE_WATCHED = "rule_watched"
+    RULE_RETIRED = "rule_retired"
+    RULE_STOPPED = "rule_stopped"
+    SPOT_CHECK_DRAWN = "spot_check_drawn"
+    SPOT_CHECK_ANSWERED = "spot_check_answered"
+    REOPENED = "reopened"
     # Documents and erasure
     DOCUMENT_ADDED = "document_added"
     ERASED = "erased"

@@ -10,6 +10,7 @@ from django.db.models import F, Model, QuerySet
 
 from governance.errors import Conflict
 from governance.models import (
+    AutomaticVerdict,
     Checkpoint,
     Document,
     Erasure,
@@ -22,6 +23,7 @@ from governance.models import (
     Memory,
     Note,
     Review,
+    Rule,
     SealedRow,
     Sentence,
     Source,
@@ -43,7 +45,7 @@ from governance.storage import keyring, tenants, transactions
 # Each comes after all that it refers to.
 MODELS: tuple[type[TenantRow], ...] = (
     *(Source, Document, Sentence, Subject, Memory, Note, Review),
-    *(Finding, TrustEntry, Erasure, Marker, Lift, LegalHold, Event),
+    *(Finding, TrustEntry, Erasure, Marker, Lift, LegalHold, Rule, AutomaticVerdict, Event),
 )
 Selection = dict[type[Model], dict[int, Why | None]]  # by id, why a row only may be the subject's
 _CHUNK = 500

@@ -55,6 +55,13 @@ class Settings(BaseModel):
     reservation_seconds: int = Field(300, ge=1, le=86_400, description="How long a reservation lasts.")
     half_life_days: float = Field(30, ge=0.1, le=36_500, description="Days in which a score halves.")
     review_deadline_hours: float = Field(24, gt=0, le=8760, description="When an open review is overdue.")
+    spot_check_rate: float = Field(
+        0.05,
+        ge=0,
+        le=1,
+        description="The share of verdicts by rules, trust and models that a person is asked to check. "
+        "At 0 no error rate is known, and no rule stops itself.",
+    )
     erasure_deadline_days: float = Field(
         30, gt=0, le=3650, description="Days from an erasure request until it is overdue."
     )

@@ -16,6 +16,7 @@ from typing_extensions import TypedDict
 
 from governance import clock
 from governance.models import (
+    AutomaticVerdict,
     Content,
     Document,
     Erasure,
@@ -28,6 +29,7 @@ from governance.models import (
     Memory,
     Note,
     Review,
+    Rule,
     SealedRow,
     Sentence,
     Source,
@@ -73,6 +75,11 @@ TYPES: dict[str, tuple[type[models.Model], str]] = {
         LegalHold,
         "uid scope kind held_scope name_digest memory_uid placed_by placed_at released_by released_at",
     ),
+    "rule": (
+        Rule,
+        "uid reasons against choice label learnt status watched added_by added_at ended_by ended_at",
+    ),
+    "verdict": (AutomaticVerdict, "uid decider choice rivals at draw answer answered_by answered_at"),
     "event": (Event, ""),
 }
 _TYPE_OF = {model: name for name, (model, _) in TYPES.items()}
