@@ -112,11 +112,11 @@ def _fit_test(test: str, weighed: Sequence[tuple[Asked, recall.Weighing]]) -> li
         if (values := weighing.tests().get(test)) and recall.read(asked.question).asks_for_fact
         if asked.answer is not None or asked.is_anothers == (test == "theirs")
     ]
-    values, labels = map(np.array, zip(*rows, strict=True))
-    weights = _logistic(values, labels)
-    weights[-1] -= np.quantile(values[labels] @ weights, _LOST[test])
+    features, labels = map(np.array, zip(*rows, strict=True))
+    weights = _logistic(features, labels)
+    weights[-1] -= np.quantile(features[labels] @ weights, _LOST[test])
     print(
-        f"  {test}: abstains on {np.mean(values[~labels] @ weights < 0):.0%} of {sum(~labels)} unanswerable"
+        f"  {test}: abstains on {np.mean(features[~labels] @ weights < 0):.0%} of {sum(~labels)} unanswerable"
     )
     return [round(float(each), 3) for each in weights]
 

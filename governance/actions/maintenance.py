@@ -12,7 +12,7 @@ from governance.actions.write.snapshot import REFUSALS_LAST
 from governance.models import EventType, Memory, Refusal, Reservation, Review, ReviewStatus, Source, Status
 from governance.queries import unseal
 from governance.queries.actors import Actor
-from governance.storage import spans, transactions
+from governance.storage import key_partitions, spans, transactions
 
 _PER_COMMIT = 500
 _BLOCKS_AT_A_TIME = 256  # so that catching up after a large import holds up no other chore
@@ -64,3 +64,7 @@ def sweep() -> None:
         if rows.exists():
             with transactions.writing():
                 rows.delete()
+
+
+def divide_keys() -> None:
+    key_partitions.divide()

@@ -161,7 +161,7 @@ def _ask(url: str, nonce: str, last: str | None) -> Answer:
             "POST",
             address,
             json={"nonce": nonce, "last": last},
-            headers={"Authorization": f"Bearer {token}".encode()} if token else None,
+            headers={b"Authorization": f"Bearer {token}".encode()} if token else None,
             timeout=_SECONDS,
         ) as reply:
             for chunk in reply.iter_bytes():

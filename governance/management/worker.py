@@ -18,7 +18,6 @@ from governance.actions.privacy import reminders, retention
 from governance.actions.webhooks import deliver
 from governance.errors import Problem
 from governance.queries import actors
-from governance.storage import key_partitions
 
 logger = logging.getLogger(__name__)
 _TICK_SECONDS = 1.0
@@ -40,7 +39,7 @@ def erasures() -> list[Chore]:
     return [
         Chore("erasures", 2, erase.finish_under_way),
         Chore("certificates", 10, erase.finish_interrupted),
-        Chore("key partitions", 60, key_partitions.divide),
+        Chore("key partitions", 60, maintenance.divide_keys),
     ]
 
 

@@ -53,7 +53,7 @@ class Scope:
 
     @property
     def count(self) -> int:
-        return sum(map(len, (*self.signs.values(), *self.lacking.values())))
+        return sum(map(len, self.signs.values())) + sum(map(len, self.lacking.values()))
 
     def forgetting(self, changed: Collection[int], position: int) -> "Scope":
         if not changed:
@@ -70,7 +70,8 @@ _kept: dict[Key, tuple[Scope, float]] = {}  # with its last use; the least recen
 _guard = threading.Lock()
 _reading = [threading.Lock() for _ in range(64)]  # so that many requests do not all open one scope
 _following = threading.Event()
-os.register_at_fork(after_in_child=lambda: (_kept.clear(), _following.clear()))  # threads do not survive one
+os.register_at_fork(after_in_child=_following.clear)  # threads do not survive one
+os.register_at_fork(after_in_child=_kept.clear)
 
 
 def of(key: Key, position: int) -> Scope:

@@ -43,7 +43,8 @@ def in_code_spans(text):
     ("name", "role"),
     [
         ("api.md", "agent"),
-        ("mcp.md", "agent"), ("access.md", "agent"),
+        ("mcp.md", "agent"),
+        ("access.md", "agent"),
         ("grounding.md", "agent"),
         ("erasure.md", "admin"),
         ("privacy.md", "admin"),

@@ -73,7 +73,7 @@ def _next_batch(erasure: Erasure, plan: Plan, steps: list[Step], actor: Actor) -
         if not erasing or erasing["erasure"] != erasure.uid:
             return False
         change.erases = True
-        done = min(erasing["done"] + BATCH, len(steps))
+        done: int = min(erasing["done"] + BATCH, len(steps))
         _apply_steps(change, erasure, plan, steps[erasing["done"] : done])
         change.head.erasing = erasing | {"done": done} if done < len(steps) else None
         change.record(EventType.ERASURE_CONTINUED, erasure=erasure.uid, done=done, total=len(steps))

@@ -28,9 +28,9 @@ class Models:
             return [
                 each.tobytes().hex() for each in self._embedder.vectors([text for (text,) in items]).numpy()
             ]
-        return self._reranker.scores(items) if task == "rerank" else self._read(items)
+        return list(self._reranker.scores(items) if task == "rerank" else self._read(items))
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def _read(self, items: list[list[str]]) -> list[list[Any]]:
         read = self._reader.read(items)
         columns = (*self._heads.scores(read), read.contradiction)

@@ -52,7 +52,7 @@ class Embedder:
         # In float32, so that every host makes the same vector of a text.
         self._encoder = bert.Encoder(self.network.model) if bert.fits(self.network.model.config) else None
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def vectors(self, texts: Sequence[str]) -> Tensor:
         """Mean-pooled, as signed bytes."""
         ids, types, real = self._tokenise(texts)
@@ -87,7 +87,7 @@ class Reranker:
         self._tokenise = _Tokeniser(self.network, _RERANKED_TOKENS)
         self._encoder = bert.Encoder(model.bert, bert.quickest_type()) if bert.fits(model.config) else None
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def scores(self, pairs: Sequence[Sequence[str]]) -> list[float]:
         """For each question and passage, the log-odds that the passage answers."""
         tokens, model = self._tokenise([tuple(each) for each in pairs]), self.network.model
