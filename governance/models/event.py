@@ -53,6 +53,11 @@ class EventType(models.TextChoices):
     REVIEW_CONTESTED = "review_contested"
     REVIEW_DECIDED = "review_decided"
     REVIEW_UNDONE = "review_undone"
+    REVIEW_COMMENTED = "review_commented"
+    REVIEW_ASSIGNED = "review_assigned"
+    ASSIGNMENTS_ENDED = "assignments_ended"  # all of one user's
+    QUEUE_FELL_BEHIND = "queue_fell_behind"
+    QUEUE_CAUGHT_UP = "queue_caught_up"
     TRUST_CHANGED = "trust_changed"
     # Rules and spot checks
     RULE_ADDED = "rule_added"

@@ -37,6 +37,7 @@ class Review(TenantRow):
     overdue = models.BooleanField(default=False)
     count = models.PositiveIntegerField(default=1)  # how often the write was sent
     revision = models.PositiveIntegerField(default=0)
+    assignee = models.CharField(max_length=80, default="")  # a console user's name
     choice = models.CharField(max_length=16, choices=Choice, default="")
     decided_by = models.CharField(max_length=80, default="")
     decided_at = models.DateTimeField(null=True)
@@ -64,6 +65,11 @@ class Review(TenantRow):
         indexes = [
             models.Index(fields=["tenant", "status", "id"], name="review_queue"),
             models.Index(fields=["source", "status", "id"], name="review_by_source"),
+            models.Index(
+                fields=["tenant", "assignee", "status", "id"],
+                name="review_by_assignee",
+                condition=~models.Q(assignee=""),
+            ),
             models.Index(fields=["tenant", "decided_at"], name="review_by_decision_time"),
             models.Index(
                 fields=["tenant", "bulk", "id"], name="review_by_bulk", condition=models.Q(bulk__isnull=False)

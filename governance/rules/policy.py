@@ -55,6 +55,12 @@ class Settings(BaseModel):
     reservation_seconds: int = Field(300, ge=1, le=86_400, description="How long a reservation lasts.")
     half_life_days: float = Field(30, ge=0.1, le=36_500, description="Days in which a score halves.")
     review_deadline_hours: float = Field(24, gt=0, le=8760, description="When an open review is overdue.")
+    queue_behind_hours: float = Field(
+        24, ge=0, le=8760, description="The queue is behind once its oldest review is older. 0 lifts it."
+    )
+    queue_behind_reviews: int = Field(
+        1000, ge=0, le=10**7, description="The queue is behind once more reviews are open. 0 lifts it."
+    )
     spot_check_rate: float = Field(
         0.05,
         ge=0,

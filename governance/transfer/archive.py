@@ -60,7 +60,8 @@ TYPES: dict[str, tuple[type[models.Model], str]] = {
     "note": (Note, "uid scope general"),
     "review": (
         Review,
-        "uid status opened_at overdue count revision choice decided_by decided_at rivals before bulk",
+        "uid status opened_at overdue count revision choice decided_by decided_at rivals before bulk "
+        "assignee",
     ),
     "finding": (Finding, "uid scope code at model model_score"),
     "trust": (TrustEntry, f"wins losses {STANDING}"),
@@ -87,6 +88,7 @@ _RENAMED = {"uid": "id", "scope": "scope_digest"}
 _NOT_IN_VERSION_1: Record = {
     "support": None,
     "bulk": None,
+    "assignee": "",
     **{"first_approved_by": "", "first_approved_at": None, "first_note": None, "previewed": ""},
 }
 _DIGESTS = (
