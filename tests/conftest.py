@@ -10,6 +10,7 @@ import os
 import signal
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import django
 import pytest
@@ -66,6 +67,16 @@ def judge(monkeypatch):
     fake = FakeJudge()
     monkeypatch.setattr(judges, "_start", lambda: judges.Setup(lambda urgent: fake))
     return fake
+
+
+@pytest.fixture(autouse=True)
+def chance(monkeypatch):
+    """In this process no verdict is drawn for a spot check, but at a rate of 1 or when a test says so."""
+    from governance.actions.write import sampling
+
+    fixed = SimpleNamespace(number=0.999, random=lambda: fixed.number)
+    monkeypatch.setattr(sampling, "chance", fixed)
+    return fixed
 
 
 @pytest.fixture

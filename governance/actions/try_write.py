@@ -48,7 +48,8 @@ _STEP_OF = {
     **dict.fromkeys(("key_changed", "already_replaced"), Step.RESERVATION),
     **dict.fromkeys((*TRIPWIRES, "missing_scope"), Step.TRIPWIRES),
     **dict.fromkeys(
-        ("key_conflict", "contradiction", "model_contradiction", "not_judged", "outranked"), Step.CONFLICTS
+        ("key_conflict", "contradiction", "model_contradiction", "not_judged", "outranked", "rule"),
+        Step.CONFLICTS,
     ),
 }
 _LAST_STEP = {Outcome.REFUSED: Step.GROUNDING, Outcome.STALE: Step.RESERVATION}

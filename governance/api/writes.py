@@ -33,6 +33,7 @@ class Verdict(TypedDict):
     outcome: Outcome
     memory: shapes.Memory | None
     review: str | None
+    rule: str | None
     reasons: list[shapes.Reason]
     current: list[shapes.Memory]
     dry_run: bool
@@ -73,6 +74,7 @@ def _verdicts(results: list[Result], actor: Actor) -> list[Verdict]:
             "outcome": each.outcome,
             "memory": shapes.memories([each.memory], actor, disputed)[0] if each.memory else None,
             "review": each.review.uid if each.review else None,
+            "rule": each.rule,
             "reasons": [shapes.reason(reason) for reason in each.reasons],
             "current": shapes.holders(each.current, actor, disputed),
             "dry_run": each.dry_run,

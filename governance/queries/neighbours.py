@@ -6,6 +6,7 @@ from datetime import datetime
 from governance.judges.base import Pair
 from governance.judges.rules import RULES
 from governance.models import Memory, Status, StatusGroup
+from governance.models.learning import RULE_ACTOR
 from governance.queries import unseal
 from governance.rules import lookalikes, repeats
 from governance.rules.reasons import Reason
@@ -101,7 +102,9 @@ class Neighbours:
         return _twins(of.memory, self._under(of, of.held_twins[: len(of.duplicates)], Status.PENDING))
 
     def rejected(self, of: Lookups) -> list[Memory]:
-        return self._under(of, of.held_twins, Status.REJECTED)
+        """By a person."""
+        found = self._under(of, of.held_twins, Status.REJECTED)
+        return [each for each in found if not each.removed_by.startswith(RULE_ACTOR)]
 
     def imported(self, of: Lookups, any_day: bool) -> list[Memory]:
         return _twins(of.memory, self._under(of, of.imports, None), any_day)

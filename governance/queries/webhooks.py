@@ -19,6 +19,7 @@ TOPICS = {
     "review.opened": "A write is held, or a decision is undone",
     "review.overdue": "A review has passed its deadline",
     "review.decided": "A person has decided a review",
+    "rule.stopped": "Spot checks have proved a rule wrong, and it has stopped",
     "tripwire.hit": "A tripwire has held a write",
     "erasure.requested": "Someone has asked for an erasure",
     "erasure.due_soon": "An erasure request falls due within a week",
@@ -28,6 +29,7 @@ TOPICS = {
 _TOPIC_OF_TYPE: dict[str, str] = {
     EventType.REVIEW_OVERDUE: "review.overdue",
     EventType.REVIEW_DECIDED: "review.decided",
+    EventType.RULE_STOPPED: "rule.stopped",
     EventType.ERASURE_REQUESTED: "erasure.requested",
     EventType.ERASURE_DUE_SOON: "erasure.due_soon",
     EventType.ERASURE_OVERDUE: "erasure.overdue",

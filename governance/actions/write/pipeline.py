@@ -1,7 +1,7 @@
 """The six steps, in order. Every reason that applies is returned and recorded."""
 
 from governance.actions.activation import REJECTED_BEFORE
-from governance.actions.write import conflicts, steps, store
+from governance.actions.write import by_rule, conflicts, steps, store
 from governance.actions.write.proposal import Proposal
 from governance.actions.write.result import Outcome, Result
 from governance.actions.write.snapshot import Snapshot
@@ -37,7 +37,10 @@ def judge(proposal: Proposal, snapshot: Snapshot) -> Result:
 
     ruling = conflicts.rule(proposal, snapshot, found)
     if holds or ruling.hold:
-        return store.hold(proposal, snapshot, holds + found.reasons, found, ruling)
+        reasons = holds + found.reasons
+        if rule := by_rule.settling(proposal, snapshot, reasons, found, ruling):
+            return store.settle(proposal, snapshot, reasons, found, rule, reservation)
+        return store.hold(proposal, snapshot, reasons, found, ruling)
     if ruling.lost_to:
         return store.outrank(proposal, snapshot, found, ruling)
     return store.admit(proposal, snapshot, found, ruling, reservation)

@@ -28,6 +28,7 @@ class Result:
     current: Sequence[Memory] = ()
     problem: Problem | None = None  # set when the write could not be judged at all
     dry_run: bool = False
+    rule: str | None = None  # the id of the one that settled it
 
     def __post_init__(self) -> None:
         # A later write of the same batch may change these rows; this answer is of this moment.

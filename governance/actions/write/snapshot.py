@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import cached_property
 
 from django.db.models import Q
 
@@ -21,12 +22,15 @@ from governance.models import (
     Reservation,
     Review,
     ReviewStatus,
+    Rule,
     Source,
     Status,
     StatusGroup,
     TrustLedger,
 )
 from governance.queries import access, actors, markers, memories, unseal
+from governance.queries.learning import rules
+from governance.rules.learning import Terms
 from governance.rules.reasons import Reason
 from governance.storage import index, ledger, sql
 
@@ -61,6 +65,11 @@ class Snapshot:
         ]
         self.reservations = Reservation.objects.in_bulk(digests) if digests else {}
         self._named: dict[tuple[int, str | None], dict[str, Memory]] = {}
+
+    @cached_property
+    def rules(self) -> list[tuple[Rule, Terms]]:
+        """Read only once a write would be held."""
+        return [(rule, rule.terms) for rule in rules.active(self.change.tenant)]
 
     def _recent_refusals(self, claims: list[int]) -> set[int]:
         if not claims:

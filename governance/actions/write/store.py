@@ -6,6 +6,7 @@ from typing import Any
 from governance import clock
 from governance.actions.change import Change
 from governance.actions.reviews.open import add_findings, open_review, require_room, supersede
+from governance.actions.write import sampling
 from governance.actions.write.conflicts import Conflicts, Ruling
 from governance.actions.write.evidence import Treatment
 from governance.actions.write.proposal import Proposal
@@ -13,17 +14,21 @@ from governance.actions.write.result import Outcome, Result
 from governance.actions.write.snapshot import Snapshot
 from governance.judges.rules import RULES
 from governance.models import (
+    Choice,
+    Decider,
     EventType,
     Memory,
     Note,
     Provenance,
     Reservation,
     Review,
+    Rule,
     Status,
     Subject,
     SubjectContent,
 )
 from governance.models.base import new_row
+from governance.models.learning import RULE_ACTOR
 from governance.rules import decay
 from governance.rules.reasons import Reason, codes_of
 
@@ -149,6 +154,7 @@ def outrank(proposal: Proposal, snapshot: Snapshot, found: Conflicts, ruling: Ru
     memory.superseded_by = winner.uid
     if _place(proposal, snapshot, Status.SUPERSEDED):
         _record(proposal, snapshot, EventType.OUTRANKED, found.reasons, trust=ruling.scores, by=winner.uid)
+        sampling.record(snapshot.change, proposal, Decider.TRUST, Choice.OLD, found.own + found.opposed)
     return Result(Outcome.OUTRANKED, [*found.reasons, lost], memory, current=ruling.lost_to)
 
 
@@ -161,12 +167,55 @@ def admit(
     if _place(proposal, snapshot, Status.ACTIVE):
         _record(proposal, snapshot, EventType.ADMITTED, reasons, trust=scores)
         add_findings(change, memory, found.contradictions)
-        for old in replaced:
-            supersede(change, old, memory, actor=proposal.actor.name, trust=scores)
-        if reservation:
-            reservation.spent = True
-            change.save(reservation)
+        _replace(proposal, change, replaced, reservation, trust=scores)
+        if scores:
+            sampling.record(change, proposal, Decider.TRUST, Choice.NEW, replaced)
+        elif proposal.evidence.vouched or any(each.model for each in found.updates):
+            sampling.record(change, proposal, Decider.MODEL, Choice.NEW, replaced)
     return Result(Outcome.ADMITTED, reasons, memory)
+
+
+def _replace(
+    proposal: Proposal,
+    change: Change,
+    replaced: list[Memory],
+    reservation: Reservation | None,
+    **details: Any,
+) -> None:
+    for old in replaced:
+        supersede(change, old, proposal.memory, actor=proposal.actor.name, **details)
+    if reservation:
+        reservation.spent = True
+        change.save(reservation)
+
+
+def settle(
+    proposal: Proposal,
+    snapshot: Snapshot,
+    held_for: list[Reason],
+    found: Conflicts,
+    rule: Rule,
+    reservation: Reservation | None,
+) -> Result:
+    """As a reviewer's choice would, with no review and no trust earned. A loser is kept, to be reopened."""
+    memory, rivals = proposal.memory, found.own + found.opposed
+    choice = Choice.NEW if rule.choice == Choice.BOTH and not rivals else rule.choice
+    reasons = [*held_for, Reason("rule", f"Rule {rule.uid} settled this write in place of a reviewer.")]
+    replaced, current = rivals if choice == Choice.NEW else [], rivals if choice == Choice.OLD else []
+    if choice == Choice.OLD:
+        status, outcome = Status.REJECTED, Outcome.OUTRANKED if rivals else Outcome.REFUSED
+        memory.removed_by = RULE_ACTOR + rule.uid
+    else:
+        status, outcome = Status.ACTIVE, Outcome.ADMITTED
+        memory.admitted, memory.supersedes = True, [each.uid for each in replaced]
+    if _place(proposal, snapshot, status):
+        _record(proposal, snapshot, EventType(outcome.value), reasons, rule=rule.uid)
+        if memory.admitted:
+            _replace(proposal, snapshot.change, replaced, reservation, rule=rule.uid)
+        else:
+            _remember_refusal(proposal, snapshot)
+        sampling.record(snapshot.change, proposal, Decider.RULE, choice, rivals, rule)
+    return Result(outcome, reasons, memory, current=current, rule=rule.uid)
 
 
 def keep_as_history(proposal: Proposal, snapshot: Snapshot, reasons: list[Reason]) -> Result:
