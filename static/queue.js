@@ -16,14 +16,34 @@
     } else if (key === " " && target.matches(".queue-link")) {
       event.preventDefault();
       row.querySelector("[type=checkbox]")?.click();
+    } else if (row && !event.repeat) {
+      row.querySelector(`[data-row-key="${CSS.escape(key)}"]`)?.click();
     }
   });
 
-  document.addEventListener("change", () => {
-    const label = document.getElementById("selected");
-    const count = document.querySelectorAll(".queue :checked").length;
-    if (label) label.textContent = count ? `Decide ${count} selected…` : label.dataset.none;
+  // Ticks last through pages, filters and reloads, until they are decided or cleared.
+  const TICKS = `ticked ${document.body.dataset.tenant}`;
+  const ticked = () => new Set(sessionStorage.getItem(TICKS)?.match(/\w+/g));
+
+  function tick(change = () => {}) {
+    const uids = ticked(), label = document.getElementById("selected");
+    change(uids);
+    sessionStorage.setItem(TICKS, [...uids].join(" "));
+    if (!label) return;
+    for (const box of document.querySelectorAll(".queue [name=review]")) box.checked = uids.has(box.value);
+    label.textContent = uids.size ? `Decide ${uids.size} selected…` : label.dataset.none;
+    document.getElementById("ticked").value = [...uids].join(" ");
+    document.getElementById("untick").hidden = !uids.size;
+  }
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches(".queue [name=review]")) tick((uids) => uids[target.checked ? "add" : "delete"](target.value));
   });
+  document.addEventListener("click", ({ target }) => target.id === "untick" && tick((uids) => uids.clear()));
+  document.addEventListener("htmx:beforeOnLoad", ({ detail: { elt, xhr } }) => {
+    if (elt.matches("[data-ends-selection]") && xhr.status < 400) tick((uids) => uids.clear());
+  });
+  htmx.onLoad(() => tick((uids) => uids.delete(document.querySelector("[data-decided]")?.dataset.decided)));
 
   // A poll that brings no news must not disturb focus, or be read out again.
   const lastAnswer = new WeakMap();

@@ -1,19 +1,23 @@
 """The reviewers' queue: filtered, counted, with bursts folded, and walked in order."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 
 from governance import clock
 from governance.models import Claim, Finding, Review, ReviewStatus, StatusGroup, TrustLedger
 from governance.queries import access, memories, paging, reviews, search
 from governance.queries.actors import STAFF, Actor
+from governance.queries.changes import Place
 from governance.queries.paging import Page
 from governance.queries.reviews import Case
 from governance.storage.terms import Terms
 
 BURST = "burst"
+OWN, OTHERS = "own", "others"
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,10 @@ class QueueFilter:
     key: str = ""
     q: str = ""  # all of these words
     older_than: timedelta | None = None
+    burst: bool = False  # part of one, whatever `reason` asks for besides
+    only: str = ""  # held for just these reasons, with commas between
+    against: str = ""  # OWN if it contests only its source's memories, OTHERS if anyone else's
+    bulk: int | None = None  # decided in this bulk decision
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Row:
     case: Case
     burst: int  # how many reviews the row stands for, if it stands for a burst
     claimed_by: str
+    within: dict[str, int]  # how many of a burst were held for each further reason
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,14 @@ def matching(wanted: QueueFilter, *, actor: Actor) -> QuerySet[Review]:
     rows, terms = access.reviews(actor).filter(status=wanted.status), Terms(actor.tenant.id)
     if wanted.reason:
         rows = rows.filter(_held_for(wanted.reason))
+    if wanted.burst:
+        rows = rows.filter(_held_for(BURST))
+    if wanted.only:
+        rows = rows.filter(_held_only_for(wanted.only.split(",")))
+    if wanted.against:
+        rows = rows.filter(_contests(wanted.against))
+    if wanted.bulk:
+        rows = rows.filter(bulk=wanted.bulk)
     if wanted.source:
         rows = rows.filter(source__name=wanted.source)
     if wanted.older_than:
@@ -72,14 +89,25 @@ def listed(
     """Open reviews oldest first, each source's burst as one row; closed ones newest first."""
     rows, is_open = matching(wanted, actor=actor), wanted.status == ReviewStatus.OPEN
     bursts: dict[int, int] = {}
-    if is_open and not (wanted.reason == BURST and wanted.source):
+    within: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    if is_open and not (wanted.source and (wanted.burst or wanted.only or wanted.reason == BURST)):
         groups = rows.filter(_held_for(BURST)).values("source").annotate(first=Min("id"), size=Count("id"))
         bursts = {group["first"]: group["size"] for group in groups}
+        if bursts:
+            further = Finding.objects.filter(review__in=rows.filter(_held_for(BURST))).exclude(code=BURST)
+            counted = further.values_list("source", "code").annotate(Count("review", distinct=True))
+            for source, code, count in counted.order_by("code"):
+                within[source][code] = count
         rows = rows.filter(~_held_for(BURST) | Q(id__in=bursts))
     page = paging.by_id(rows, limit, cursor, newest_first=not is_open)
     holders = dict(_claims(clock.now()).filter(review__in=page.items).values_list("review", "holder"))
     items = [
-        Row(case, size if (size := bursts.get(case.review.id, 0)) > 1 else 0, holders.get(case.review.id, ""))
+        Row(
+            case,
+            size if (size := bursts.get(case.review.id, 0)) > 1 else 0,
+            holders.get(case.review.id, ""),
+            within[case.review.source_id],
+        )
         for case in reviews.cases(page.items, actor=actor)
     ]
     return Page(items, page.next)
@@ -97,13 +125,17 @@ def reasons(status: str, *, actor: Actor) -> dict[str, int]:
     return dict(findings.values_list("code").annotate(Count("review", distinct=True)).order_by("code"))
 
 
-def selection(
-    wanted: QueueFilter, uids: list[str] | None, limit: int, *, actor: Actor
-) -> tuple[list[Case], int]:
-    """The oldest of the named reviews, or of all that match, and how many there are."""
-    rows = matching(wanted, actor=actor)
-    rows = rows if uids is None else rows.filter(uid__in=uids)
-    return reviews.cases(rows.order_by("id")[:limit], actor=actor), rows.count()
+def total(wanted: QueueFilter, *, actor: Actor) -> int:
+    """The whole queue's count is kept."""
+    return open_count(actor=actor) if wanted == QueueFilter() else matching(wanted, actor=actor).count()
+
+
+def selection(wanted: QueueFilter, uids: Collection[str] | None, *, actor: Actor) -> list[tuple[int, Place]]:
+    """The named reviews that are open, or all that match, oldest first: their rows' ids, and their places."""
+    rows = matching(wanted if uids is None else QueueFilter(), actor=actor)
+    columns = rows.values_list("id", "memory__scope", "memory__audience")
+    found = columns if uids is None else paging.where(columns, "uid", uids)
+    return sorted((review, Place(scope, audience)) for review, scope, audience in found)
 
 
 def around(review: Review, wanted: QueueFilter, *, actor: Actor) -> tuple[str | None, str | None, int]:
@@ -138,3 +170,14 @@ def _claims(now: datetime) -> QuerySet[Claim]:
 
 def _held_for(code: str) -> Q:
     return Q(Exists(Finding.objects.filter(review=OuterRef("pk"), code=code)))
+
+
+def _held_only_for(codes: list[str]) -> Q:
+    another = Finding.objects.filter(review=OuterRef("pk")).exclude(code__in=codes)
+    return Q(*map(_held_for, codes)) & ~Q(Exists(another))
+
+
+def _contests(whose: str) -> Q:
+    naming = Finding.objects.filter(review=OuterRef("pk"), other__isnull=False)
+    others = Q(Exists(naming.exclude(other__source=F("source"))))
+    return others if whose == OTHERS else Q(Exists(naming)) & ~others

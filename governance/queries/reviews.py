@@ -41,6 +41,18 @@ def find(uid: str, *, actor: Actor, scope: str | None = None) -> Case:
     return found[0]
 
 
+def among(uids: list[str], *, actor: Actor) -> dict[str, Case]:
+    return {case.review.uid: case for case in cases(access.reviews(actor).filter(uid__in=uids), actor=actor)}
+
+
+def against_today(case: Case, *, actor: Actor) -> Case:
+    """A withdrawn review keeps no rivals, so this sets it against what holds its write's place now."""
+    today = Case(case.review, case.findings, [])
+    if not case.memory.is_erased:
+        _find_rivals([today], actor, clock.now())
+    return today
+
+
 def listed(
     status: str = ReviewStatus.OPEN,
     *,

@@ -3,11 +3,14 @@
 from datetime import timedelta
 
 from django import template
+from django.template.defaultfilters import pluralize
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from governance import clock
-from governance.models import Memory, Review
+from governance.models import Memory, Review, ReviewStatus
+from governance.queries import queue
+from governance.queries.bulk_decisions import BulkDecision
 from governance.queries.reviews import Case
 from review import marking
 from review.oversight.common import link
@@ -49,6 +52,26 @@ def age(review: Review, deadline: timedelta) -> SafeString:
 def outcome(review: Review) -> str:
     names = _OUTCOMES if review.rivals else _OUTCOMES | _UNOPPOSED
     return names.get(review.choice) or review.get_status_display()
+
+
+@register.filter
+def old_side(review: Review) -> str:
+    """Only a decided review shows the past."""
+    return "Old" if review.status == ReviewStatus.DECIDED else "Old · read by agents"
+
+
+@register.filter
+def bulk_outcome(decision: BulkDecision) -> str:
+    sources = decision.first.source.name if decision.sources == 1 else f"{decision.sources} sources"
+    writes = f"{decision.size:,} write{pluralize(decision.size)}"
+    return f"{_UNOPPOSED[decision.first.choice]} {writes} from {sources}"
+
+
+@register.filter
+def contested(against: str) -> str:
+    return {queue.OWN: " against its own memories", queue.OTHERS: " against other sources’ memories"}.get(
+        against, ""
+    )
 
 
 @register.filter

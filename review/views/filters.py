@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 from django.utils import timezone
 
 from governance import clock, inputs, limits
@@ -18,6 +18,17 @@ from review import addresses
 from review.oversight.common import Moment, split
 
 _AGES = {"1h": timedelta(hours=1), "1d": timedelta(days=1), "7d": timedelta(days=7)}
+_LARGEST = 2**62
+
+
+def number_in(given: QueryDict, name: str) -> int | None:
+    try:
+        number: int | None = forms.IntegerField(required=False, min_value=0, max_value=_LARGEST).clean(
+            given.get(name)
+        )
+    except forms.ValidationError:
+        raise Invalid(f"{name}: is not a number that the console gave out") from None
+    return number
 
 
 class Filters(forms.Form):
@@ -42,6 +53,10 @@ class QueueFilters(Filters):
     status = forms.ChoiceField(required=False, choices=ReviewStatus.choices)
     reason = forms.CharField(required=False, max_length=40)
     age = forms.ChoiceField(required=False, choices=list(AGES.items()))
+    burst = forms.BooleanField(required=False)
+    only = forms.RegexField(r"^[a-z_]+(,[a-z_]+){0,20}$", required=False, max_length=800)
+    against = forms.ChoiceField(required=False, choices=[(each, each) for each in (queue.OWN, queue.OTHERS)])
+    bulk = forms.IntegerField(required=False, min_value=1, max_value=_LARGEST)
 
     def wanted(self, actor: Actor) -> queue.QueueFilter:
         given = dict(self.given)
@@ -53,8 +68,9 @@ class QueueFilters(Filters):
         return addresses.link(name, *path, **self.given | more)
 
     @property
-    def for_a_form(self) -> dict[str, Any]:
-        return addresses.query(self.given)
+    def unshown(self) -> dict[str, Any]:
+        """Those that links set, and that the form has no control for."""
+        return {name: self.given[name] for name in ("burst", "only", "against", "bulk") if name in self.given}
 
 
 class MemoryFilters(Filters):

@@ -8,12 +8,12 @@ from django.shortcuts import redirect, render
 
 from governance import clock, inputs, limits
 from governance.actions.reviews import claim, decide, undo
-from governance.errors import Conflict, Invalid, NotFound
+from governance.errors import Conflict, Invalid
 from governance.models import Choice, ReviewStatus, Status
-from governance.queries import background, memories, queue, reviews
+from governance.queries import background, like_reviews, memories, queue, reviews
 from governance.queries.actors import DECIDERS, Actor
 from governance.queries.reviews import Case
-from review import access
+from review import access, marking
 from review.views import exhibits
 from review.views.filters import QueueFilters
 from review.views.queue import frame, go_on
@@ -23,11 +23,7 @@ from review.views.queue import frame, go_on
 def show(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     if request.method == "POST":
         return _decide(request, actor, id)
-    try:
-        case = reviews.find(id, actor=actor)
-    except NotFound:
-        return _follow_to_its_tenant(request, id)
-    return _page(request, actor, case, seen=request.GET.get("seen"))
+    return _page(request, actor, reviews.find(id, actor=actor), seen=request.GET.get("seen"))
 
 
 @access.console(post=DECIDERS)
@@ -55,14 +51,14 @@ def take_back(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     filters = QueueFilters(request)
     undo.undo(id, actor=actor, version=request.POST.get("version", ""))
     messages.success(request, "The decision is undone, and the review is open again.")
-    return redirect(filters.link("review", id, status=""))
+    return redirect(filters.link("review", id, status="", bulk=""))
 
 
 def _decide(request: HttpRequest, actor: Actor, uid: str) -> HttpResponse:
     filters, sent = QueueFilters(request), request.POST
     fields = {name: sent.get(name, "") for name in ("choice", "version", "reason")}
     if fields["choice"] == Choice.EDIT:
-        fields["text"] = sent.get("text", "").replace("\r\n", "\n")  # as typed, not as forms send it
+        fields["text"] = marking.as_typed(sent.get("text", ""))
     try:
         decide.decide(uid, inputs.parse(decide.Decision, fields), actor=actor)
     except (Conflict, Invalid) as problem:
@@ -78,6 +74,8 @@ def _page(
     """`seen` lists the rivals that the reader had before them, if that is out of date."""
     filters, review = QueueFilters(request), case.review
     wanted = filters.wanted(actor)
+    if review.status == ReviewStatus.WITHDRAWN:
+        case = reviews.against_today(case, actor=actor)
     held, rivals = exhibits.sides(case)
     previous, following, ahead = queue.around(review, wanted, actor=actor)
     is_open = review.status == ReviewStatus.OPEN
@@ -91,7 +89,7 @@ def _page(
         "previous": previous,
         "following": following,
         "position": ahead + 1 if review.status == wanted.status else None,
-        "total": queue.counts(wanted, actor=actor).matching,
+        "total": queue.total(wanted, actor=actor),
         "is_open": is_open,
         "is_own": case.memory.source.name == actor.name,
         "has_expired": case.memory.status_at(clock.now()) == Status.EXPIRED,
@@ -99,7 +97,9 @@ def _page(
     }
     if is_open and any(finding.code == queue.BURST for finding in case.findings):
         burst = queue.QueueFilter(reason=queue.BURST, source=case.memory.source.name)
-        context["burst"] = queue.counts(burst, actor=actor).matching
+        context["burst"] = queue.total(burst, actor=actor)
+    elif is_open and actor.role in DECIDERS:
+        context["like"] = like_reviews.shared_by(case, actor=actor)
     if not is_open and review.choice == Choice.EDIT:
         context["rewritten"] = memories.among([case.memory.superseded_by], actor=actor)
     if seen and is_open:
@@ -114,17 +114,6 @@ def _page(
 def _watching(case: Case, actor: Actor) -> dict[str, Any]:
     held_by = queue.claim_on(case.review)
     other = held_by if held_by and held_by.holder != actor.name else None
-    return {"case": case, "review": case.review, "others_claim": other}
-
-
-def _follow_to_its_tenant(request: HttpRequest, uid: str) -> HttpResponse:
-    """A webhook's link names no tenant, and the reader may be in another of theirs."""
-    for place in access.places(request):
-        try:
-            reviews.find(uid, actor=place)
-        except NotFound:
-            continue
-        access.enter(request, place)
-        messages.info(request, f"You are now in the tenant {place.tenant.name}.")
-        return redirect("review", uid)
-    raise NotFound("There is no such review.")
+    # The way to the next review has just claimed it, and to do so again would cost a commit.
+    is_claimed = held_by and not other and held_by.until - clock.now() > claim.LASTS * 0.9
+    return {"case": case, "review": case.review, "others_claim": other, "is_claimed": is_claimed}

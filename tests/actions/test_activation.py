@@ -8,7 +8,7 @@ import pytest
 from governance import clock
 from governance.actions.activation import Activation
 from governance.actions.change import changing
-from governance.actions.reviews import bulk
+from governance.actions.reviews import bulk, preview
 from governance.models import EventType, Marker, Memory, Status
 from governance.queries import markers, queue
 from governance.queries.verify import verify_tenant
@@ -187,7 +187,7 @@ def test_an_edit_that_repeats_an_unseen_memory_is_refused(crm, chat, admin):
 
 def test_a_bulk_decision_lets_in_one_of_two_twins_as_its_preview_says(crm, chat, admin):
     first, _ = (hold(each, BEES)["review"] for each in (crm, chat))
-    preview = bulk.preview(queue.QueueFilter(), None, "both", actor=admin.actor)
-    assert [case.review.uid for case in preview.ready] == [first]
-    versions = {case.review.uid: case.version for case in preview.cases}
+    found = preview.preview(queue.QueueFilter(), None, "both", actor=admin.actor)
+    assert list(found.versions) == [first]
+    versions = {item.uid: item.version for item in found.items}
     assert (bulk.decide_all(versions, "both", actor=admin.actor).done, active(crm)) == (1, [BEES])

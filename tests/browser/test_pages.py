@@ -32,6 +32,7 @@ def addresses(world, crm, chat, reviewer):
         f"/queue/?{urlencode(filters)}",
         "/queue/?status=decided",
         "/queue/bulk/",
+        "/queue/like/",
         f"/reviews/{held}/",
         f"/reviews/{decided}/",
         f"/memories/?status=any&{urlencode(place)}",
