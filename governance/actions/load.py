@@ -16,6 +16,7 @@ from django.db.models import Model
 
 from governance.actions import checkpoint
 from governance.actions.change import Change, changing
+from governance.actions.reviews import assign
 from governance.errors import Conflict, Invalid
 from governance.inputs import checked_name
 from governance.models import (
@@ -227,6 +228,8 @@ class Load:
 
     def finish(self) -> None:
         """Webhooks go on from the end: what the history tells of was announced where it happened."""
+        self.flush()
+        assign.end_lapsed(self._change)  # users do not come with an export
         self.flush()
         caught_up = Webhook.objects.filter(tenant=self._change.tenant)
         caught_up.update(queued_seq=self._change.head.size)

@@ -34,6 +34,37 @@ def apply(
 ) -> Policy:
     tenant = Tenant.objects.get(id=change.tenant.id)
     old = tenants.policy(tenant)
+    new, before, layer = _edited(old, values, source, prefix)
+    weakened = before.get("second_admin") and not layer.get("second_admin")
+    if weakened and not second_admin.agrees_to_switch_off(change):
+        layer["second_admin"] = True
+    changed = {
+        name: layer.get(name) for name in sorted({*before, *layer}) if before.get(name) != layer.get(name)
+    }
+    if "retention_days" in changed:
+        _require_no_lone_erasure(old.settings, changed["retention_days"], change.actor)
+    if not changed:
+        return old
+    tenants.set_policy(tenant, new)
+    change.save(tenant)
+    _record(change, tenant, before, changed, source, prefix)
+    if "half_life_days" in changed:
+        _rank_again(tenant, new.settings.half_life_days)
+    change.tenant.sealed_policy = tenant.sealed_policy
+    return new
+
+
+def proposed(
+    old: Policy, values: Mapping[str, Any], *, source: str | None = None, prefix: str | None = None
+) -> Policy:
+    """What `set_policy` would make of it. Nothing is saved."""
+    return _edited(old, values, source, prefix)[0]
+
+
+def _edited(
+    old: Policy, values: Mapping[str, Any], source: str | None, prefix: str | None
+) -> tuple[Policy, dict[str, Any], dict[str, Any]]:
+    """A copy, and the layer that was changed in it, before and after."""
     new = Policy.model_validate_json(old.model_dump_json())
     layer, allowed = _layer(new, source, prefix)
     before = dict(layer)
@@ -44,27 +75,11 @@ def apply(
             layer.pop(name, None)
         else:
             layer[name] = inputs.parse(Settings, {name: value}).model_dump(mode="json")[name]
-    weakened = before.get("second_admin") and not layer.get("second_admin")
-    if weakened and not second_admin.agrees_to_switch_off(change):
-        layer["second_admin"] = True
     for phrase in layer.get("injection_phrases", ()):
         inputs.checked_text("injection_phrases", phrase, limits.LABEL)
-    changed = {
-        name: layer.get(name) for name in sorted({*before, *layer}) if before.get(name) != layer.get(name)
-    }
-    if "retention_days" in changed:
-        _require_no_lone_erasure(old.settings, changed["retention_days"], change.actor)
-    if not changed:
-        return old
     new.sources = {name: each for name, each in new.sources.items() if each}
     new.prefixes = {name: each for name, each in new.prefixes.items() if each}
-    tenants.set_policy(tenant, new)
-    change.save(tenant)
-    _record(change, tenant, before, changed, source, prefix)
-    if "half_life_days" in changed:
-        _rank_again(tenant, new.settings.half_life_days)
-    change.tenant.sealed_policy = tenant.sealed_policy
-    return new
+    return new, before, layer
 
 
 def _require_no_lone_erasure(old: Settings, days: float | None, actor: Actor) -> None:

@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 
 from governance.actions.accounts.change import changing_account
 from governance.actions.change import Change, changing
+from governance.actions.reviews import assign
 from governance.models import (
     DEFAULT_TENANT,
     Credential,
@@ -120,6 +121,7 @@ def _revoke(change: Change, kind: str, name: str, kept: State) -> None:
             held.update(role=kept)
         else:
             held.delete()
+        assign.end_lapsed(change)
     else:
         User.objects.filter(username=name).update(password=kept)
         change.record(EventType.PASSWORD_SET, user=name, replayed=True)

@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 
 from governance.actions.accounts import factors
 from governance.actions.accounts.change import AccountChange, changing_account
+from governance.actions.reviews import assign
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.inputs import checked_name
 from governance.models import EventType, Membership, Role, SignIn, Token
@@ -96,6 +97,7 @@ def set_role(account: AccountChange, role: str | None, actor: Actor) -> None:
         new=role and str(role),
         authenticators=None if old else account.commitment(),
     )
+    assign.end_lapsed(account.within(actor))
 
 
 def set_password(user: User, password: str, *, actor_name: str, keeping: SignIn | None = None) -> None:

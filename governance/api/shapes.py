@@ -90,6 +90,7 @@ class Review(TypedDict):
     decision: DecisionMade | None
     count: int
     opened_at: str
+    assignee: str | None
 
 
 class Event(TypedDict):
@@ -208,10 +209,10 @@ def review(case: Case, actor: Actor) -> Review:
 def reviews(cases: Sequence[Case], actor: Actor) -> list[Review]:
     rows = {row.uid: row for case in cases for row in (case.memory, *_few(case.rivals))}
     shown = dict(zip(rows, memories(list(rows.values()), actor), strict=True))
-    return [_review(case, shown) for case in cases]
+    return [_review(case, shown, actor) for case in cases]
 
 
-def _review(case: Case, shown: dict[str, Memory]) -> Review:
+def _review(case: Case, shown: dict[str, Memory], actor: Actor) -> Review:
     row = case.review
     decision: DecisionMade = {
         "choice": row.choice,
@@ -230,6 +231,7 @@ def _review(case: Case, shown: dict[str, Memory]) -> Review:
         "decision": decision if row.choice else None,
         "count": row.count,
         "opened_at": clock.rfc3339(row.opened_at),
+        "assignee": None if actor.is_agent else row.assignee or None,
     }
 
 

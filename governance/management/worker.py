@@ -15,6 +15,7 @@ from django.db import close_old_connections
 from governance.actions import backup, checkpoint, clock_steps, erase, maintenance, once, reads
 from governance.actions.judging import backlog
 from governance.actions.privacy import reminders, retention
+from governance.actions.reviews import lag
 from governance.actions.webhooks import deliver
 from governance.errors import Problem
 from governance.queries import actors
@@ -53,6 +54,7 @@ def chores() -> list[Chore]:
         found += [
             Chore(f"expiries of {tenant.name}", 5, partial(maintenance.record_expiries, actor=actor)),
             Chore(f"overdue reviews of {tenant.name}", 60, partial(maintenance.mark_overdue, actor=actor)),
+            Chore(f"lag of {tenant.name}", 10, partial(lag.announce, actor=actor)),
             Chore(f"declined requests of {tenant.name}", 3600, partial(erase.expire_declined, actor=actor)),
             Chore(f"due erasures of {tenant.name}", 10, partial(reminders.remind, actor=actor)),
             Chore(f"checkpoint of {tenant.name}", 10, partial(checkpoint.sign_checkpoint, actor=actor)),

@@ -34,6 +34,8 @@ _OVERSEEN = (
     EventType.EXPORTED,
     EventType.EXPORT_LOADED,
 )
+# What reviewers say to each other is not for the agent whose write they discuss.
+_AMONG_STAFF = (EventType.REVIEW_COMMENTED, EventType.REVIEW_ASSIGNED)
 
 
 def audiences(actor: Actor) -> list[str] | None:
@@ -116,7 +118,11 @@ def reviews(actor: Actor, scope: str | None = None) -> QuerySet[Review]:
 def events(actor: Actor, scope: str | None = None) -> QuerySet[Event]:
     """An agent, or anyone who names a scope, gets only the events of the memories that they see."""
     visible = Event.objects.filter(_readable(actor, scope, "memory__"), tenant=actor.tenant)
-    return visible.exclude(type__in=_OVERSEEN) if actor.role == Role.REVIEWER else visible
+    return visible.exclude(type__in=_OVERSEEN) if actor.role == Role.REVIEWER else told_to(actor, visible)
+
+
+def told_to(actor: Actor, of_a_memory: QuerySet[Event]) -> QuerySet[Event]:
+    return of_a_memory.exclude(type__in=_AMONG_STAFF) if actor.is_agent else of_a_memory
 
 
 def require_changeable(memory: Memory, actor: Actor) -> None:

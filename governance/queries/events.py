@@ -104,7 +104,7 @@ def listed(
 
 def provenance(uid: str, *, actor: Actor, scope: str | None = None) -> tuple[Memory, list[Event]]:
     memory = memories.find(uid, actor=actor, scope=scope)
-    return memory, unseal.events(memory.events.order_by("id"))
+    return memory, unseal.events(access.told_to(actor, memory.events.order_by("id")))
 
 
 def feedback(

@@ -11,7 +11,7 @@ from governance.models import Finding, Memory, Note, Review, ReviewStatus
 from governance.models.review import CONTRADICTIONS
 from governance.proofs.sealing import sha256
 from governance.queries import access, paging, replacements, unseal
-from governance.queries.actors import Actor
+from governance.queries.actors import STAFF, Actor
 from governance.queries.neighbours import Lookups, Neighbours
 from governance.queries.paging import Page
 
@@ -60,9 +60,14 @@ def listed(
     scope: str | None = None,
     limit: int = paging.DEFAULT_LIMIT,
     cursor: str | None = None,
+    assignee: str | None = None,
 ) -> Page[Case]:
     """Oldest first."""
-    page = paging.by_id(access.reviews(actor, scope).filter(status=status), limit, cursor)
+    rows = access.reviews(actor, scope).filter(status=status)
+    if assignee:
+        actor.require(STAFF, "see who has a review")
+        rows = rows.exclude(assignee="").filter(assignee=assignee)
+    page = paging.by_id(rows, limit, cursor)
     return Page(cases(page.items, actor=actor, scope=scope), page.next)
 
 

@@ -21,7 +21,7 @@ from governance.models import (
     Webhook,
     WebhookMessage,
 )
-from governance.queries import access, ledger
+from governance.queries import access, lag, ledger
 from governance.queries.actors import OVERSEERS, Actor
 from governance.storage import keyring, master_keys, space
 
@@ -89,6 +89,7 @@ def metrics(*, actor: Actor) -> list[Metric]:
             "The age of the oldest open review.",
             age(oldest.opened_at if oldest else None),
         ),
+        Metric("queue_behind", "1 while the queue is behind.", {"": int(lag.of(actor=actor).is_behind)}),
         Metric(
             "unsigned_events",
             "Events since the last checkpoint.",

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import Model
 
-from governance.models import Document, Event, Memory, Note, SealedRow, Source
-from governance.storage import records, sql
+from governance.models import Document, Event, EventType, Memory, Note, SealedRow, Source
+from governance.storage import opened, records, sql
 from governance.storage.records import RowT
 
 
@@ -39,4 +39,7 @@ def memories(rows: Iterable[Memory]) -> list[Memory]:
 def events(rows: Iterable[Event]) -> list[Event]:
     rows = list(rows)
     records.unseal(attach(rows, "note", Note))
+    opened.note_discussed(
+        each.entry["memory"] for each in rows if each.type == EventType.REVIEW_COMMENTED and each.reason
+    )
     return rows

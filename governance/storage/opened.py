@@ -56,6 +56,13 @@ def note(rows: Iterable[SealedRow]) -> None:
             opened.documents.add(row.document_id)
 
 
+def note_discussed(memories: Iterable[str]) -> None:
+    """To read a comment counts as reading the memory that it is about."""
+    if opened := _current.get():
+        for uid in memories:
+            opened.memories.setdefault(uid, "")
+
+
 def note_search() -> None:
     if opened := _current.get():
         opened.searched = True

@@ -28,13 +28,15 @@ class Bursts:
         for proposal in proposals:
             if not proposal.imported:
                 by_source[proposal.memory.source_id].append(proposal)
-        self._watches: dict[int, _FixedLimit | _Automatic] = {}
+        self._watches: dict[int, FixedLimit | _Automatic] = {}
         for source, own in by_source.items():
             limit = own[0].settings.burst_limit
             if limit == AUTOMATIC:
                 self._watches[source] = _Automatic(own, now)
             elif limit:
-                self._watches[source] = _FixedLimit(own[0], int(limit), now)
+                window = own[0].settings.burst_window_seconds
+                stored = bursts.count_within(own[0].memory.source, now, timedelta(seconds=window), int(limit))
+                self._watches[source] = FixedLimit(int(limit), window, stored)
 
     def check(self, proposal: Proposal) -> list[Reason]:
         watch = None if proposal.imported else self._watches.get(proposal.memory.source_id)
@@ -46,12 +48,11 @@ class Bursts:
             watch.count(proposal.memory)
 
 
-class _FixedLimit:
+class FixedLimit:
     """So many writes a window from the source, wherever they go."""
 
-    def __init__(self, first: Proposal, limit: int, now: datetime) -> None:
-        self._limit, self._window = limit, first.settings.burst_window_seconds
-        self._stored = bursts.count_within(first.memory.source, now, timedelta(seconds=self._window), limit)
+    def __init__(self, limit: int, window_seconds: int, stored: int) -> None:
+        self._limit, self._window, self._stored = limit, window_seconds, stored
 
     def check(self, proposal: Proposal) -> str | None:
         if self._stored < self._limit:

@@ -7,6 +7,7 @@ from governance.models import (
     Document,
     ErasureKind,
     Event,
+    EventType,
     Finding,
     Memory,
     Note,
@@ -140,7 +141,11 @@ def _reasons(closure: Closure) -> None:
     quoting = unseal.rows(where(findings, "memory", closure.bystanders.keys() & closure.resealed.keys()))
     closure.erase(*(each for each in quoting if each.content.words))
     events = where(Event.objects.exclude(note=None).only("note"), "memory", gone)
-    notes = mentions.opened(Note, {event.note_id for event in events if event.note_id})
+    # A comment weighs a held write against its rivals, and may quote any of them.
+    contesting = where(Finding.objects.exclude(review=None).values_list("memory", flat=True), "other", gone)
+    comments = Event.objects.filter(type=EventType.REVIEW_COMMENTED).only("note")
+    said = [*events, *where(comments, "memory", set(contesting))]
+    notes = mentions.opened(Note, {event.note_id for event in said if event.note_id})
     closure.erase(*(note for note in notes if not note.general))
 
 
