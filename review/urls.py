@@ -3,7 +3,7 @@
 from django.urls import include, path
 
 from review.oversight import reads
-from review.views import bulk, memories, queue, reviews, searching
+from review.views import bulk, memories, queue, reviews, searching, teamwork
 
 urlpatterns = [
     path("", include("review.account_urls")),
@@ -19,6 +19,8 @@ urlpatterns = [
     path("reviews/<id>/", reviews.show, name="review"),
     path("reviews/<id>/watch/", reviews.watch, name="review-watch"),
     path("reviews/<id>/take-over/", reviews.take_over, name="review-take-over"),
+    path("reviews/<id>/comments/", teamwork.comments, name="review-comments"),
+    path("reviews/<id>/assign/", teamwork.assign, name="review-assign"),
     path("reviews/<id>/undo/", reviews.take_back, name="review-undo"),
     path("memories/", memories.listed, name="memories"),
     path("memories/history/", memories.key_history, name="key-history"),

@@ -28,6 +28,7 @@ class QueueFilter:
     key: str = ""
     q: str = ""  # all of these words
     older_than: timedelta | None = None
+    assigned: str = ""  # "mine" or "nobody"
     burst: bool = False  # part of one, whatever `reason` asks for besides
     only: str = ""  # held for just these reasons, with commas between
     against: str = ""  # OWN if it contests only its source's memories, OTHERS if anyone else's
@@ -72,6 +73,8 @@ def matching(wanted: QueueFilter, *, actor: Actor) -> QuerySet[Review]:
         rows = rows.filter(bulk=wanted.bulk)
     if wanted.source:
         rows = rows.filter(source__name=wanted.source)
+    if wanted.assigned:
+        rows = rows.filter(assignee=actor.name if wanted.assigned == "mine" else "")
     if wanted.older_than:
         rows = rows.filter(opened_at__lte=clock.now() - wanted.older_than)
     required = [terms.word(word) for word in search.query_terms(wanted.q)]
@@ -155,6 +158,7 @@ def next_free(wanted: QueueFilter, after: str, *, actor: Actor) -> Review | None
     now = clock.now()
     taken = _claims(now).filter(tenant=actor.tenant).exclude(holder=actor.name)
     rows = matching(wanted, actor=actor).exclude(id__in=taken.values("review")).exclude(uid=after)
+    rows = rows.filter(assignee__in=("", actor.name))
     rows = rows.exclude(source__name=actor.name).exclude(memory__expires_at__lte=now).order_by("id")
     last = access.reviews(actor).filter(uid=after).first()
     return (rows.filter(id__gt=last.id).first() if last else None) or rows.first()

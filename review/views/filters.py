@@ -52,6 +52,7 @@ class QueueFilters(Filters):
 
     status = forms.ChoiceField(required=False, choices=ReviewStatus.choices)
     reason = forms.CharField(required=False, max_length=40)
+    assigned = forms.ChoiceField(required=False, choices=[("mine", "Mine"), ("nobody", "Unassigned")])
     age = forms.ChoiceField(required=False, choices=list(AGES.items()))
     burst = forms.BooleanField(required=False)
     only = forms.RegexField(r"^[a-z_]+(,[a-z_]+){0,20}$", required=False, max_length=800)

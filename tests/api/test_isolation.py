@@ -57,6 +57,9 @@ CALLS = {
     "POST /memories/{id}/restore": [{}],
     "POST /reviews/{id}/decision": [{"choice": "new", "version": "1"}],
     "POST /reviews/{id}/undo": [{}],
+    "GET /reviews/{id}/comments": [{}],
+    "POST /reviews/{id}/comments": [{"text": "Looks right."}],
+    "POST /reviews/{id}/assign": [{}],
     "POST /erasures": [{"subject": "Noor Sato"}],
     "POST /tokens/narrow": [{}],
 }

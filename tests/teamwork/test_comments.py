@@ -27,7 +27,7 @@ def texts(client, path):
 
 
 def check(world):
-    return list(verify(tenant=world.tenant, deep=True))
+    return list(verify(tenant=world.operator.tenant, deep=True))
 
 
 def test_a_comment_is_sealed_listed_and_in_the_provenance(world, held, reviewer, path):

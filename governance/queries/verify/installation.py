@@ -7,7 +7,7 @@ from governance.errors import Damaged, Invalid
 from governance.models import Event, EventType, KeptCheckpoint, LedgerHead, Tenant
 from governance.proofs import notes
 from governance.queries import ledger
-from governance.queries.verify import counts, grants, learning, log, privacy, rows
+from governance.queries.verify import assignments, counts, grants, learning, log, privacy, rows
 from governance.queries.verify.audit import Audit, Progress, Summary
 from governance.storage import keyring, transactions
 
@@ -76,6 +76,7 @@ def verify_tenant(
         rows.check(audit)
         privacy.check(audit)
         learning.check(audit)
+        assignments.check(audit)
         counts.check(audit)
         grants.check(audit, granted)
     return audit.summary
