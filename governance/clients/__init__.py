@@ -1,11 +1,13 @@
 """The Python client of the HTTP API. It needs no Django settings and no home."""
 
+from .async_client import AsyncClient
 from .client import Client
 from .errors import ApiError, MemdocketError, Misconfigured, ReviewTimeout, Unreachable
-from .values import Memory, Outcome, Review, Write, WriteResult
+from .values import Memory, Outcome, Review, Settled, Write, WriteResult
 
 __all__ = [
     "ApiError",
+    "AsyncClient",
     "Client",
     "MemdocketError",
     "Memory",
@@ -13,6 +15,7 @@ __all__ = [
     "Outcome",
     "Review",
     "ReviewTimeout",
+    "Settled",
     "Unreachable",
     "Write",
     "WriteResult",

@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
@@ -11,16 +10,17 @@ from typing import IO, Any, Self, Unpack
 import httpx
 
 from . import values
-from .connection import Connection, given, segment, server_url
-from .errors import ReviewTimeout
+from .connection import Connection, given, segment
+from .errors import ApiError, ReviewTimeout, Unreachable
 from .values import Document, Event, Memory, Review, WriteResult
 
 
 class Client:
     """A token's view of a Memdocket server. Threads may share one.
 
-    `url` and `token` default to MEMDOCKET_URL and MEMDOCKET_TOKEN. A request that the server asks to have
-    sent again later is, for up to `max_retry_wait` seconds of waiting in all.
+    `url` and `token` default to MEMDOCKET_URL and MEMDOCKET_TOKEN. A request that gets no answer, or that
+    the server asks to have sent later, is sent again for up to `max_retry_wait` seconds.
+    However often it is sent, it takes effect once.
     """
 
     def __init__(
@@ -34,8 +34,7 @@ class Client:
         http: httpx.Client | None = None,
     ) -> None:
         """Pass `http` for your own pool, proxy or TLS settings. It keeps its time-outs, and you close it."""
-        token = os.environ.get("MEMDOCKET_TOKEN", "") if token is None else token
-        self._api = Connection(http or httpx.Client(timeout=timeout), server_url(url), token, max_retry_wait)
+        self._api = Connection(http or httpx.Client(timeout=timeout), url, token, max_retry_wait)
         self._owns_http = http is None
         self.scope = scope
 
@@ -53,7 +52,7 @@ class Client:
 
     def close(self) -> None:
         if self._owns_http:
-            self._api.http.close()
+            self._api.close()
 
     def __enter__(self) -> Self:
         return self
@@ -167,13 +166,38 @@ class Client:
         return (Review(**each) for each in found)
 
     def wait_for_decision(self, review: str, *, timeout: float = 300, interval: float = 2) -> Review:
-        """The review once it is decided or withdrawn. Raises `ReviewTimeout` if it is still open."""
+        """The review once it is decided or withdrawn. Raises `ReviewTimeout` if it is still open.
+
+        A server that is away for a part of that time does not end the wait.
+        """
         deadline = time.monotonic() + timeout
-        while (found := self.review(review)).status == "open":
-            if (left := deadline - time.monotonic()) <= 0:
-                raise ReviewTimeout(f"Review {review} is still open after {timeout:g} seconds.")
-            time.sleep(min(interval, left))
-        return found
+        while True:
+            try:
+                if (found := self.review(review)).status != "open":
+                    return found
+            except (Unreachable, ApiError) as error:
+                if time.monotonic() >= deadline or (isinstance(error, ApiError) and not error.retry_after):
+                    raise
+            else:
+                if time.monotonic() >= deadline:
+                    raise ReviewTimeout(f"Review {review} is still open after {timeout:g} seconds.")
+            self._api.sleep(max(min(interval, deadline - time.monotonic()), 0))
+
+    def wait(self, write: WriteResult | str, *, timeout: float = 300, interval: float = 2) -> values.Settled:
+        """What becomes of a write, given its result or its review's id. Only a held one takes any time."""
+        client = self
+        if isinstance(write, WriteResult):
+            if write.review is None:
+                accepted = write.outcome in (values.Outcome.ADMITTED, values.Outcome.DUPLICATE)
+                memory = write.memory if accepted else None
+                return values.Settled(accepted=accepted, memory=memory, review=None)
+            client, write = self.scoped(write.memory.scope if write.memory else self.scope), write.review
+        review = client.wait_for_decision(write, timeout=timeout, interval=interval)
+        if not (review.decision and review.decision.choice in ("new", "both", "edit")):
+            return values.Settled(accepted=False, memory=None, review=review)
+        successor = review.memory.superseded_by  # the reviewer's rewrite, or one that said the same
+        memory = client.memory(successor) if successor else review.memory
+        return values.Settled(accepted=True, memory=memory, review=review)
 
     def decide(
         self, review: str, choice: values.Choice, *, version: str, reason: str = "", text: str | None = None

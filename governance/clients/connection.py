@@ -1,23 +1,34 @@
-"""HTTP for the client: time-outs, retries that the server asks for, problems and pages."""
+"""HTTP for the client: time-outs, retries, problems and pages."""
 
 import json
+import math
 import os
+import random
 import re
+import secrets
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import aclosing, closing
 from email.utils import parsedate_to_datetime
 from typing import IO, Any
 from urllib.parse import quote
 
+import anyio
 import httpx
 from pydantic_core import to_jsonable_python
 
+from . import bridge
 from .errors import ApiError, Misconfigured, Unreachable
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 _LARGEST_PAGE = 500
 _SHORTEST_WAIT = 0.1
+_PAUSES = (0.2, 0.5, 1.0)  # before each retry of a request that got no answer
+_KEY_SECONDS = 600  # well within the time for which the server knows an Idempotency-Key
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+_OF_A_GATEWAY = (502, 503, 504)
+_SAYS_NOTHING_OF_EARLIER = (401, 429, 500, 503)
+_DOUBT = "The request may or may not have taken effect."
 
 
 def server_url(given: str | None = None) -> str:
@@ -49,14 +60,34 @@ def given(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class Connection:
-    def __init__(self, http: httpx.Client, url: str, token: str, max_retry_wait: float) -> None:
+    def __init__(
+        self,
+        http: httpx.Client | httpx.AsyncClient,
+        url: str | None,
+        token: str | None,
+        max_retry_wait: float,
+    ) -> None:
+        """With an asynchronous `http`, call its methods through `bridge.run`."""
         self.http = http
-        self.url = url
+        self.url = server_url(url)
         self.max_retry_wait = max_retry_wait
+        token = os.environ.get("MEMDOCKET_TOKEN", "") if token is None else token
         self._headers = {"authorization": f"Bearer {checked_token(token)}"}
 
     def with_token(self, token: str) -> "Connection":
         return Connection(self.http, self.url, token, self.max_retry_wait)
+
+    def sleep(self, seconds: float) -> None:
+        if isinstance(self.http, httpx.Client):
+            time.sleep(seconds)
+        else:
+            bridge.wait_for(anyio.sleep(seconds))
+
+    def close(self) -> None:
+        if isinstance(self.http, httpx.Client):
+            self.http.close()
+        else:
+            bridge.wait_for(self.http.aclose())
 
     def get(self, path: str, **query: Any) -> Any:
         return self._json(self._answer("GET", path, params=_query(query)))
@@ -81,12 +112,7 @@ class Connection:
                 return
 
     def download(self, path: str, file: IO[bytes], **query: Any) -> None:
-        with (
-            closing(self._answer("GET", path, _query(query), stream=True)) as response,
-            self._reaching("GET"),
-        ):
-            for chunk in response.iter_bytes():
-                file.write(chunk)
+        self._answer("GET", path, _query(query), file=file)
 
     def _answer(
         self,
@@ -94,51 +120,73 @@ class Connection:
         path: str,
         params: dict[str, Any] | None = None,
         body: bytes | None = None,
-        stream: bool = False,
+        file: IO[bytes] | None = None,
     ) -> httpx.Response:
-        patience = self.max_retry_wait
-        while not (response := self._send(method, path, params, body, stream)).is_success:
-            wait = _retry_after(response)
-            if wait is not None and wait <= patience:
-                patience -= wait
-                time.sleep(wait)
-                continue
+        response = self._persist(self._request(method, path, params, body), file)
+        if not response.is_success:
             answer = self._json(response)
             if "code" in answer:  # a write that could not be judged has an outcome too, but is a failure
-                raise ApiError(response.status_code, answer, wait)
+                raise ApiError(response.status_code, answer, _retry_after(response))
             if "outcome" not in answer:
                 raise self._foreign(response)
-            break
         return response
 
-    def _send(
-        self, method: str, path: str, params: dict[str, Any] | None, body: bytes | None, stream: bool
-    ) -> httpx.Response:
-        headers = self._headers | ({"content-type": "application/json"} if body else {})
-        if body and (seconds := self.http.timeout.read):  # the rest is for the work in hand and the commit
-            headers["prefer"] = f"wait={int(seconds / 3)}"
-        with self._reaching(method):
-            request = self.http.build_request(
-                method, f"{self.url}/api/v1{path}", params=params, content=body, headers=headers
-            )
-            response = self.http.send(request, stream=stream)
-            if not response.is_success:
-                response.read()
-            return response
-
-    @contextmanager
-    def _reaching(self, method: str) -> Iterator[None]:
+    def _request(
+        self, method: str, path: str, params: dict[str, Any] | None, body: bytes | None
+    ) -> httpx.Request:
+        headers = dict(self._headers)
+        if body:
+            headers |= {"content-type": "application/json", "idempotency-key": secrets.token_hex(16)}
+            if seconds := self.http.timeout.read:  # the rest is for the work in hand and the commit
+                headers["prefer"] = f"wait={int(seconds / 3)}"
         try:
-            yield
-        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            advice = "Check MEMDOCKET_URL, and that `memdocket serve` is running."
-            raise Unreachable(f"Cannot reach Memdocket at {self._shown_url} ({error}). {advice}") from error
+            url = f"{self.url}/api/v1{path}"
+            return self.http.build_request(method, url, params=params, content=body, headers=headers)
         except httpx.InvalidURL as error:
             raise ApiError(422, {"code": "invalid", "detail": "An id or a filter is too long."}) from error
-        except httpx.HTTPError as error:
-            doubt = "" if method == "GET" else " The request may or may not have taken effect."
-            cause = type(error).__name__
-            raise Unreachable(f"Memdocket at {self._shown_url} did not answer ({cause}).{doubt}") from error
+
+    def _persist(self, request: httpx.Request, file: IO[bytes] | None) -> httpx.Response:
+        """Send it until it is answered. Every copy has the same key, so the server carries out only one."""
+        patience, in_doubt = self.max_retry_wait, False
+        pauses = iter(() if file else _PAUSES)  # a file may have the first part of the answer already
+        while True:
+            started = time.monotonic()
+            try:
+                response = self._exchange(request, file)
+            except httpx.HTTPError as error:
+                in_doubt |= request.method != "GET" and not isinstance(error, _NEVER_SENT)
+                patience = min(patience, _KEY_SECONDS) - (time.monotonic() - started)
+                if (wait := next(pauses, math.inf) * random.uniform(1, 1.5)) > patience:  # noqa: S311
+                    raise self._unanswered(error, in_doubt) from error
+            else:
+                asked = _retry_after(response)
+                if asked is None or asked > patience:
+                    if in_doubt and response.status_code in _SAYS_NOTHING_OF_EARLIER:
+                        cause = f"answered a retry with {response.status_code}"
+                        raise Unreachable(f"Memdocket at {self._shown_url} {cause}. {_DOUBT}")
+                    return response
+                wait, patience = asked, patience - (time.monotonic() - started if in_doubt else 0)
+            patience -= wait
+            self.sleep(wait)
+
+    def _exchange(self, request: httpx.Request, file: IO[bytes] | None) -> httpx.Response:
+        if isinstance(self.http, httpx.Client):
+            response = _send(self.http, request, file)
+        else:
+            response = bridge.wait_for(_send_async(self.http, request, file))
+        if response.status_code in _OF_A_GATEWAY and not _is_problem(response):
+            response.raise_for_status()
+        return response
+
+    def _unanswered(self, error: httpx.HTTPError, in_doubt: bool) -> Unreachable:
+        if isinstance(error, httpx.HTTPStatusError):
+            said = str(self._foreign(error.response))
+        elif isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+            advice = "Check MEMDOCKET_URL, and that `memdocket serve` is running."
+            said = f"Cannot reach Memdocket at {self._shown_url} ({error}). {advice}"
+        else:
+            said = f"Memdocket at {self._shown_url} did not answer ({type(error).__name__})."
+        return Unreachable(f"{said} {_DOUBT}" if in_doubt else said)
 
     def _json(self, response: httpx.Response) -> dict[str, Any]:
         try:
@@ -158,6 +206,35 @@ class Connection:
     @property
     def _shown_url(self) -> str:
         return str(httpx.URL(self.url).copy_with(userinfo=b""))
+
+
+def _send(http: httpx.Client, request: httpx.Request, file: IO[bytes] | None) -> httpx.Response:
+    with closing(http.send(request, stream=True)) as response:
+        if file and response.is_success:
+            for chunk in response.iter_bytes():
+                file.write(chunk)
+        else:
+            response.read()
+    return response
+
+
+async def _send_async(
+    http: httpx.AsyncClient, request: httpx.Request, file: IO[bytes] | None
+) -> httpx.Response:
+    async with aclosing(await http.send(request, stream=True)) as response:
+        if file and response.is_success:
+            async for chunk in response.aiter_bytes():
+                file.write(chunk)
+        else:
+            await response.aread()
+    return response
+
+
+def _is_problem(response: httpx.Response) -> bool:
+    try:
+        return "code" in response.json()
+    except (ValueError, TypeError):
+        return False
 
 
 def _query(fields: Mapping[str, Any]) -> dict[str, Any]:

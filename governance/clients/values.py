@@ -133,6 +133,7 @@ class Memory(Value):
     created_at: dt.datetime
     expires_at: dt.datetime | None
     supersedes: list[str]
+    superseded_by: str | None = None
     grounding: str
     support: Support | None = None  # for `grounded_model`
     disputed: bool = False
@@ -185,6 +186,14 @@ class Review(Value):
     rivals: list[Memory]
     rival_count: int
     decision: Decision | None
+
+
+class Settled(Value):
+    """The end of a write. `memory` is what stands for it, which may be a reviewer's rewrite."""
+
+    accepted: bool
+    memory: Memory | None  # None unless it was accepted
+    review: Review | None  # None if it was never held
 
 
 class Event(Value):

@@ -63,11 +63,23 @@ def test_a_time_out_says_that_the_write_is_in_doubt(fake):
     released = threading.Event()
     fake.answers.append(Answer(before=lambda: released.wait(10)))
     with pytest.raises(Unreachable, match="may or may not have taken effect"):
-        Client(fake.url, "t", timeout=0.2).write("Ines Duarte lives in Porto.")
+        Client(fake.url, "t", timeout=0.2, max_retry_wait=0).write("Ines Duarte lives in Porto.")
     released.set()
 
 
-def test_an_absent_server_is_named_without_the_password_in_its_address():
+def test_a_gateways_failure_is_retried_under_one_key_and_then_named(fake, waits):
+    fake.answers += [Answer(status, b"Bad gateway") for status in (502, 503, 504, 502, 504)]
+    fake.answers.append(Answer(401, {"code": "unauthenticated"}))
+    client = Client(fake.url, "t")
+    with pytest.raises(Unreachable, match=r"answered 502, but not as Memdocket.*may or may not"):
+        client.delete("abc")
+    with pytest.raises(Unreachable, match=r"answered a retry with 401.*may or may not"):
+        client.delete("abc")
+    keys = [each.headers["idempotency-key"] for each in fake.requests]
+    assert [keys.count(key) for key in dict.fromkeys(keys)] == [4, 2]
+
+
+def test_an_absent_server_is_named_without_the_password_in_its_address(waits):
     with refusing() as url, pytest.raises(Unreachable, match=f"Cannot reach Memdocket at {url}"):
         Client(url.replace("//", "//proxy:hunter2@"), "t").me()
 
@@ -76,7 +88,6 @@ def test_an_absent_server_is_named_without_the_password_in_its_address():
     "answer",
     [
         Answer(200, b"<html>"),
-        Answer(502, b"Bad gateway"),
         Answer(404, {}),
         Answer(302, b"", {"location": "/x"}),
     ],

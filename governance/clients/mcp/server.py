@@ -10,8 +10,6 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from pydantic import ValidationError
 
-from governance import inputs
-
 from .. import ApiError, Client, MemdocketError, WriteResult
 from .replies import quoted
 from .tool import Reply, Tool
@@ -64,7 +62,7 @@ def build(offer: Offer, client_for: Callable[[Context], Client]) -> Server[Any]:
                 {name: value for name, value in arguments.items() if value is not None}
             )
         except ValidationError as error:
-            return Reply.failure("invalid", inputs.describe(error.errors()))
+            return Reply.failure("invalid", _described(error))
         if call.scope is not None and not offer.any_scope:
             return Reply.failure("invalid", _SCOPE_REFUSED)
         try:
@@ -95,3 +93,14 @@ def build(offer: Offer, client_for: Callable[[Context], Client]) -> Server[Any]:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+
+def _described(error: ValidationError) -> str:
+    """The first few faults as "field: cause", without the values."""
+    described = []
+    for each in error.errors()[:10]:
+        field = ".".join(str(part)[:80] for part in each["loc"])
+        unknown = each["type"] == "extra_forbidden"
+        cause = "unknown field" if unknown else each["msg"].removeprefix("Value error, ")
+        described.append(f"{field}: {cause}" if field else cause)
+    return "; ".join(described)

@@ -14,13 +14,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from governance import limits
-
 from .. import ApiError, Client, Misconfigured, Unreachable
 from . import server
 
 # Together well under the minute after which hosts give up on a call.
 _TIMEOUT, _MAX_RETRY_WAIT = 30, 10
+_LARGEST_REQUEST = 16 * 2**20  # as the API's
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
 
@@ -51,7 +50,7 @@ def serve_http(offer: server.Offer, url: str, host: str, port: int, public: http
             transport_security=allowed,
             stateless_http=True,
             json_response=True,
-            max_request_body_size=limits.REQUEST,
+            max_request_body_size=_LARGEST_REQUEST,
         )
         uvicorn.run(_guarded(app, allowed, client_of), host=host, port=port, access_log=False)
 
