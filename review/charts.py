@@ -14,6 +14,8 @@ from django.utils.dateformat import format as format_time
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from governance.rules.learning import ErrorRate
+
 INDIGO, GREEN, AMBER, RED, BLUE, GREY = range(1, 7)
 
 HEIGHT = 190
@@ -84,6 +86,31 @@ def line(
         moment = timezone.localtime(first + (last - first) * share)
         marks.append(_label(format_time(moment, pattern), _LEFT + (99 - _LEFT) * share, anchor))
     return _svg(f"{title}: from {points[0][1]:.2f} to {points[-1][1]:.2f}", marks)
+
+
+def error_rates(title: str, rates: Sequence[tuple[str, ErrorRate]]) -> SafeString:
+    """A row for each: a dot at the rate, and a line across its interval."""
+    top = round_up(math.ceil(100 * max((rate.high for _, rate in rates if rate.checked), default=1)))
+
+    def x(share: float) -> str:
+        return _percent(1 + 98 * 100 * share / top)
+
+    marks, said = [], []
+    for share, anchor in ((0, "start"), (0.5, "middle"), (1, "end")):
+        marks.append(_label(f"{top * share:g}%", 1 + 98 * share, anchor))
+    for row, (name, rate) in enumerate(rates):
+        y = round((row + 0.7) * _BASE / len(rates))
+        marks.append(_element("line", "", "gridline", x1=x(0), x2=x(top / 100), y1=y, y2=y))
+        if rate.rate is None:
+            said.append(f"{name}: none checked")
+        else:
+            interval = f"{rate.low:.1%} to {rate.high:.1%}"
+            said.append(f"{name}: {rate.rate:.1%} ({interval}), {rate.wrong:,} of {rate.checked:,} checked")
+            colour = f"series-{row + 1}"
+            marks.append(_element("line", "", f"line {colour}", x1=x(rate.low), x2=x(rate.high), y1=y, y2=y))
+            marks.append(_element("circle", "", f"dot {colour}", cx=x(rate.rate), cy=y, r=6))
+        marks.append(_element("text", said[-1], x=x(0), y=y - 13))
+    return _svg(f"{title}. {'. '.join(said)}", marks)
 
 
 def round_up(value: int) -> int:

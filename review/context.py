@@ -24,12 +24,14 @@ class Section:
 SECTIONS = (
     Section("overview", "Overview", "Work"),
     Section("queue", "Queue", "Work"),
+    Section("spot-checks", "Spot checks", "Work"),
     Section("memories", "Memories", "Work"),
     Section("tripwires", "Tripwires", "Watch"),
     Section("sources", "Sources", "Watch"),
     Section("audit", "Audit log", "Watch", OVERSEERS),
     Section("reads", "Who read what", "Watch", OVERSEERS),
     Section("erasures", "Erasures", "Govern", OVERSEERS),
+    Section("rules", "Rules", "Govern"),
     Section("try-write", "Try a write", "Govern", DECIDERS),
     Section("settings", "Settings", "Govern", OVERSEERS),
 )

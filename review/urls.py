@@ -28,6 +28,7 @@ urlpatterns = [
     path("documents/<id>/", memories.document, name="document"),
     path("search/<name>/", searching.search, name="search"),
     path("reads/", reads.listed, name="reads"),
+    path("", include("review.learning.urls")),
     path("", include("review.oversight.privacy_urls")),
     path("", include("review.oversight.urls")),
 ]

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from governance import home
 from governance.errors import NotFound
 from governance.models import Finding, Memory, Review, ReviewStatus, Rule
-from governance.queries import paging, unseal
+from governance.queries import access, paging, unseal
 from governance.queries.actors import Actor
 from governance.queries.learning import rules
+from governance.queries.reviews import Case, cases
 from governance.rules import learning
 from governance.rules.learning import Decided, Terms
 from governance.storage import opened
@@ -73,6 +74,12 @@ def find(uid: str, *, actor: Actor) -> Suggestion:
 def backtest(terms: Terms, *, actor: Actor) -> Backtest:
     rules.require_reader(actor)
     return Backtest(terms, _matching(terms, _history(actor)))
+
+
+def dissent(of: Backtest, *, actor: Actor) -> list[Case]:
+    """The decisions that disagree, read again so that they count as shown."""
+    rows = access.reviews(actor).filter(id__in=[each.id for each in of.disagreeing])
+    return cases(rows.order_by("-decided_at"), actor=actor)
 
 
 def _matching(terms: Terms, history: Sequence[Past]) -> list[Past]:
