@@ -1,4 +1,4 @@
-"""Carrying out a form once, however often it is sent, and giving every copy the first one's answer."""
+"""Carrying out a form or request once, however often it is sent, and giving each copy the first answer."""
 
 import time
 from collections.abc import Callable
@@ -70,7 +70,7 @@ def _first_answer(digest: str) -> bytes:
             break
         time.sleep(0.1)
     raise Conflict(
-        "This form was sent before, so nothing was done again. The audit log shows what it changed.",
+        "This was sent before, so nothing was done again. The audit log shows what it changed.",
         code="already_sent",
     )
 
@@ -82,5 +82,6 @@ def sweep() -> None:
     dead = SentForm.objects.filter(at__lt=now - timedelta(seconds=settings.SESSION_COOKIE_AGE))
     if answered.exists() or dead.exists():
         with transactions.writing():
+            answered.filter(attempt=sent_forms.OF_A_WRITE).delete()
             answered.update(sealed_answer=None)
             dead.delete()

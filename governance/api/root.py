@@ -21,6 +21,7 @@ from governance.api import (
     writes,
 )
 from governance.api.requests import Bearer, StrictParser, checked
+from governance.api.retries import answered_once
 
 api = NinjaAPI(
     title="Memdocket",
@@ -31,6 +32,7 @@ api = NinjaAPI(
     docs_url=None,  # its page would load scripts from elsewhere
 )
 api.add_decorator(checked)
+api.add_decorator(answered_once)
 problems.install(api)
 for module in (
     writes,

@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from governance import clock, inputs, limits
 from governance.actions import reads, reserve
 from governance.actions.write import Outcome, Result, Write, write
-from governance.api import batch_limit, problems, shapes
+from governance.api import batch_limit, problems, retries, shapes
 from governance.api.replies import gives, reply
 from governance.api.requests import Request, StrictParser
 from governance.queries import disputes
@@ -53,10 +53,10 @@ class Batch(inputs.Input):
     writes: list[SkipValidation[Write]]  # the pipeline parses each, so that a bad one spoils no other
 
 
-def _judged(writes: list[Any], actor: Actor, seconds: float) -> list[Result]:
+def _judged(writes: list[Any], request: Request, seconds: float) -> list[Result]:
     """To be compared with a memory is not to read it, and neither is to be shown one's own write."""
     with reads.not_shown():
-        results = write(writes, actor=actor, seconds=seconds)
+        results = write(writes, actor=request.auth, seconds=seconds, request=retries.identity(request))
     for each in results:
         reads.note([each.memory] if each.memory and each.outcome == Outcome.DUPLICATE else [])
         reads.note(each.current[-limits.RIVALS_SHOWN :])
@@ -104,7 +104,7 @@ def _one_write() -> dict[str, Any]:
 @router.post("/memories", **_one_write())
 def propose(request: Request) -> HttpResponse:
     """Propose one memory. A write that could not be judged is a problem with the verdict's fields too."""
-    [result] = _judged([StrictParser().parse_body(request)], request.auth, limits.JUDGING_SECONDS)
+    [result] = _judged([StrictParser().parse_body(request)], request, limits.JUDGING_SECONDS)
     [verdict] = _verdicts([result], request.auth)
     if result.problem:
         return problems.respond(result.problem, **verdict)
@@ -119,7 +119,7 @@ def propose_many(request: Request, body: Batch) -> HttpResponse:
     """
     actor, seconds = request.auth, _preferred_wait(request)
     with batch_limit.taken(actor.tenant.id, len(body.writes), seconds) as left:
-        return reply({"results": _verdicts(_judged(body.writes, actor, left), actor)})
+        return reply({"results": _verdicts(_judged(body.writes, request, left), actor)})
 
 
 @router.post("/reservations", **gives(Reservation, 201))

@@ -37,6 +37,11 @@ def since(tenant_id: int, position: int) -> dict[int, int]:
     return {record: scope for record, scope, _ in _later(tenant_id, position)}
 
 
+def has_erased(tenant_id: int, since: int) -> bool:
+    later = Event.objects.filter(id__gt=ledger.event_id(tenant_id, since), id__lte=row_range(tenant_id)[1])
+    return later.filter(type__in=(EventType.ERASURE_APPLIED, EventType.ERASURE_CONTINUED)).exists()
+
+
 def _later(tenant_id: int, position: int) -> list[tuple[Any, ...]]:
     return sql.query(
         f"SELECT m.id, m.scope, m.audience FROM {Event._meta.db_table} e "  # noqa: S608

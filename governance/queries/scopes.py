@@ -24,7 +24,8 @@ def listed(
     if bound := set(access.scopes(actor, None) or ()) - {UNSCOPED}:
         own = dict(rows.filter(scope__in=bound).values_list("scope", "id")[:1])
         return Page([name for name in _names(rows, own).values() if name.startswith(prefix)])
-    term = Terms(actor.tenant.id).everything()
+    terms, path = Terms(actor.tenant.id), prefix[: prefix.rfind("/") + 1]
+    term = terms.scopes_under(path) if path else terms.everything()
     after = paging.numbers_in(cursor, 1, 2**63)[0] if cursor else 1 - 2**63
     found: dict[int, str] = {}
     for _ in range(0, SCANNED, _AT_ONCE):

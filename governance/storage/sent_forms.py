@@ -1,4 +1,4 @@
-"""Noting a console form in the transaction of its change, so that neither exists without the other."""
+"""Noting a form or a request in the transaction of its change, so that neither exists without the other."""
 
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -7,6 +7,8 @@ from django.utils import timezone
 
 from governance.models import SentForm
 from governance.models.base import new_uid
+
+OF_A_WRITE = "write"  # as `attempt`: the row is one write's, and its answer is the verdict
 
 
 class AlreadySent(Exception):

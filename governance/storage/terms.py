@@ -11,7 +11,7 @@ from governance.proofs.sealing import Hasher
 from governance.rules import contradiction, names, owners, phones, spellings, subjects, text
 from governance.storage import tenants
 
-VERSION = f"6 text={text.TERMS_VERSION} names={spellings.VERSION} contradiction={contradiction.VERSION}"
+VERSION = f"7 text={text.TERMS_VERSION} names={spellings.VERSION} contradiction={contradiction.VERSION}"
 
 _DAY_SPANS = (32**3, 32**2, 32, 1)  # a date is posted under one of each, so that any period is few terms
 
@@ -47,6 +47,10 @@ class Terms:
 
     def no_subject(self) -> int:
         return _common_term(self._hasher, f"{self._table}\0no subject\0")
+
+    def scopes_under(self, path: str) -> int:
+        """Of the memories whose scope starts with `path`, which ends in a slash."""
+        return self._term("scopes under", path)
 
     def key(self, key: str) -> int:
         return self._term("key", text.normalise(key))
@@ -153,6 +157,8 @@ def of(row: SealedRow, same_text: list[int] | None = None) -> set[int]:
                 found.update(map(terms.subject_part, names.parts(subject)))
         if owners.names_no_subject(content.subjects):
             found.add(terms.no_subject())
+        scope = content.scope or ""
+        found.update(terms.scopes_under(scope[: at + 1]) for at, sign in enumerate(scope) if sign == "/")
         if content.key:
             found.add(terms.key(content.key))
         found.update(terms.imported(content), terms.labels(content.tags, content.category, content.metadata))

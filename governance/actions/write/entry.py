@@ -10,7 +10,7 @@ from governance import judges, limits
 from governance.actions import sources
 from governance.actions.change import Change
 from governance.actions.judging.comparison import Comparison
-from governance.actions.write import consulting, pipeline, store
+from governance.actions.write import consulting, pipeline, retries, store
 from governance.actions.write.citing import DocumentCache, by_document
 from governance.actions.write.group_commit import GroupCommit
 from governance.actions.write.prepare import prepare
@@ -40,12 +40,18 @@ _group_commits: defaultdict[int, GroupCommit[Proposal, list[Result | None]]] = d
 
 
 def write(
-    writes: Sequence[Given], *, actor: Actor, rehearse: bool = False, seconds: float | None = None
+    writes: Sequence[Given],
+    *,
+    actor: Actor,
+    rehearse: bool = False,
+    seconds: float | None = None,
+    request: bytes | None = None,
 ) -> list[Result]:
     """One result per write, in order, as if sent one by one. It returns after the commit.
 
     With `rehearse` the writes meet each other, as they would not in a dry run, and are then dropped.
     After `seconds` the models start on no further write, and those that are left are `not_judged`.
+    Calls with the same `request`, a secret, are copies of one: each write takes effect once.
     """
     actor.require(ADMINS if any(isinstance(each, ImportedRow) for each in writes) else WRITERS, "write")
     if len(writes) > limits.BATCH:
@@ -53,19 +59,22 @@ def write(
     if actor.source is None and not all(isinstance(each, ImportedRow) for each in writes):
         actor = replace(actor, source=sources.ensure(actor.name, actor=actor))
     for _ in range(_ATTEMPTS):
-        if (results := _attempt(writes, actor, rehearse, seconds)) is not None:
+        if (results := _attempt(writes, actor, rehearse, seconds, request)) is not None:
             return results
     raise Unavailable("Erasures keep changing a cited document. Send the request again.")
 
 
 def _attempt(
-    writes: Sequence[Given], actor: Actor, rehearse: bool, seconds: float | None
+    writes: Sequence[Given], actor: Actor, rehearse: bool, seconds: float | None, request: bytes | None
 ) -> list[Result] | None:
     """None if an erasure redacted a cited document meanwhile, so that nothing was judged."""
     document_cache = DocumentCache(actor)
     by_place = {at: _propose(writes[at], actor, document_cache) for at in by_document(writes)}
     parsed = [by_place[at] for at in range(len(writes))]
     proposals = [each for each in parsed if isinstance(each, Proposal)]
+    for at, each in enumerate(parsed):
+        if request and isinstance(each, Proposal):
+            each.retry_key = retries.key_of(request, at)
     comparison = Comparison(judges.models(urgent=len(writes) <= _URGENT), actor, seconds)
     alone = comparison.judge or rehearse  # writes that share a commit are not put to the models together
     if alone or len(proposals) > 1:  # a lone write is quicker prepared with others, in its group commit
@@ -81,7 +90,9 @@ def _attempt(
         return None
     for proposal in proposals:
         proposal.release_key()
-    results = chain(filter(None, judged), map(_out_of_time, proposals[len(reached) :]))
+    left = proposals[len(reached) :]
+    earlier = retries.verdicts(left)
+    results = chain(filter(None, judged), (earlier.get(e.retry_key) or _out_of_time(e) for e in left))
     return [each if isinstance(each, Result) else next(results) for each in parsed]
 
 
@@ -105,9 +116,10 @@ def _commit_together(actor: Actor, batches: list[list[Proposal]]) -> list[list[R
 def _judge(
     batches: list[list[Proposal]], comparison: Comparison, rehearse: bool, change: Change
 ) -> list[list[Result | None]]:
-    snapshot = Snapshot(change, [proposal for batch in batches for proposal in batch], comparison)
+    proposals = [proposal for batch in batches for proposal in batch]
+    snapshot, earlier = Snapshot(change, proposals, comparison), retries.verdicts(proposals)
     results: list[list[Result | None]] = [
-        [None] if _cites_outdated_text(batch) else [_judge_one(proposal, snapshot) for proposal in batch]
+        [None] if _cites_outdated_text(batch) else _judge_request(batch, snapshot, earlier)
         for batch in batches
     ]
     store.record_refused_rows(snapshot)
@@ -122,6 +134,19 @@ def _judge(
     if rehearse:
         change.abandon()
     return results
+
+
+def _judge_request(
+    batch: list[Proposal], snapshot: Snapshot, earlier: dict[bytes | None, Result]
+) -> list[Result | None]:
+    events = snapshot.change.head.size
+    results = [earlier.get(each.retry_key) or _judge_one(each, snapshot) for each in batch]
+    if snapshot.change.head.size > events:
+        pairs = zip(batch, results, strict=True)
+        new = [(each, result) for each, result in pairs if each.retry_key and each.retry_key not in earlier]
+        retries.note(new)
+        earlier |= {each.retry_key: result for each, result in new}  # a copy may share this commit
+    return [*results]
 
 
 def _judge_one(proposal: Proposal, snapshot: Snapshot) -> Result:

@@ -34,6 +34,7 @@ class Proposal:
     memory: Memory  # not stored yet
     evidence: Evidence
     cited_hits: list[Reason] = field(default_factory=list)  # tripwires in the document's sentences
+    retry_key: bytes | None = None  # the same for every copy of its request
     is_prepared: bool = False  # `preparing` fills in what follows
     tripped: list[Reason] = field(init=False)
     lookups: Lookups = field(init=False)
