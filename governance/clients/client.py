@@ -374,6 +374,69 @@ class Client:
         """The person may be remembered again. Nothing erased returns."""
         return values.Lift(**self._api.post(f"/erasures/{segment(erasure)}/lift", reason=reason))
 
+    # Rules and spot checks
+
+    def suggestions(self) -> Iterator[values.Suggestion]:
+        """Rules that people's decisions bear out, each with its backtest."""
+        return (values.Suggestion(**each) for each in self._api.get("/policy/suggestions")["items"])
+
+    def adopt_suggestion(self, suggestion: str) -> values.Rule:
+        return values.Rule(**self._api.post(f"/policy/suggestions/{segment(suggestion)}/adopt"))
+
+    def backtest(
+        self, source: str, reasons: list[str], choice: values.Choice, **terms: Unpack[values.RuleOptions]
+    ) -> values.Backtest:
+        """How a rule would have agreed with people. Nothing is stored."""
+        return values.Backtest(
+            **self._api.post("/policy/backtest", source=source, reasons=reasons, choice=choice, **terms)
+        )
+
+    def add_rule(
+        self, source: str, reasons: list[str], choice: values.Choice, **terms: Unpack[values.RuleOptions]
+    ) -> values.Rule:
+        return values.Rule(
+            **self._api.post("/policy/rules", source=source, reasons=reasons, choice=choice, **terms)
+        )
+
+    def rule(self, rule: str) -> values.Rule:
+        return values.Rule(**self._api.get(f"/policy/rules/{segment(rule)}"))
+
+    def rules(self, status: str | None = None, *, limit: int | None = None) -> Iterator[values.Rule]:
+        """Newest first. `status` is "active", "retired" or "stopped"."""
+        return (values.Rule(**each) for each in self._api.items("/policy/rules", limit, status=status))
+
+    def rule_verdicts(self, rule: str, *, limit: int | None = None) -> Iterator[values.AutomaticVerdict]:
+        """What it settled, newest first."""
+        found = self._api.items(f"/policy/rules/{segment(rule)}/verdicts", limit)
+        return (values.AutomaticVerdict(**each) for each in found)
+
+    def retire_rule(self, rule: str, reason: str = "") -> values.Rule:
+        return values.Rule(**self._api.post(f"/policy/rules/{segment(rule)}/retire", reason=reason))
+
+    def reopen_rule(self, rule: str, *, since: datetime | None = None) -> values.Reopened:
+        """Send what a retired or stopped rule settled to the queue. While `more` is true, call again."""
+        return values.Reopened(**self._api.post(f"/policy/rules/{segment(rule)}/reopen", since=since))
+
+    def spot_check(self, check: str) -> values.AutomaticVerdict:
+        return values.AutomaticVerdict(**self._api.get(f"/spot-checks/{segment(check)}"))
+
+    def spot_checks(
+        self, status: str = "open", *, limit: int | None = None
+    ) -> Iterator[values.AutomaticVerdict]:
+        """Newest first. `status` is "open", "right" or "wrong"."""
+        return (values.AutomaticVerdict(**e) for e in self._api.items("/spot-checks", limit, status=status))
+
+    def answer_spot_check(
+        self, check: str, answer: str, *, choice: values.Choice | None = None, reason: str = ""
+    ) -> values.AutomaticVerdict:
+        """`answer` is "right" or "wrong". A wrong verdict is put right by `choice`, or goes to the queue."""
+        path = f"/spot-checks/{segment(check)}/answer"
+        return values.AutomaticVerdict(**self._api.post(path, answer=answer, choice=choice, reason=reason))
+
+    def error_rates(self, days: int = 30) -> dict[str, values.ErrorRate]:
+        """By decider: "rule", "trust" and "model"."""
+        return {by: values.ErrorRate(**rate) for by, rate in self._api.get("/error-rates", days=days).items()}
+
     # Auditing and operating
 
     def checkpoint(self) -> str:

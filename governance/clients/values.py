@@ -37,6 +37,14 @@ class Write(WriteOptions, total=False):
     text: Required[str]
 
 
+class RuleOptions(TypedDict, total=False):
+    against: Literal["own", "others", "any"]
+    category: str | None  # at most one of these four
+    kind: str | None
+    key: str | None
+    key_prefix: str | None
+
+
 class TargetOptions(TypedDict, total=False):
     aliases: list[str] | None
     subject_id: str | None  # one of the candidates of an ambiguous name
@@ -164,6 +172,7 @@ class WriteResult(Value):
     outcome: Outcome
     memory: Memory | None
     review: str | None
+    rule: str | None = None  # the one that settled it
     reasons: list[Reason]
     current: list[Memory]
 
@@ -379,6 +388,70 @@ class LegalHold(Value):
     released_by: str | None
     released_at: dt.datetime | None
     release_reason: str | None
+
+
+class RuleTerms(Value):
+    description: str
+    source: str
+    reasons: list[str]
+    against: str
+    choice: Choice
+    category: str | None
+    kind: str | None
+    key: str | None
+    key_prefix: str | None
+
+
+class Backtest(RuleTerms):
+    matched: int
+    agreed: int
+    disagreeing: list[str]  # reviews
+
+
+class Suggestion(Backtest):
+    id: str
+
+
+class ErrorRate(Value):
+    checked: int
+    wrong: int
+    rate: float | None
+    low: float  # of its 95% interval
+    high: float
+
+
+class Rule(RuleTerms):
+    id: str
+    status: str
+    learnt: bool
+    watched: bool
+    settled: int
+    checks: ErrorRate
+    added_by: str
+    added_at: dt.datetime
+    ended_by: str | None
+    ended_at: dt.datetime | None
+
+
+class Reopened(Value):
+    reopened: int
+    left: int
+    more: bool
+
+
+class AutomaticVerdict(Value):
+    id: str
+    decider: str
+    rule: str | None
+    choice: Choice
+    at: dt.datetime
+    memory: Memory
+    rivals: list[Memory]
+    answer: str | None
+    answered_by: str | None
+    reason: str | None
+    review: str | None  # once it is reopened
+    review_status: str | None
 
 
 class Lift(Value):
