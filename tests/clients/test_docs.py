@@ -14,6 +14,7 @@ from governance.clients.mcp.cli import TOOL_SETS
 from governance.models.review import SUSPICIONS, TRIPWIRES
 from governance.rules import policy
 from governance.rules.grounding import faults
+from tests.support.light_client import unpacked
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
@@ -43,6 +44,7 @@ def in_code_spans(text):
     ("name", "role"),
     [
         ("api.md", "agent"),
+        ("connect.md", "agent"),
         ("mcp.md", "agent"),
         ("access.md", "agent"),
         ("grounding.md", "agent"),
@@ -54,6 +56,7 @@ def test_examples_print_what_they_promise(site, tmp_path, name, role):
     environment = os.environ | {
         "MEMDOCKET_URL": site.url,
         "MEMDOCKET_TOKEN": site.token("support-bot", role),
+        "PYTHONPATH": os.pathsep.join([str(ROOT), str(unpacked(tmp_path))]),
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
     }
     examples = re.findall(r"^```(sh|python)\n(.*?)^```", page(name), re.M | re.S)
