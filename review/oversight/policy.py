@@ -30,6 +30,7 @@ _GROUPS = {
         "injection_phrases",
         "personal_data",
     ),
+    "Spot checks": ("spot_check_rate",),
     "Sign-in": ("require_second_factor",),
 }
 # Whatever is not placed above, so that a new setting cannot be missing from the page.

@@ -35,7 +35,13 @@ def hidden(world, admin):
     }
 
 
-@pytest.mark.parametrize(("method", "path"), [route for route in ROUTES if "{" in route[1]])
+# Rules and spot checks are closed to agents whatever the id, and tests/learning tries their routes.
+WITH_AN_ID = [
+    each for each in ROUTES if "{" in each[1] and not each[1].startswith(("/policy", "/spot-checks"))
+]
+
+
+@pytest.mark.parametrize(("method", "path"), WITH_AN_ID)
 def test_every_route_with_an_id_hides_it_from_outsiders(method, path, hidden, chat, admin, new_world):
     kind, body = path.split("/")[1], BODIES.get(path.rpartition("/")[2], {}) if method == "POST" else None
 

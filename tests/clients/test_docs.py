@@ -50,6 +50,7 @@ def in_code_spans(text):
         ("grounding.md", "agent"),
         ("erasure.md", "admin"),
         ("privacy.md", "admin"),
+        ("learning.md", "admin"),
     ],
 )
 def test_examples_print_what_they_promise(site, tmp_path, name, role):
