@@ -1,7 +1,5 @@
 """The API, put together from its routers."""
 
-from ninja import NinjaAPI
-
 from governance.api import (
     certificates,
     documents,
@@ -20,10 +18,11 @@ from governance.api import (
     transfer,
     writes,
 )
+from governance.api.description import DescribedAPI
 from governance.api.requests import Bearer, StrictParser, checked
 from governance.api.retries import answered_once
 
-api = NinjaAPI(
+api = DescribedAPI(
     title="Memdocket",
     version="1",
     description="Agents propose memories, code adjudicates, and people decide what code cannot.",
