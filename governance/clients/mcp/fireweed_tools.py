@@ -17,6 +17,7 @@ class Remember(Tool):
 
     name = "remember"
     advice = replies.OUTCOMES
+    destructive = True
 
     claim: str = Field(description="One fact, as a sentence that names whom it is about.")
     evidence: str = Field(description="The words that support it, copied exactly, in whole sentences.")
@@ -54,9 +55,11 @@ class AddSource(Tool):
 
     def run(self, client: Client) -> Reply:
         document = documents.stored(client, self.source_id, self.text, self.origin)
+        advice = f"Cite it with source_id {replies.quoted(self.source_id)}."
         return Reply(
-            f"Stored as document {document.id}. Cite it with source_id {replies.quoted(self.source_id)}.",
+            f"Stored as document {document.id}. {advice}",
             {"source_id": self.source_id, "document": documents.summary(document)},
+            advice=advice,
         )
 
 
@@ -121,7 +124,7 @@ class Forget(Tool):
         erasure = client.erase(self.subject, reason=self.reason, request_only=True)
         text = "Requested. Nothing is erased until an admin approves, so do not say that it is."
         data = erasure.model_dump(include={"id", "status", "certificate", "subject_salt"})
-        return Reply(text, {**data, "erased": False})
+        return Reply(text, {**data, "erased": False}, advice=text)
 
 
 class ReviewQuarantine(memory_tools.PendingConflicts):
@@ -150,10 +153,10 @@ class ExportMemory(Tool):
     def run(self, client: Client) -> Reply:
         found = list(client.memories(limit=self.limit + 1))
         memories, more = found[: self.limit], len(found) > self.limit
-        heading = f"Memories: {len(memories)}."
-        heading += " There are more: raise `limit`, or have an admin run `memdocket export`." if more else ""
+        advice = "There are more: raise `limit`, or have an admin run `memdocket export`." if more else ""
+        heading = f"Memories: {len(memories)}. {advice}".strip()
         data = {"version": 1, "memories": memories, "more": more}
-        return Reply(replies.bullets(heading, map(_trace, memories)), data)
+        return Reply(replies.bullets(heading, map(_trace, memories)), data, advice=advice)
 
 
 TOOLS: list[type[Tool]] = [

@@ -10,6 +10,7 @@ from . import documents, replies
 from .tool import (
     Acknowledgement,
     Evidence,
+    IgnoredSource,
     Limit,
     Object,
     Reply,
@@ -26,6 +27,7 @@ class Write(Tool):
 
     name = "memory_write"
     advice = replies.OUTCOMES
+    destructive = True
 
     key: str | None = Field(None, description='The place that the fact holds, such as "user.plan".')
     text: str = Field(description="The fact, as a sentence that stands alone.")
@@ -48,6 +50,7 @@ class Write(Tool):
     metadata: Object = None
     audience: str | None = Field(None, description='"tenant" (the default), "private" or "group:NAME".')
     acknowledge_erasure: Acknowledgement = False
+    source: IgnoredSource = None
 
     def run(self, client: Client) -> Reply:
         return replies.written(client.write(**self.arguments()))
@@ -65,10 +68,8 @@ class AddDocument(Tool):
 
     def run(self, client: Client) -> Reply:
         document = documents.stored(client, self.title, self.text, self.origin)
-        return Reply(
-            f"Stored. To cite it, pass {document.id} as `document`.",
-            {"document": documents.summary(document)},
-        )
+        advice = f"To cite it, pass {document.id} as `document`."
+        return Reply(f"Stored. {advice}", {"document": documents.summary(document)}, advice=advice)
 
 
 class Read(Tool):
@@ -84,6 +85,7 @@ class Read(Tool):
         return Reply(
             "\n".join(map(replies.line, holders)) or "No active memory has this key.",
             {"found": bool(holders), "memory": holders[0] if holders else None, "others": holders[1:]},
+            advice=replies.caution(holders),
         )
 
 
@@ -96,6 +98,7 @@ class Delete(Tool):
     key: str
     reason: str = Field("", description="Why, for the audit trail.")
     memory_id: str | None = Field(None, description="Which one, if several memories hold the key.")
+    source: IgnoredSource = None
 
     def run(self, client: Client) -> Reply:
         scope = client.scope or client.me().scope
@@ -122,6 +125,7 @@ class Reserve(Tool):
     key: str
     ttl_seconds: float | None = Field(None, description="How long the token lasts.")
     audience: str | None = Field(None, description="The audience of the write that will follow.")
+    source: IgnoredSource = None
 
     def run(self, client: Client) -> Reply:
         reserved = client.reserve(**self.arguments())
@@ -195,6 +199,7 @@ class Feedback(Tool):
     (it stops fading), unpin, archive and restore."""
 
     name = "memory_feedback"
+    destructive = True
 
     memory_id: str
     action: FeedbackAction
@@ -231,6 +236,7 @@ class Release(Tool):
     decision: Literal["accept", "reject"]
     reason: str = Field("", description="Why, for the audit trail.")
     version: str | None = Field(None, description="The version that the person saw. A changed review fails.")
+    source: IgnoredSource = None
 
     def run(self, client: Client) -> Reply:
         review = client.decide(

@@ -13,6 +13,7 @@ class Remember(Tool):
 
     name = "mm_remember"
     advice = replies.OUTCOMES
+    destructive = True
 
     text: str = Field(description="The fact, as a sentence that stands alone.")
     source: str | None = Field(None, description='What kind of source it came from, such as "user".')

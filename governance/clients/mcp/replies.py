@@ -49,7 +49,7 @@ def written(result: values.WriteResult) -> Reply:
     lines += [f"review: {result.review}"] if result.review else []
     lines += [f"current: {line(memory)}" for memory in result.current]
     text = bullets(f"{result.outcome}. {NEXT_STEP[result.outcome]}", lines)
-    return Reply(text, result, is_error=result.outcome in _NOT_TAKEN)
+    return Reply(text, result, is_error=result.outcome in _NOT_TAKEN, advice=NEXT_STEP[result.outcome])
 
 
 def _reason(reason: values.Reason) -> str:
@@ -65,16 +65,25 @@ def changed(memory: Memory) -> Reply:
 
 def listed(memories: list[Memory]) -> Reply:
     heading = f"Found {len(memories)}:" if memories else "No memory matches."
-    return Reply(bullets(heading, map(line, memories)), {"memories": memories})
+    return Reply(bullets(heading, map(line, memories)), {"memories": memories}, advice=caution(memories))
+
+
+def caution(memories: Iterable[Memory]) -> str:
+    return "A memory that is `disputed` may be out of date." * any(each.disputed for each in memories)
 
 
 def recalled(recall: values.Recall) -> Reply:
     notice = f"{recall.partial} " if recall.partial else ""
     if not (why := recall.abstained):
         found = (line(each.memory) for each in recall.results)
-        return Reply(bullets(f"{notice}Found {len(recall.results)}:", found), recall)
-    heading = f"{notice}Memory holds no answer ({why.code}), so do not guess one. {quoted(why.message)}"
-    return Reply(bullets(heading, (f"known: {quoted(each)}" for each in why.known)), recall)
+        return Reply(
+            bullets(f"{notice}Found {len(recall.results)}:", found),
+            recall,
+            advice=caution(e.memory for e in recall.results),
+        )
+    advice = f"Memory holds no answer ({why.code}), so do not guess one."
+    heading = f"{notice}{advice} {quoted(why.message)}"
+    return Reply(bullets(heading, (f"known: {quoted(each)}" for each in why.known)), recall, advice=advice)
 
 
 def review_line(review: Review) -> str:

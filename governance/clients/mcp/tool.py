@@ -40,6 +40,7 @@ Evidence = Annotated[
     ),
 ]
 Speaker = Annotated[str | None, Field(description='The name of whoever says "I" in the evidence.')]
+IgnoredSource = Annotated[str | None, Field(exclude=True, description="Ignored: the token says who you are.")]
 Acknowledgement = Annotated[
     bool, Field(description="Only when an erased person asks to be remembered again. A person reviews it.")
 ]
@@ -50,15 +51,17 @@ class Reply:
     text: str  # enough to act on, since some hosts show a model nothing else
     data: dict[str, Any] | BaseModel
     is_error: bool = False
+    advice: str = ""  # what the text says to do next, since other hosts show a model only the object
 
     @classmethod
     def failure(cls, code: str, message: str, **details: Any) -> "Reply":
         return cls(message, {"error": {**details, "code": code, "message": message}}, is_error=True)
 
     def result(self) -> types.CallToolResult:
+        advice = {"advice": self.advice} if self.advice else {}
         return types.CallToolResult(
             content=[types.TextContent(text=self.text)],
-            structured_content=to_jsonable_python(self.data),
+            structured_content=advice | to_jsonable_python(self.data),
             is_error=self.is_error,
         )
 
@@ -69,7 +72,7 @@ class Tool(BaseModel):
     name: ClassVar[str]
     advice: ClassVar[str] = ""  # follows the docstring in the description
     read_only: ClassVar[bool] = False
-    destructive: ClassVar[bool] = False
+    destructive: ClassVar[bool] = False  # it can take an active memory out of use
     decides: ClassVar[bool] = False  # offered only to a token that may decide reviews
 
     scope: str | None = Field(
