@@ -11,6 +11,7 @@ from governance.judges.base import Saying
 from governance.models.base import Content, SealedRow, one_of, sealed_field
 from governance.models.source import Source
 from governance.rules import contradiction
+from governance.rules.subjects import read_subjects
 
 
 class Status(models.TextChoices):
@@ -64,6 +65,13 @@ class MemoryContent(Content):
     speaker: str | None = sealed_field("redactable")
     date: str | None = sealed_field("opaque")
     import_id: str | None = sealed_field("opaque")  # a digest of the imported row
+
+    @property
+    def judged_subjects(self) -> tuple[str, ...]:
+        """An import that files a row under its scope's owner says no more than an agent who names nobody."""
+        if self.import_id and self.subjects == [self.scope]:
+            return read_subjects(self.text, self.speaker)
+        return tuple(self.subjects)
 
 
 class Memory(SealedRow, HasAudience):
@@ -143,7 +151,7 @@ class Memory(SealedRow, HasAudience):
 
     @cached_property
     def saying(self) -> Saying:
-        return Saying(self.content.text, tuple(self.content.subjects), self.content.speaker)
+        return Saying(self.content.text, self.content.judged_subjects, self.content.speaker)
 
     @property
     def statement(self) -> contradiction.Statement:

@@ -7,7 +7,7 @@ from governance.judges.base import Pair
 from governance.judges.rules import RULES
 from governance.models import Memory, Status, StatusGroup
 from governance.models.learning import RULE_ACTOR
-from governance.queries import unseal
+from governance.queries import imported_rows, unseal
 from governance.rules import lookalikes, repeats
 from governance.rules.reasons import Reason
 from governance.rules.text import normalise
@@ -67,9 +67,10 @@ class Lookups:
 
 class Neighbours:
     def __init__(self, lookups: Iterable[Lookups], now: datetime) -> None:
-        self._now = now
+        self._now, imports = now, set[Probe]()
         limits: dict[Probe, int] = {}
         for each in lookups:
+            imports.update(each.imports)
             for probe, limit in each.limits().items():
                 limits[probe] = max(limit, limits.get(probe, 0))
         self._sought = {probe[0] for probe in limits}
@@ -81,6 +82,7 @@ class Neighbours:
             probe: [self._rows[record] for record in reversed(each) if record in self._rows]
             for probe, each in records.items()
         }
+        self._rolled_back = imported_rows.rolled_back([m for e in imports for m in self._found.get(e, ())])
 
     def shared(self, memory: Memory) -> Memory:
         """The one object for a row, so that a change to it is seen by every later write of the batch."""
@@ -107,7 +109,12 @@ class Neighbours:
         return [each for each in found if not each.removed_by.startswith(RULE_ACTOR)]
 
     def imported(self, of: Lookups, any_day: bool) -> list[Memory]:
-        return _twins(of.memory, self._under(of, of.imports, None), any_day)
+        kept = [each for each in self._under(of, of.imports, None) if each.id not in self._rolled_back]
+        return _twins(of.memory, kept, any_day)
+
+    def has_lapsed(self, memory: Memory) -> bool:
+        ended = memory.expires_at is not None and memory.expires_at <= self._now
+        return ended and memory.status_at(self._now) == Status.EXPIRED
 
     def contradicted(self, of: Lookups) -> list[tuple[Memory, Reason]]:
         """By rule, and under other keys: what holds the same key is a rival anyway."""

@@ -11,7 +11,7 @@ from governance.proofs.sealing import Hasher
 from governance.rules import contradiction, names, owners, phones, spellings, subjects, text
 from governance.storage import tenants
 
-VERSION = f"7 text={text.TERMS_VERSION} names={spellings.VERSION} contradiction={contradiction.VERSION}"
+VERSION = f"8 text={text.TERMS_VERSION} names={spellings.VERSION} contradiction={contradiction.VERSION}"
 
 _DAY_SPANS = (32**3, 32**2, 32, 1)  # a date is posted under one of each, so that any period is few terms
 
@@ -119,7 +119,7 @@ class Terms:
             keyed = [self._term("keyed text", f"{text.normalise(content.key)}\0{canonical}")]
             return keyed, keyed + about
         # Who a text is about is read from its capitals, which a duplicate need not share.
-        if subjects_were_read or keys == sorted(
+        if subjects_were_read or sorted(map(names.key, content.judged_subjects)) == sorted(
             map(names.key, subjects.read_subjects(content.text, content.speaker))
         ):
             about.append(self._term("plain text", f"{names.key(content.speaker or '')}\0{canonical}"))

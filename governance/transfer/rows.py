@@ -24,6 +24,10 @@ class Draft:
     pinned: bool = False
     reason: str = ""
     former_id: str = ""
+    shadowed: bool = False  # live where it came from, but a newer row is what was read there
+    # Stored rows and erasures know a row by its fields as they were first read. A better reading keeps those.
+    known_as: dict[str, Any] = field(default_factory=dict)
+    was_unscoped: bool = False  # an earlier import of this file may have stored it without its scope
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Row:
 class Extras:
     """What a reader is told, and learns, about the file as a whole."""
 
+    now: datetime
     day_first: bool | None = None
     warnings: list[str] = field(default_factory=list)
     records: dict[str, tuple[int, int]] = field(default_factory=dict)  # wins and losses, by source

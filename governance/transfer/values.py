@@ -1,12 +1,17 @@
 """Names, numbers and times as other programs and people spell them."""
 
+import ast
+import csv
+import json
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from dateutil import parser, tz
 
+from governance.clients import mem0_ids
 from governance.models import Status
 from governance.transfer.rows import BadRow
 
@@ -15,6 +20,7 @@ _MILLISECONDS_FROM = 10**11  # as seconds, this would be the year 5138
 _DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")  # counted from 1900 or 1904, and the file does not say
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})\b")
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 3)  # noqa: DTZ001
+_STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _STATUSES = [status for status in Status.values if status != Status.ERASED]
 
 
@@ -54,6 +60,45 @@ def items_of(value: Any, name: str) -> list[Any]:
     if not isinstance(value, list | None):
         raise BadRow(f"{name}: must be a list")
     return value or []
+
+
+def split(cell: str | None, separators: str) -> list[str]:
+    return [item.strip() for item in re.split(f"[{separators}]", cell or "") if item.strip()]
+
+
+def listed(cell: str | None, name: str, separators: str) -> list[str]:
+    """Also as JSON, Python or PostgreSQL write a list."""
+    if not (cell and re.fullmatch(r"\[[^][]*\]|\{[^{}]*\}|\[\s*[\"'].*\]", cell, re.DOTALL)):
+        return split(cell, separators)
+    try:
+        items = _literal(cell.translate(_STRAIGHT_QUOTES) if cell[1:].lstrip()[0] in "“‘" else cell)
+    except (ValueError, SyntaxError, RecursionError, MemoryError, csv.Error):
+        items = [[]]
+    if any(isinstance(item, list | dict | tuple) for item in items):
+        raise BadRow(f'{name}: must be a list such as ["a", "b"], or items divided by ;')
+    return [str(item).strip() for item in items if not is_blank(item)]
+
+
+def _literal(cell: str) -> list[Any]:
+    if cell[0] == "[":
+        with suppress(ValueError):
+            return list(json.loads(cell))
+        if cell[1:].lstrip()[0] in "\"'":
+            return list(ast.literal_eval(cell))
+    return next(csv.reader([cell[1:-1]], skipinitialspace=True, escapechar="\\", strict=True), [])
+
+
+def owner_scope(row: dict[str, Any]) -> str | None:
+    """From mem0's ids, in a row keyed by `word`. Its platform calls a run a session."""
+    ids = {name: label(row.get(word(name))) for name in mem0_ids.OWNERS}
+    return mem0_ids.scope_of(ids | {"run_id": ids["run_id"] or label(row.get("sessionid"))})
+
+
+def last_day(value: Any, name: str, day_first: bool | None = None) -> datetime | None:
+    """An end that includes its day, unless it names a time."""
+    found = moment(value, name, day_first)
+    has_time = ":" in plain(value) or _EPOCH.fullmatch(plain(value))
+    return mem0_ids.end_of(found.date()) if found and not has_time else found
 
 
 def status(value: Any, known: dict[str, str] | None = None) -> str:

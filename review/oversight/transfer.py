@@ -1,22 +1,25 @@
 """Importing an uploaded file, after a preview, and exporting the tenant."""
 
+from typing import Any
+
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from governance import clock, limits
-from governance.errors import TooLarge
 from governance.queries.actors import ADMINS, OVERSEERS, Actor
-from governance.transfer import exporter
-from governance.transfer.importer import import_file
+from governance.transfer import exporter, steps
+from governance.transfer.importer import Options
 from review.access import console, is_fragment
 from review.oversight.common import as_download, page, refusals_on
 
 _GROUPS_SHOWN = 100
+_TOO_LARGE = f"The file is over the limit of {limits.REQUEST // limits.MIB} MiB. Use `memdocket import`."
 
 
 class ImportForm(forms.Form):
     file = forms.FileField(
-        help_text=f"Up to {limits.REQUEST // limits.MIB} MiB; the command line takes any size."
+        help_text=f"Up to {limits.REQUEST // limits.MIB} MiB; the command line takes any size.",
+        widget=forms.FileInput({"data-limit": limits.REQUEST, "data-too-large": _TOO_LARGE}),
     )
     day_first = forms.NullBooleanField(
         required=False,
@@ -25,6 +28,17 @@ class ImportForm(forms.Form):
             choices=[("", "Tell from the file"), ("true", "Day first"), ("false", "Month first")]
         ),
     )
+    source = forms.CharField(
+        label="Give the rows to",
+        required=False,
+        empty_value=None,
+        help_text="An agent's source, so that it can update and delete them as its own.",
+    )
+    scope = forms.CharField(label="Scope of rows that have none", required=False, empty_value=None)
+    shared = forms.BooleanField(label="Rows without a scope are for every scope", required=False)
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args, auto_id="import_%s")  # the export form has a scope too
 
 
 class ExportForm(forms.Form):
@@ -36,24 +50,22 @@ class ExportForm(forms.Form):
 
 @console(get=OVERSEERS, post=ADMINS)
 def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
-    """The browser keeps the file and sends it again to confirm, so no plain copy waits on the server."""
+    """The browser keeps the file and sends it again for each step, so no plain copy waits on the server."""
     if request.method != "POST":
         return page(request, "transfer", form=ImportForm(), export_form=ExportForm())
+    form, step = ImportForm(request.POST, request.FILES), None
     if int(request.META.get("CONTENT_LENGTH") or 0) > limits.REQUEST:
-        raise TooLarge(
-            f"The file is over the limit of {limits.REQUEST // limits.MIB} MiB. Use `memdocket import`."
-        )
-    form, report = ImportForm(request.POST, request.FILES), None
-    if form.is_valid():
-        file = form.cleaned_data["file"]
+        form.errors.clear()  # the file was not read, so it seems to be missing
+        form.add_error("file", _TOO_LARGE)
+    elif form.is_valid():
+        file = form.cleaned_data.pop("file")
+        upload = file.file, file.name, Options(**form.cleaned_data)
         with refusals_on(form):
-            report = import_file(
-                file.file,
-                actor=actor,
-                name=file.name,
-                dry_run="confirm" not in request.POST,
-                day_first=form.cleaned_data["day_first"],
-            )
+            if bookmark := request.POST.get("confirm"):
+                step = steps.carry_on(*upload, bookmark, actor=actor)
+            else:
+                step = steps.preview(*upload, actor=actor)
+    report = step.report if step else None
     template = "parts/import_report" if is_fragment(request) else "transfer"
     groups = report.groups if report else []
     return page(
@@ -62,6 +74,7 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
         form=form,
         export_form=ExportForm(),
         report=report,
+        bookmark=step and step.bookmark,
         groups=groups[:_GROUPS_SHOWN],
         more=len(groups[_GROUPS_SHOWN:]),
     )

@@ -39,7 +39,7 @@ class Embedded:
     @cached_property
     def about(self) -> whom.About:
         content = self.memory.content
-        return whom.about(content.text, content.subjects, content.speaker)
+        return whom.about(content.text, content.judged_subjects, content.speaker)
 
     def sentence(self, at: int) -> Saying:
         row, whole = self.rows[at], self.memory.saying
@@ -65,7 +65,7 @@ def embed(judge: ModelJudge, memories: Sequence[Memory]) -> list[Embedded]:
 
 
 def _subject_number(memory: Memory) -> int:
-    named = [key for name in memory.content.subjects if (key := names.key(name)) != subjects.USER]
+    named = [key for name in memory.content.judged_subjects if (key := names.key(name)) != subjects.USER]
     return zlib.crc32(named[0].encode()) if named else OWNER
 
 

@@ -12,6 +12,11 @@ MISSING_SCOPE = Reason(
     "This source writes in scopes, and this write has none. Every scope would read it.",
     hint="Delete this held write. Send it again with its `scope`, or with `shared: true` if it is for all.",
 )
+_ROW_WITHOUT_SCOPE = Reason(
+    MISSING_SCOPE.code,
+    "This row has no scope, though its file or its source uses scopes. Every scope would read it.",
+    hint="Approve it if it is for all. Otherwise reject it, and import it with its scope.",
+)
 # `max`, so that both databases go straight to the index memory_scopes_of_source.
 _ANY_SCOPE = f"SELECT max(scope) FROM {Memory._meta.db_table} WHERE source_id = %s AND scope > 0"
 
@@ -26,8 +31,10 @@ class ScopeUsers:
 
     def check(self, proposal: Proposal) -> list[Reason]:
         source = proposal.memory.source_id
-        if proposal.memory.scope or proposal.write.shared or proposal.imported:
+        if proposal.memory.scope or proposal.write.shared:
             return []
+        if proposal.imported:
+            return [_ROW_WITHOUT_SCOPE] if proposal.imported.expects_scope else []
         if source not in self._known:
             self._known[source] = sql.query(_ANY_SCOPE, [source])[0][0] is not None
         if not self._known[source]:

@@ -65,11 +65,21 @@ class Proposal:
         # Some stores have no date but that of writing, and two rows written apart are not two events.
         written = self.imported and self.imported.created_at
         found = neighbours.imported(self.lookups, any_day=bool(written and written.date() == self.write.date))
+        if self.imported and self.imported.one_of_several:
+            found = [each for each in found if self._stands_for_it(each)]
         if self.is_live:
+            # Its file gives it longer than an earlier reading did.
+            found = [each for each in found if not neighbours.has_lapsed(each)]
             held = neighbours.held_duplicates(self.lookups)
             found += [each for each in twins if not self._corrects(each)]
             found += [each for each in held if each.source_id == self.memory.source_id]
         return found[0] if found else None
+
+    def _stands_for_it(self, other: Memory) -> bool:
+        """One without a key came in for all rows of its text, so its removal holds for them all."""
+        if other.content.key:
+            return other.content.key == self.write.key
+        return other.content.category == self.write.category or other.status != Status.ACTIVE
 
     def news_for(self, twin: Memory) -> list[str]:
         """The details that it gives, and the twin has otherwise."""

@@ -54,3 +54,5 @@ class ImportedRow:
     expires_at: dt.datetime | None = None
     pinned: bool = False
     reason: str = ""  # why it has that status
+    expects_scope: bool = False  # its file or its source uses scopes
+    one_of_several: bool = False  # its `import_id` is shared with rows under other keys

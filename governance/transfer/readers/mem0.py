@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from governance.clients import mem0_ids
 from governance.models import Status
 from governance.transfer import files, values
 from governance.transfer.rows import BadRow, Draft, Extras, Rows, attempt
 
 _DEFAULT_PAGE = 20
-_KEPT_AS_METADATA = ("agent_id", "run_id", "app_id", "actor_id", "role")
 
 
 def read(file: files.File, extras: Extras, path: str) -> Rows:
@@ -29,21 +29,26 @@ def _draft(item: Any) -> Draft:
         raise BadRow("memory: is missing or empty")
     if not isinstance(metadata := row.get("metadata") or {}, dict):
         raise BadRow("metadata: must be an object")
-    kept = {name: value for name in _KEPT_AS_METADATA if (value := row.get(values.word(name)))}
-    user = values.label(row.get("userid"))
+    labels = {name: values.label(row.get(values.word(name))) for name in ("id", *mem0_ids.LABELS)}
+    labels["run_id"] = labels["run_id"] or values.label(row.get("sessionid"))
+    app = {"app_id": row["appid"]} if row.get("appid") else {}
+    user, scope = values.label(row.get("userid")), values.owner_scope(row)
+    if not isinstance(user, str | None):
+        raise BadRow("user_id: must be text")
     created_at = values.moment(row.get("createdat"), "created_at")
     fields = {
         "text": values.label(row["memory"]),
-        "scope": user,
+        "scope": scope,
         "subjects": user and [user],
         "tags": values.items_of(row.get("categories"), "categories"),
-        "metadata": kept | metadata,
+        "metadata": mem0_ids.metadata_of(labels | {"metadata": app | metadata}),
         "date": created_at and created_at.date(),
     }
     return Draft(
         fields,
         status=Status.SUPERSEDED if row.get("replacedby") else Status.ACTIVE,
         created_at=created_at,
-        expires_at=values.moment(row.get("expirationdate"), "expiration_date"),
+        expires_at=values.last_day(row.get("expirationdate"), "expiration_date"),
         former_id=str(row.get("id")),
+        was_unscoped=bool(scope) and not user,
     )

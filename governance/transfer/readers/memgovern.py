@@ -15,6 +15,17 @@ MAGIC = b"SQLite format 3\0"
 _WRITE_AHEAD = b"\x02\x02"  # header bytes 18 and 19
 _STATUSES: dict[str, str] = {"alive": Status.ACTIVE, "tombstoned": Status.DELETED}
 _COLUMNS = {"id", "key", "text", "status", "source", "created_at"}
+# Of a key's live rows memgovern reads the newest that has not expired, so a text lasts as long as its
+# longest-lived row. Held rows follow that one, to meet the holder of their key, and the hidden ones are last.
+_ROWS = """
+    SELECT *, status = 'alive' AND coalesce(id < newest, 0) AS shadowed FROM (
+        SELECT *,
+            max(iif(status = 'alive' AND coalesce({end} > :now, 1), id, NULL)) OVER by_key AS newest,
+            max(status = 'alive' AND {end} IS NULL) OVER by_text AS endless,
+            max(iif(status = 'alive', {end}, NULL)) OVER by_text AS last_end
+        FROM memories WINDOW by_key AS (PARTITION BY key), by_text AS (PARTITION BY key, text)
+    ) ORDER BY shadowed, status = 'pending', id
+"""
 
 
 def read(database: Path | bytes, extras: Extras) -> Rows:
@@ -26,10 +37,10 @@ def read(database: Path | bytes, extras: Extras) -> Rows:
     try:
         with closing(_open(database)) as connection:
             connection.row_factory = sqlite3.Row
-            if not _columns(connection, "memories") >= _COLUMNS:
+            if not (columns := _columns(connection, "memories")) >= _COLUMNS:
                 raise Invalid("The file is a SQLite database, but not one of memgovern's.")
-            # Held rows come last, so that each meets the holder of its key.
-            for row in connection.execute("SELECT * FROM memories ORDER BY status = 'pending', id"):
+            query = _ROWS.format(end="expires_at" if "expires_at" in columns else "NULL")
+            for row in connection.execute(query, {"now": extras.now.timestamp()}):
                 yield attempt(row["id"], _draft, dict(row))
             if _columns(connection, "source_stats"):
                 counts = "SELECT source, conflicts_won, conflicts_lost FROM source_stats"
@@ -49,6 +60,7 @@ def _open(database: Path | bytes) -> sqlite3.Connection:
         # A database in memory cannot have a write-ahead log.
         connection.deserialize(database[:18] + b"\x01\x01" + database[20:])
     connection.execute("PRAGMA trusted_schema = OFF")
+    connection.execute("PRAGMA temp_store = MEMORY")  # or sorting would put readable text on the disk
     return connection
 
 
@@ -66,6 +78,9 @@ def _draft(row: dict[str, Any]) -> Draft:
     except (TypeError, ValueError):
         raise BadRow("tags: must be a JSON list") from None
     created_at = values.moment(row["created_at"], "created_at")
+    end = row.get("expires_at")
+    if row["id"] == row["newest"]:
+        end = None if row["endless"] else row["last_end"]
     fields = {
         "text": row["text"],
         "key": row["key"],
@@ -79,7 +94,8 @@ def _draft(row: dict[str, Any]) -> Draft:
         status=values.status(row["status"], _STATUSES),
         source=str(row["source"]),
         created_at=created_at,
-        expires_at=values.moment(row.get("expires_at"), "expires_at"),
+        expires_at=values.moment(end, "expires_at"),
         reason=str(row.get("deleted_reason") or ""),
         former_id=str(row["id"]),
+        shadowed=bool(row["shadowed"]),
     )

@@ -17,7 +17,7 @@ _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30
 _LABELS = ("text", "key", "scope", "category", "evidence", "speaker", "audience", "source_kind")
 _TIMES = ("date", "created_at", "expires_at")
-_KNOWN = (*_LABELS, *_TIMES, "subject", "tags", "importance", "status", "reason", "pinned")
+_KNOWN = (*_LABELS, *_TIMES, "subject", "tags", "importance", "status", "reason", "pinned", "shared")
 _COLUMNS = {values.word(name): name for name in _KNOWN} | {"subjects": "subject", "tag": "tags"}
 _NAMES_FOR_TEXT = ("text", "memory", "claim", "fact", "content")
 
@@ -129,9 +129,14 @@ def _draft(cells: list[str], titles: list[str], columns: list[str | None], day_f
         raise BadRow("text: is empty")
     date, created_at, expires_at = (values.moment(row.get(name), name, day_first) for name in _TIMES)
     about = date or created_at
+    others = {values.word(title): cell for column, title, cell in filled if not column}
+    from_mem0 = values.word(titles[columns.index("text")]) == "memory"
+    owner = values.owner_scope(others if from_mem0 else {"userid": others.get("userid")})
     fields = {name: row.get(name) for name in _LABELS} | {
-        "subjects": _listed(row.get("subject"), ";|"),  # a comma may be part of a name
-        "tags": _listed(row.get("tags"), ";|,"),
+        "scope": row.get("scope") or owner,
+        "shared": values.flag(row.get("shared"), "shared") or None,
+        "subjects": values.listed(row.get("subject"), "subject", ";|"),  # a comma may be part of a name
+        "tags": values.listed(row.get("tags"), "tags", ";|,"),
         "importance": values.fraction(row.get("importance"), "importance"),
         "date": about and about.date(),
         "metadata": {title.strip(): cell for column, title, cell in filled if not column},
@@ -140,11 +145,9 @@ def _draft(cells: list[str], titles: list[str], columns: list[str | None], day_f
         fields,
         status=values.status(row.get("status", Status.ACTIVE)),
         created_at=created_at,
-        expires_at=expires_at,
+        expires_at=expires_at or values.last_day(others.get("expirationdate"), "expiration_date", day_first),
         pinned=values.flag(row.get("pinned"), "pinned"),
         reason=row.get("reason", ""),
+        known_as={"subjects": values.split(row.get("subject"), ";|")},
+        was_unscoped=bool(owner) and "scope" not in row,
     )
-
-
-def _listed(cell: str | None, separators: str) -> list[str]:
-    return [item.strip() for item in re.split(f"[{separators}]", cell or "") if item.strip()]
