@@ -105,7 +105,7 @@ def error_rates(title: str, rates: Sequence[tuple[str, ErrorRate]]) -> SafeStrin
             said.append(f"{name}: none checked")
         else:
             interval = f"{rate.low:.1%} to {rate.high:.1%}"
-            said.append(f"{name}: {rate.rate:.1%} ({interval}), {rate.wrong:,} of {rate.checked:,} checked")
+            said.append(f"{name}: {rate.rate:.1%} ({interval}), {rate.wrong:,} wrong of {rate.checked:,}")
             colour = f"series-{row + 1}"
             marks.append(_element("line", "", f"line {colour}", x1=x(rate.low), x2=x(rate.high), y1=y, y2=y))
             marks.append(_element("circle", "", f"dot {colour}", cx=x(rate.rate), cy=y, r=6))

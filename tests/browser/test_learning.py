@@ -42,10 +42,10 @@ def test_a_suggestion_is_adopted_proves_wrong_stops_and_is_reopened(signed_in, w
     page.reload()
     page.go_back()
     page.goto("/spot-checks/")
-    expect(page.locator("svg.chart")).to_contain_text("Rules: 75.0% (30.1% to 95.4%), 3 of 4 checked")
+    expect(page.locator("svg.chart")).to_contain_text("Rules: 75.0% (30.1% to 95.4%), 3 wrong of 4")
     look_at(page, "checks")
 
-    page.goto("/")
+    page.goto("/rules/")
     page.get_by_role("link", name="See what it settled").click()
     page.get_by_role("button", name="Reopen what it settled").click()
     expect(page.locator("#toasts")).to_contain_text("Sent to the queue: 2.")
