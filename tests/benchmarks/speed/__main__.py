@@ -12,7 +12,16 @@ from functools import partial
 from pathlib import Path
 
 from governance import limits
-from tests.benchmarks.speed import corpus, erasure, filtering, large_erasure, measure, narrowing, recalling
+from tests.benchmarks.speed import (
+    corpus,
+    erasure,
+    filtering,
+    large_erasure,
+    measure,
+    narrowing,
+    recalling,
+    reviewing,
+)
 from tests.benchmarks.speed.peer import Peer
 from tests.benchmarks.speed.store import Store
 from tests.support.installation import Installation
@@ -231,6 +240,7 @@ def main():
             "large-erasure",
             "key-files",
             "narrowing",
+            "queue",
         ],
     )
     parser.add_argument(
@@ -247,6 +257,7 @@ def main():
         "memory": memory,
         "tenants": tenants,
         "narrowing": partial(narrowing.against_plain_tokens, serving=serving, row=row),
+        "queue": partial(reviewing.by_keyboard, serving=serving, row=row),
         "reads": reads,
         "filters": filters,
         "erasure": partial(erasure.one_person, serving=serving, row=row),

@@ -46,21 +46,21 @@ class Store:
         self.size += count
         return [corpus.memory(number) for number in range(self.size - count, self.size)]
 
-    def _send(self, connection, writes, outcome="admitted"):
+    def send(self, connection, writes, outcome="admitted"):
         results = json.loads(connection.call(f"{_API}/memories/batch", {"writes": writes}))["results"]
         assert {each["outcome"] for each in results} == {outcome}
         return results
 
     def grow_to(self, size):
         while self.size < size:
-            self._send(self.agent, self._next(min(_BATCH, size - self.size)))
+            self.send(self.agent, self._next(min(_BATCH, size - self.size)))
 
     def open_reviews(self, count):
         for start in range(0, count, _BATCH):
             writes = [
                 corpus.memory(n) | {"text": f"It changed in week {n}."} for n in range(start, start + _BATCH)
             ]
-            self.held = self._send(self.rival, writes, "quarantined")[-1]
+            self.held = self.send(self.rival, writes, "quarantined")[-1]
 
     def write_rate(self, connections, count=1000):
         def send(connection, write):
@@ -71,7 +71,7 @@ class Store:
 
     def batch_rate(self, clients=1):
         batches = [self._next(_BATCH) for _ in range(2 * clients)]
-        return _BATCH * measure.per_second(self._send, self.clients(clients), batches)
+        return _BATCH * measure.per_second(self.send, self.clients(clients), batches)
 
     def clients(self, count):
         return [self.agent.another() for _ in range(count)]
@@ -110,14 +110,14 @@ class Store:
             "recall": self.recall_seconds,
             "erase a subject": lambda: measure.median_seconds(erase, range(2)),
         }
-        browser = self._signed_in()
+        browser = self.signed_in()
         items = [f"reviews/{self.held['review']}/", f"memories/{self.held['memory']['id']}/", "sources/crm/"]
         for page in _PAGES + items:
             name = "page /" + re.sub("[0-9a-f]{16}", "ID", page)
             found[name] = partial(measure.median_seconds, browser.call, [f"/{page}"] * 3)
         return found
 
-    def _signed_in(self):
+    def signed_in(self):
         with httpx.Client(base_url=self.site.url, follow_redirects=True) as browser:
             url = browser.get("/").url
             form = {
