@@ -26,7 +26,7 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 SEALED = "v"
 PRIVATE = frozenset({"q", "key", "subject", "scope", "tags", "category", "metadata", "actor", "name"})
-COOKIE = "memdocket_links"
+COOKIE = f"{settings.COOKIE_PREFIX}memdocket_links"
 _COOKIE_SECONDS = 30 * 86_400
 _BLOCK = 48  # so that a link's length says little about a name's
 _browser: ContextVar[str] = ContextVar("browser")

@@ -16,12 +16,13 @@ from django.utils import timezone
 from governance.actions.accounts import sign_ins
 from governance.models import SignIn
 from governance.queries import accounts
+from review import identity_provider
 
 logger = logging.getLogger("review.sign_in")
 
 IDLE = timedelta(minutes=30)
 _UID, _PROOF = "sign_in", "proof"
-_SEEN_COOKIE = "memdocket_seen"  # signed and dated, so that reading a page needs no write
+_SEEN_COOKIE = f"{settings.COOKIE_PREFIX}memdocket_seen"  # signed and dated, so that a read needs no write
 
 
 def current(request: HttpRequest) -> SignIn:
@@ -31,7 +32,7 @@ def current(request: HttpRequest) -> SignIn:
 
 
 def start(request: HttpRequest, user: User, **proof: Any) -> None:
-    """`proof` is `with_factor` and `proved_at`."""
+    """`proof` is `with_factor`, `proved_at` and `grant`."""
     if uid := request.session.get(_UID):
         sign_ins.end(uid)
     request.session.cycle_key()  # Django keeps the key when the same user signs in again
@@ -82,9 +83,15 @@ def limit(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[Http
 
 
 def _live(request: HttpRequest) -> SignIn | None:
-    found = accounts.live_sign_ins().filter(uid=request.session.get(_UID, ""), user=request.user.pk).first()
+    rows = accounts.live_sign_ins().filter(uid=request.session.get(_UID, ""), user=request.user.pk)
+    found = rows.first()
     seen = request.get_signed_cookie(_SEEN_COOKIE, None, max_age=IDLE)
-    return found if found and (seen == found.uid or timezone.now() - found.started_at < IDLE) else None
+    if not found or (seen != found.uid and timezone.now() - found.started_at >= IDLE):
+        return None
+    if sign_ins.take_turn_to_ask(found):
+        identity_provider.ask_again(found)
+        found = rows.first()
+    return found if found and accounts.is_still_vouched_for(found) else None
 
 
 def _is_a_persons_doing(request: HttpRequest) -> bool:

@@ -34,7 +34,8 @@
   // Requests
 
   // Read afresh each time: signing in again in another tab replaces the token.
-  const csrfToken = () => document.cookie.match(/(?:^|; )[\w-]*csrftoken=([^;]+)/)?.[1];
+  const cookie = (name) => document.cookie.match(`(?:^|; )${name}=([^;]+)`)?.[1];
+  const csrfToken = () => cookie("__Host-csrftoken") ?? cookie("csrftoken");
 
   document.addEventListener("htmx:configRequest", ({ detail }) => {
     detail.headers["X-Tenant"] = document.body.dataset.tenant;

@@ -1,5 +1,6 @@
 """The unit of work of every action: the tenant's lock, the rows, and their events, in one transaction."""
 
+import secrets
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -194,6 +195,8 @@ class Change:
             "old": str(old_status),
             "new": str(new_status),
             "commitment": commitment,
+            # Proofs hand leaves' hashes to strangers, who must not be able to test a guess at one.
+            "salt": None if memory and commitment else secrets.token_hex(16),
             "reason": note and {"id": note.uid, "commitment": getattr(note, "commitment", None)},
             "data": {name: value for name, value in data.items() if value is not None},
         }

@@ -25,6 +25,9 @@ def serve_api(console: View) -> View:
         response = _answer(request)
         response["Cache-Control"] = "no-store"
         response["X-Content-Type-Options"] = "nosniff"
+        response["Content-Security-Policy"] = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+        if settings.SECURE_HSTS_SECONDS and request.is_secure():
+            response["Strict-Transport-Security"] = f"max-age={settings.SECURE_HSTS_SECONDS}"
         if bodies.is_left_unread(request):
             response["Connection"] = "close"  # the server may drop it, and the client must not reuse it
         if not response.streaming:

@@ -48,6 +48,10 @@ class SignIn(models.Model):
     proved_at = models.DateTimeField()  # earlier, if the provider relied on a session of its own
     with_factor = models.BooleanField(default=False)
     address = models.CharField(max_length=45, default="")
+    # For a session from the provider: when that last confirmed the person's groups, and was last asked to.
+    vouched_at = models.DateTimeField(null=True)
+    asked_at = models.DateTimeField(null=True)
+    sealed_grant = models.TextField(default="")  # its refresh token, if it gave one
 
 
 class SentForm(models.Model):

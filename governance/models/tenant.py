@@ -23,7 +23,7 @@ class Installation(models.Model):
     uid = models.CharField(max_length=16)
     secret_check = models.CharField(max_length=64)  # behind the keyring's until a rotation is finished
     index_version = models.CharField(max_length=200)
-    witnessed_at = models.DateTimeField(null=True)
+    witnesses = models.JSONField(default=dict)  # the time of each one's last look, by that of its first
 
 
 class Tenant(models.Model):

@@ -14,7 +14,7 @@ from governance.proofs.sealing import sha256
 NONCE = "[0-9a-f]{32}"
 _TITLE = "memdocket witness statement 1"
 _HANDOVER = "memdocket key handover 1\nto "
-_HEAD = re.compile(rf"{_TITLE}\nnonce ({NONCE})\n(.*)", re.DOTALL)
+_HEAD = re.compile(rf"{_TITLE}\nnonce ({NONCE})\nsince (\S+)\n(.*)", re.DOTALL)
 _LOG = re.compile(r"([0-9a-f]{16}) (?:damaged|([0-9a-f]{16}) ([1-9][0-9]{0,18}) ([A-Za-z0-9+/]{43}=))")
 
 
@@ -28,6 +28,7 @@ class Log:
 @dataclass(frozen=True)
 class Statement:
     nonce: str
+    since: str  # when this witness first looked. Each statement takes it from the one before
     logs: dict[str, Log | None]  # by the tenant's alias; None for one that the server refuses to sign
 
     @property
@@ -38,7 +39,7 @@ class Statement:
             else f"{name} damaged"
             for name, log in self.logs.items()
         ]
-        return "\n".join([_TITLE, f"nonce {self.nonce}", *lines, ""])
+        return "\n".join([_TITLE, f"nonce {self.nonce}", f"since {self.since}", *lines, ""])
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -46,11 +47,11 @@ class Statement:
         if not (head := _HEAD.fullmatch(text.partition("\n\n")[0])):
             raise notes.BadNote("It is no statement for a witness.")
         logs: dict[str, Log | None] = {}
-        for line in head[2].splitlines():
+        for line in head[3].splitlines():
             if not (found := _LOG.fullmatch(line)) or found[1] in logs:
                 raise notes.BadNote("A statement has one line for each log.")
             logs[found[1]] = Log(found[2], int(found[3]), base64.b64decode(found[4])) if found[2] else None
-        return cls(head[1], logs)
+        return cls(head[1], head[2], logs)
 
 
 def alias(name: str) -> str:

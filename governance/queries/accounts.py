@@ -10,6 +10,7 @@ from django.utils import timezone
 from governance.models import Authenticator, AuthenticatorKind, SignIn
 
 FACTORS = (AuthenticatorKind.TOTP, AuthenticatorKind.PASSKEY)
+_UNVOUCHED = timedelta(hours=1)  # that a session outlasts the provider's last word
 
 
 def factors(user: User) -> QuerySet[Authenticator]:
@@ -27,6 +28,10 @@ def is_from_provider(user: User) -> bool:
 
 def can_sign_in(user: User) -> bool:
     return user.has_usable_password() or is_from_provider(user)
+
+
+def is_still_vouched_for(sign_in: SignIn) -> bool:
+    return sign_in.vouched_at is None or timezone.now() - sign_in.vouched_at < _UNVOUCHED
 
 
 def live_sign_ins() -> QuerySet[SignIn]:

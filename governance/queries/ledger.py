@@ -18,8 +18,10 @@ def latest_checkpoint(*, actor: Actor) -> Checkpoint | None:
     return Checkpoint.objects.filter(tenant=actor.tenant).first()
 
 
-def last_witnessed() -> datetime | None:
-    return Installation.objects.get().witnessed_at
+def witnesses() -> list[tuple[datetime, datetime]]:
+    """Each one's first and last look, the oldest first."""
+    looks = sorted(Installation.objects.get().witnesses.items())
+    return [(datetime.fromisoformat(first), datetime.fromisoformat(last)) for first, last in looks]
 
 
 def consistency(old_size: int, size: int | None, *, actor: Actor) -> list[bytes]:

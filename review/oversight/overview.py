@@ -59,7 +59,7 @@ def show(request: HttpRequest, actor: Actor) -> HttpResponse:
         memory_count=sum(figures.statuses.values()),
         timed=overview.DECISIONS_TIMED,
         head=head,
-        witnessed_at=ledger.last_witnessed(),
+        witnesses=ledger.witnesses(),
         alias=statements.alias(actor.tenant.uid),
         checkpoint=checkpoint,
         unsigned=max(head.size - (checkpoint.size if checkpoint else 0), 0),

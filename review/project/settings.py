@@ -37,10 +37,11 @@ PUBLIC_URL = (home.setting("MEMDOCKET_PUBLIC_URL") or "http://127.0.0.1:8000").r
 _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _public.hostname or "localhost"]
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if _public.scheme == "https" else []
+COOKIE_PREFIX = "__Host-" if _public.scheme == "https" else ""  # which no other subdomain can set
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = f"{COOKIE_PREFIX}sessionid", f"{COOKIE_PREFIX}csrftoken"
 if _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SESSION_COOKIE_NAME = "__Host-sessionid"  # which no other subdomain can set
     SECURE_HSTS_SECONDS = 365 * 86_400
     AXES_CLIENT_IP_CALLABLE = "review.project.proxy.client_address"
 # HSTS for subdomains and preloading binds a whole domain, which is for its owner to do at the proxy.
@@ -59,6 +60,7 @@ INSTALLED_APPS = [
     "review",
 ]
 MIDDLEWARE = [
+    "review.refusals.log_refusals",
     "review.recording.record_reads",
     "governance.api.middleware.serve_api",
     "django.middleware.security.SecurityMiddleware",
@@ -98,9 +100,10 @@ WHITENOISE_USE_FINDERS = True
 
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "/"
+SESSION_ENGINE = "review.session_store"
 SESSION_COOKIE_AGE = 12 * 3600
 PASSWORD_RESET_TIMEOUT = 24 * 3600
-MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"  # no text in the session table
+MESSAGE_STORAGE = "review.middleware.MessageCookie"  # no text in the session table
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}", "OPTIONS": options}
@@ -133,5 +136,5 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # Their warnings repeat paths and user names that a caller chose.
     "loggers": {name: {"handlers": [], "level": "ERROR"} for name in ("django", "axes")}
-    | {"review.sign_in": {"level": "INFO"}},
+    | {name: {"level": "INFO"} for name in ("review.sign_in", "review.refusals")},
 }

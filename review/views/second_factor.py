@@ -32,17 +32,24 @@ class CodeForm(forms.Form):
 
 
 def proceed(
-    request: HttpRequest, user: User, to: str, *, with_factor: bool = False, proved_at: datetime | None = None
+    request: HttpRequest,
+    user: User,
+    to: str,
+    *,
+    with_factor: bool = False,
+    proved_at: datetime | None = None,
+    grant: str | None = None,
 ) -> HttpResponse:
     """After a password, a link or the provider. Nobody is signed in until their factor is shown."""
     if not accounts.factors(user).exists():
-        return _finish(request, user, to, with_factor=with_factor, proved_at=proved_at)
+        return _finish(request, user, to, with_factor=with_factor, proved_at=proved_at, grant=grant)
     request.session.cycle_key()
     request.session[_WAITING] = {
         "user": user.pk,
         "password": user.get_session_auth_hash(),
         "until": (timezone.now() + WAITS).timestamp(),
         "to": to,
+        "grant": grant,
     }
     return redirect("sign-in-factor")
 
@@ -67,7 +74,8 @@ def ask(request: HttpRequest) -> HttpResponse:
                     request, f"Recovery codes left: {left}. Replace a lost factor under Account."
                 )
         if "passkey" in request.POST or form.is_valid():
-            return _finish(request, user, request.session[_WAITING]["to"], with_factor=True)
+            waiting = request.session[_WAITING]
+            return _finish(request, user, waiting["to"], with_factor=True, grant=waiting["grant"])
     except (Invalid, Throttled) as refusal:
         problem, form = refusal, CodeForm()
         sessions.logger.info("A second factor for %s was refused.", user.username)

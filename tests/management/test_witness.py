@@ -9,12 +9,15 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.test import Client
 
+from governance import clock
 from governance.actions import checkpoint
 from governance.clients import witness
 from governance.clients.witness import Exit
+from governance.models import Event
 from governance.models import Installation as InstallationRow
 from governance.proofs import notes, statements
 from governance.proofs.statements import Statement
+from governance.queries import ledger
 from governance.storage import signing
 from tests.management.scripts import run_script
 from tests.support.installation import Installation
@@ -191,10 +194,37 @@ def test_a_token_closes_the_route(installed, monkeypatch):
 def test_the_console_shows_when_a_witness_last_looked(world):
     browser = Client(headers={"host": "localhost"})
     browser.force_login(world.user("auditor"), "django.contrib.auth.backends.ModelBackend")
-    InstallationRow.objects.update(witnessed_at=None)
+    InstallationRow.objects.update(witnesses={})
     assert "None has looked" in browser.get("/").text
-    ask()
-    InstallationRow.objects.update(
-        witnessed_at=InstallationRow.objects.get().witnessed_at - timedelta(hours=3)
-    )
+    with clock.at(clock.now() - timedelta(hours=3)):
+        ask()
     assert "3 h" in browser.get("/").text.partition("Last looked")[2].partition("</time>")[0]
+
+
+def test_strangers_cannot_look_as_a_witness_or_push_it_off_the_list(installed):
+    InstallationRow.objects.update(witnesses={})
+    began = clock.now()
+
+    def look(seconds, last=None):
+        with clock.at(began + timedelta(seconds=seconds)):
+            statement = ask(last).json()["statement"]
+        return statement, [
+            [round((at - began).total_seconds()) for at in each] for each in ledger.witnesses()
+        ]
+
+    ours, _ = look(0)
+    for seconds in (20, 40, 60, 80):
+        theirs, _ = look(seconds)
+    forged = theirs.replace(Statement.parse(theirs).since, Statement.parse(ours).since)
+    listed = [[0, 0], [20, 20], [40, 40], [100, 100]]
+    assert (look(100, forged)[1], look(101)[1]) == (listed, listed)
+    assert look(120, ours)[1] == [[0, 120], *listed[1:]]
+
+
+def test_no_leaf_can_be_guessed_from_its_hash(world, crm, chat, reviewer):
+    world.user("admin"), world.set_policy(second_admin=True)
+    crm.admit("The plan is Team.", key="plan")
+    reviewer.decide(chat.write("The plan is Solo.", key="plan")["review"], "new").raise_for_status()
+    entries = [event.entry for event in Event.objects.filter(tenant=world.tenant)]
+    salts = [each["salt"] for each in entries if not (each.get("memory") and each.get("commitment"))]
+    assert (len(set(salts)), {len(salt) for salt in salts}) == (len(salts), {32})

@@ -1,12 +1,16 @@
+from datetime import timedelta
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+import requests
 from django.contrib.auth.models import User
+from django.db.models import F
 from django.test import Client
 from django.urls import reverse
 
 from governance.actions import users
 from governance.errors import Conflict, Invalid
+from review import identity_provider
 from review.project import oidc
 from tests.review.sign_in.helpers import FACTOR, add_app, is_in, verifies, with_password
 from tests.support.ports import free_port
@@ -67,6 +71,49 @@ def test_roles_follow_groups_and_each_change_is_an_event(world, other, arrive, a
     assert arrive("support", preferred_username="renamed").user == first.user
     assert [each["actor"] for each in admin.items("/events", type="role_changed")] == ["system:provider"] * 4
     assert verifies(world, other)
+
+
+def wait(client, minutes):
+    back = timedelta(minutes=minutes)
+    client.user.sign_ins.update(asked_at=F("asked_at") - back, vouched_at=F("vouched_at") - back)
+
+
+@pytest.mark.parametrize("with_app", [False, True])
+def test_an_open_session_follows_the_groups_within_five_minutes(world, provider, arrive, with_app):
+    client = arrive("leads")
+    if with_app:
+        key, _ = add_app(client)
+        arrive("leads", client=client).post(FACTOR, {"code": app_code(key, 1)})
+    provider.know(f"one-{world.name}", groups=["support"])
+    for minutes, status in ((4, 200), (2, 403), (50, 403), (50, 403)):
+        wait(client, minutes)
+        assert client.get("/settings/users/").status_code == status
+    assert is_in(client)
+    provider.know(f"one-{world.name}", groups=[])
+    wait(client, 6)
+    assert (is_in(client), roles(client.user), verifies(world)) == (False, {}, True)
+
+
+def test_a_refused_refresh_ends_the_session_and_keeps_the_role(world, arrive):
+    client = arrive("support")
+    claims = {"iss": oidc.configured().issuer, "sub": "1"}
+    client.user.sign_ins.update(sealed_grant=identity_provider.seal_grant("revoked", claims))
+    wait(client, 6)
+    assert (is_in(client), roles(client.user)) == (False, {world.name: "reviewer"})
+
+
+@pytest.mark.parametrize("cause", ["an outage", "no refresh token"])
+def test_a_session_outlasts_the_providers_last_word_by_an_hour(arrive, monkeypatch, cause):
+    def down(*arguments, **options):
+        raise requests.ConnectionError
+
+    if cause == "no refresh token":
+        monkeypatch.setattr(identity_provider, "seal_grant", lambda *_: "")
+    client = arrive("support")
+    monkeypatch.setattr(requests.Session, "send", down)
+    for minutes, expected in ((59, True), (2, False)):
+        wait(client, minutes)
+        assert is_in(client) == expected
 
 
 def test_without_a_mapped_group_no_account_is_made(arrive):

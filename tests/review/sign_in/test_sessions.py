@@ -2,6 +2,7 @@ import time
 from datetime import timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.db.models import F
 from django.test import Client
 from django.urls import reverse
@@ -39,6 +40,15 @@ def test_work_does_not_stretch_twelve_hours(user):
         assert is_in(client)
         user.sign_ins.update(started_at=F("started_at") - timedelta(hours=hours))
         assert is_in(client) == expected
+
+
+def test_the_sessions_table_signs_nobody_in(user):
+    before = set(Session.objects.values_list("pk", flat=True))
+    client, thief = with_password(user), Client()
+    thief.cookies["sessionid"] = stored = Session.objects.exclude(pk__in=before).get().pk
+    assert (is_in(thief), is_in(client)) == (False, True)
+    client.post("/sign-out/")
+    assert not Session.objects.filter(pk=stored).exists()
 
 
 def test_the_eleventh_session_ends_the_oldest(user):
