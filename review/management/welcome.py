@@ -27,7 +27,8 @@ def prepare(with_demo: bool, on_terminal: bool) -> str:
         demo.fill()
         for admin in admins:
             users.grant(admin.username, Role.ADMIN, actor=actors.operator(_DEMO_TENANT))
-        bearer = _demo_token()
+        made_later = f"$(memdocket token create {_DEMO_SOURCE} --tenant {_DEMO_TENANT})"
+        bearer = _demo_token() if on_terminal else made_later  # any other output is a log
     lines += [
         "",
         f"Propose a memory{' to the demo tenant' if with_demo else ''}:",

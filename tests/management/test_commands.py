@@ -3,7 +3,6 @@
 import base64
 import os
 import re
-import shlex
 import signal
 import subprocess
 import sys
@@ -156,7 +155,9 @@ def test_the_wheel_serves_the_console_and_prints_a_way_in(tmp_path):
             assets = re.findall(r'"(/static/[^"]+)"', page)
             assert {browser.get(asset).status_code for asset in assets} == {200}
         [curl] = re.findall(r"^  (curl .*)$", printed, re.MULTILINE)
-        assert b'"admitted"' in subprocess.run(shlex.split(curl), capture_output=True).stdout
+        assert "mdk_" not in printed
+        shell = site.environment | {"PATH": f"{site.command.parent}:{os.environ['PATH']}"}
+        assert b'"admitted"' in subprocess.run(["sh", "-c", curl], env=shell, capture_output=True).stdout
         assert site.client("desk", "--tenant", "demo", role="reviewer").items("/reviews")
         assert site.client("desk", role="reviewer").items("/memories") == []
     finally:
