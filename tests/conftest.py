@@ -89,10 +89,12 @@ def rules_alone(judge, monkeypatch):
 @pytest.fixture(scope="session")
 def installed(django_db_blocker):
     from governance.actions.install import open_installation
+    from governance.storage import read_log
 
     with django_db_blocker.unblock():
         open_installation()
         yield
+        read_log.flush()  # or its thread would find the database blocked
 
 
 @pytest.fixture

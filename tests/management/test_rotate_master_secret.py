@@ -167,6 +167,8 @@ def test_a_running_server_follows_and_backups_from_before_still_restore(new_inst
     site.run("backup", "monday", "--keyring", "keys")
     shutil.copytree(tmp_path / "keys", tmp_path / "old keys")
     old = secret.read_text()
+    narrowed = Api(admin.post("/tokens/narrow", scope="acme").json()["token"], site.url)
+    bound = site.client("kiosk", "--scope", "acme")
     last_key = "from governance.models import *; print({}.objects.order_by('{}').values_list('{}').last()[0])"
     drawn_before = int(script(site, last_key.format("RecordKey", "id", "id")))
 
@@ -176,6 +178,8 @@ def test_a_running_server_follows_and_backups_from_before_still_restore(new_inst
     assert secret.read_text().strip() not in printed
     assert [each.read_text() for each in (tmp_path / "keys").rglob("master.secret")] == [secret.read_text()]
 
+    assert [each.get("/me").json()["scope"] for each in (narrowed, bound)] == ["acme"] * 2
+    assert narrowed.get("/memories", scope="other").status_code == 403
     admin.admit("Tea is at four.")
     assert int(script(site, last_key.format("Memory", "id", "key_id"))) > drawn_before  # not from its stock
     assert [each["text"] for each in admin.items("/memories", q="bookshop")] == [HIS]

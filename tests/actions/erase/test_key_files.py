@@ -60,6 +60,15 @@ def test_only_the_partitions_with_destroyed_keys_are_rewritten_and_none_keeps_on
     installation.run("verify", "--deep")
 
 
+def test_a_new_master_secret_leaves_no_key_under_the_old_one(site):
+    installation, _, ring, _ = site
+    ring.execute("ANALYZE")
+    before = {key: wrapped for key, wrapped in keys(ring).items() if wrapped}
+    assert in_files(ring, before) == set(before)
+    installation.run("rotate-master-secret")
+    assert in_files(ring, before) == set()
+
+
 def test_a_long_read_delays_the_certificate_and_no_write(site):
     installation, admin, ring, url = site
     before = keys(ring)

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import count
@@ -39,7 +40,12 @@ def crash_at(step, patch):
         if next(steps) == step:
             raise Crash
 
-    patch.setattr(transactions, "writing", crashing)
+    ours = threading.current_thread()  # the read log's thread commits too, and would take a step
+    patch.setattr(
+        transactions,
+        "writing",
+        lambda *alias: (crashing if threading.current_thread() is ours else writing)(*alias),
+    )
 
 
 def assert_finished(world, admin):

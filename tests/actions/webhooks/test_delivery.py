@@ -316,3 +316,14 @@ def test_the_command_adds_a_webhook_and_the_servers_worker_sends_it(new_installa
     assert rest == [receiver.url, "tripwire.hit", "ok"]
     live.run("webhook", "remove", uid)
     assert live.run("webhook", "list").stdout == ""
+
+
+def test_only_a_success_counts_as_the_last_delivery(world, receiver, secret, hold):
+    hold()
+    receiver.answers.append(Answer(500))
+    deliver_due()
+    assert endpoint(world).delivered_at is None
+    later = clock.now() + timedelta(hours=1)
+    with clock.at(later):
+        deliver_due()
+    assert abs(endpoint(world).delivered_at - later) < timedelta(minutes=1)
