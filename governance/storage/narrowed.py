@@ -1,7 +1,7 @@
 """The form of a narrowed token: `mdk_`, its sealed bounds in base64, a dot, and its parent's id.
 
-Nothing of it is stored. Its key comes from the master secret and its parent's hash together, so neither a
-copy of the database nor the secret alone can make one.
+Nothing of it is stored. Its key comes from the root key and its parent's hash together, so neither a
+copy of the database nor that key alone can make one.
 """
 
 import base64

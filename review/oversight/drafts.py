@@ -2,6 +2,7 @@
 
 So that Back and reload work, it waits in the session, sealed under a random token that only the address
 holds. Neither a proxy's log nor the session table shows anything, and it ends with the sign-in.
+A sealed link (review/addresses.py) would not do: it stays readable in its browser after the erasure.
 """
 
 import base64
