@@ -64,3 +64,12 @@ def test_pages_make_as_many_queries_for_many_rows_as_for_few(scene, world, desk)
                 assert desk.get(path).status_code == 200
         counts.append(len(made))
     assert counts[0] == counts[1]
+
+
+def test_the_overview_says_that_a_rule_has_stopped(scene, world, desk):
+    world.set_policy(spot_check_rate=1)
+    scene.rule()
+    for said in (False, False, True):
+        scene.update()
+        scene.check("wrong")
+        assert ("A rule stopped itself" in desk.get("/").text) == said
