@@ -164,6 +164,7 @@ class Memory:
         write.update({"importance": old.importance, "audience": old.audience})
         if write["text"] == old.text:  # what bore it out still does
             write.update({"evidence": old.evidence, "speaker": old.speaker, "key": old.key})
+            write.update({"subjects": old.subjects, "date": old.date})
         [result] = self._store.write([write], labels_matter=True)
         if result.outcome != Outcome.ADMITTED:
             raise NotUpdated(result)

@@ -176,7 +176,7 @@ def test_filters(same):
             yield texts(memory.search("trip", filters=INES | each))
         for days in (1, 3, 10):  # two of these are not the best before the filter
             yield texts(memory.search("trip", filters=INES | {"days": days}, top_k=1))
-        yield [len(memory.get_all(filters=INES, top_k=size)["results"]) for size in (0, 3)]
+        yield [len(memory.get_all(filters=INES, top_k=size)["results"]) for size in (1, 3)]
 
     assert all(same(program))
 
