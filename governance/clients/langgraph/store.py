@@ -22,13 +22,14 @@ from langgraph.store.base import (
 
 from ..client import Client
 from ..errors import ApiError, MemdocketError
-from ..values import Memory, Outcome, WriteResult
+from ..values import Hit, Memory, Outcome, WriteResult
 from . import matching, records
 from .records import MARK, Namespace, Record
 
 _ATTEMPTS = 10  # at a key that other writers keep changing
 _MOST_RANKED = 500  # the server's limits on a recall
 _QUERY_BYTES = 2048
+_USUALLY_RANKED = 50
 _WORTH_REFRESHING = 0.01  # of a life, so that a run of reads is no run of writes
 
 
@@ -159,12 +160,12 @@ class MemdocketStore(BaseStore):
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
         scopes, end = self._scopes_under(op.namespace_prefix), op.offset + op.limit
-        memories = (memory for scope in scopes for memory in self._in_scope(scope))
-        found = [each for each in self._items(memories) if _is_under(each, op.namespace_prefix)]
-        found = [each for each in _in_order_of_arrival(found) if matching.passes(each.value, op.filter)]
-        scores = self._scores(op.query or "", {each.memory.scope for each in found})
-        found.sort(key=lambda each: -scores.get(each.memory.id, -1))
-        page = found[op.offset : end]
+        hits = self._hits(op, scopes)
+        scores = {hit.memory.id: hit.score for hit in hits}
+        found = self._passing(op, (hit.memory for hit in hits))
+        if len(found) < end:  # what does not answer the query fills the page
+            found = self._passing(op, (memory for scope in scopes for memory in self._in_scope(scope)))
+        page = sorted(found, key=lambda each: -scores.get(each.memory.id, -1))[op.offset : end]
         for each in page if op.refresh_ttl else ():
             self._refresh(each)
         return [
@@ -174,16 +175,22 @@ class MemdocketStore(BaseStore):
             for e in page
         ]
 
-    def _scores(self, query: str, scopes: set[str | None]) -> dict[str, float]:
-        """By id, for the memories that answer the query."""
-        if not (query := query.encode()[:_QUERY_BYTES].decode(errors="ignore").strip()):
-            return {}
+    def _passing(self, op: SearchOp, memories: Iterable[Memory]) -> list[Record]:
+        found = [each for each in self._items(memories) if _is_under(each, op.namespace_prefix)]
+        return [each for each in _in_order_of_arrival(found) if matching.passes(each.value, op.filter)]
+
+    def _hits(self, op: SearchOp, scopes: list[str]) -> list[Hit]:
+        if not (query := (op.query or "").encode()[:_QUERY_BYTES].decode(errors="ignore").strip()):
+            return []
+        # The first pages are cut from one ranking, so that they neither skip nor repeat.
+        narrows = op.filter or self._only_scope
+        limit = _MOST_RANKED if narrows or op.offset + op.limit > _USUALLY_RANKED else _USUALLY_RANKED
         indexed = {**MARK, "indexed": True}
-        return {
-            hit.memory.id: hit.score
+        return [
+            hit
             for scope in scopes
-            for hit in self.client.scoped(scope).recall(query, limit=_MOST_RANKED, metadata=indexed).results
-        }
+            for hit in self.client.scoped(scope).recall(query, limit=limit, metadata=indexed).results
+        ]
 
     def _namespaces(self, op: ListNamespacesOp) -> list[Namespace]:
         conditions = op.match_conditions or ()
