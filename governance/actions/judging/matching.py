@@ -1,5 +1,6 @@
 """Which sentences are worth putting to the judge together. A pair costs about as much as ten vectors."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -94,12 +95,22 @@ def _spread(near: list[_Near]) -> list[_Near]:
 def _may_oppose(new: Memory, old: Memory) -> bool:
     """What holds the same key is a rival anyway, and the key's policy settles it.
 
-    Under different keys, values such as "Porto" and "Bern" answer different questions.
+    Under different keys, values such as "Porto" and "Bern" answer different questions, and two
+    JSON records describe different things.
     """
     ours, theirs = new.content.key, old.content.key
     if not (ours and theirs):
         return old.uid != new.uid
+    if _is_record(new.content.text) and _is_record(old.content.text):
+        return False
     is_value = sentence.is_bare_value
     return text.normalise(ours) != text.normalise(theirs) and not (
         is_value(new.content.text) or is_value(old.content.text)
     )
+
+
+def _is_record(written: str) -> bool:
+    try:
+        return written.startswith("{") and isinstance(json.loads(written), dict)
+    except (ValueError, RecursionError):
+        return False
