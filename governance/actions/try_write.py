@@ -7,8 +7,8 @@ from typing import Any
 
 from governance.actions.write import Outcome, Result, write
 from governance.errors import Forbidden
-from governance.models import TRIPWIRES, Grounding
-from governance.queries import actors
+from governance.models import TRIPWIRES, Grounding, Memory
+from governance.queries import actors, memories
 from governance.queries.actors import Actor
 from governance.rules.reasons import Reason
 
@@ -64,6 +64,15 @@ def try_write(source: str, given: Mapping[str, Any], *, actor: Actor) -> tuple[R
     if result.problem:
         raise result.problem
     return result, [_tried(step, result, bool(given.get("evidence"))) for step in Step]
+
+
+def fates(result: Result, *, actor: Actor) -> tuple[list[Memory], list[Memory]]:
+    """Of the memories in a tried write's way: those that it would supersede, and those that would stay."""
+    admitted = result.memory if result.outcome == Outcome.ADMITTED else None
+    going = admitted.supersedes if admitted else []
+    met = [*result.current, *(each.other for each in result.reasons if each.other)]
+    staying = {each.uid: each for each in met if each.uid not in going}
+    return list(memories.among(going, actor=actor)), list(staying.values())
 
 
 def _tried(step: Step, result: Result, has_evidence: bool) -> TriedStep:

@@ -8,7 +8,10 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from governance import inputs
 from governance.actions.policy import set_policy
+from governance.actions.policy_trial import Proposed, try_policy
+from governance.actions.policy_trial.report import ASSUMED
 from governance.errors import Invalid
 from governance.queries import paging, sources
 from governance.queries.actors import ADMINS, OVERSEERS, Actor
@@ -21,7 +24,7 @@ from review.templatetags.console import label
 _SCHEMA: dict[str, dict[str, Any]] = Settings.model_json_schema()["properties"]
 _GROUPS = {
     "Conflicts": ("conflict", "trust_gap", "own_updates", "contradictions", "write_arbitration"),
-    "Evidence": ("require_evidence", "unsupported"),
+    "Evidence": ("require_evidence", "unsupported", "model_support"),
     "Tripwires and limits": (
         "burst_limit",
         "burst_window_seconds",
@@ -31,6 +34,7 @@ _GROUPS = {
         "personal_data",
     ),
     "Spot checks": ("spot_check_rate",),
+    "Reviews": ("review_deadline_hours", "queue_behind_hours", "queue_behind_reviews"),
     "Sign-in": ("require_second_factor",),
 }
 # Whatever is not placed above, so that a new setting cannot be missing from the page.
@@ -46,6 +50,8 @@ _LABELS = {
     "reservation_seconds": "Reservation (seconds)",
     "half_life_days": "Half-life (days)",
     "review_deadline_hours": "Review deadline (hours)",
+    "queue_behind_hours": "Behind after (hours)",
+    "queue_behind_reviews": "Behind above (open reviews)",
     "erasure_deadline_days": "Erasure deadline (days)",
     "retention_days": "Retention (days)",
 }
@@ -61,7 +67,10 @@ _MEANINGS = {
     "document": "a quote from a stored document",
     "review": "hold for a reviewer",
 }
-_OWN_MEANINGS = {"personal_data": {"off": "it is not looked for", "refuse": "nothing of it is stored"}}
+_OWN_MEANINGS = {
+    "personal_data": {"off": "it is not looked for", "refuse": "nothing of it is stored"},
+    "model_support": {"off": "no model is asked"},
+}
 
 
 class PolicyForm(forms.Form):
@@ -157,40 +166,53 @@ def _saved(request: HttpRequest, changed: bool, *to: str) -> HttpResponse:
     return redirect(*to)
 
 
+def _tried(values: dict[str, Any], actor: Actor, **layer: str) -> dict[str, Any]:
+    proposed = inputs.parse(Proposed, {"settings": values, **layer})
+    return {"trial": try_policy(proposed, actor=actor), "assumed": ASSUMED}
+
+
+def _with_preset(request: HttpRequest, name: str) -> Any:
+    """The form as it was sent, with the preset's values in their fields."""
+    if name not in PRESETS:
+        raise Invalid(f"preset: must be one of {', '.join(PRESETS)}")
+    data = request.POST.copy()
+    for setting, value in PRESETS[name].items():
+        data[setting] = str(value)
+    return data
+
+
 @console(get=OVERSEERS, post=ADMINS)
 def tenant(request: HttpRequest, actor: Actor) -> HttpResponse:
-    values = actor.policy.settings.model_dump()
-    form = PolicyForm(posted(request), list(_SCHEMA), values)
-    if form.is_valid():
+    values, preset, tried = actor.policy.settings.model_dump(), request.POST.get("preset"), {}
+    form = PolicyForm(_with_preset(request, preset) if preset else posted(request), list(_SCHEMA), values)
+    if form.is_valid() and not preset:
         with refusals_on(form):
-            set_policy(form.changes(), actor=actor)
-            return _saved(request, form.has_changed(), "settings")
+            if "try" not in request.POST:
+                set_policy(form.changes(), actor=actor)
+                return _saved(request, form.has_changed(), "settings")
+            tried = _tried(form.changes(), actor)
     return page(
         request,
         "policy",
         form=form,
+        filled_in=preset,
+        unsaved=[form[name].label for name in form.changed_data] if form.is_bound else [],
         groups=[(title, [form[name] for name in names]) for title, names in _GROUPS.items()],
-        presets=[(name, preset, preset.items() <= values.items()) for name, preset in PRESETS.items()],
+        presets=[(name, each, each.items() <= values.items()) for name, each in PRESETS.items()],
+        **tried,
     )
-
-
-@console(get=(), post=ADMINS)
-def preset(request: HttpRequest, actor: Actor) -> HttpResponse:
-    set_policy({"preset": request.POST.get("preset", "")}, actor=actor)
-    return _saved(request, True, "settings")
 
 
 @console(get=OVERSEERS, post=ADMINS)
 def overrides(request: HttpRequest, actor: Actor) -> HttpResponse:
-    form = PrefixForm(posted(request))
+    form, tried = PrefixForm(posted(request)), {}
     if form.is_valid():
+        values, prefix = {"conflict": form.cleaned_data["conflict"]}, form.cleaned_data["key_prefix"]
         with refusals_on(form):
-            set_policy(
-                {"conflict": form.cleaned_data["conflict"]},
-                prefix=form.cleaned_data["key_prefix"],
-                actor=actor,
-            )
-            return _saved(request, True, "overrides")
+            if "try" not in request.POST:
+                set_policy(values, prefix=prefix, actor=actor)
+                return _saved(request, True, "overrides")
+            tried = _tried(values, actor, prefix=prefix)
     policy = actor.policy
     return page(
         request,
@@ -198,6 +220,7 @@ def overrides(request: HttpRequest, actor: Actor) -> HttpResponse:
         form=form,
         by_source=_paged(policy.sources, request.GET.get("sources")),
         by_prefix=_paged(policy.prefixes, request.GET.get("prefixes")),
+        **tried,
     )
 
 
@@ -209,14 +232,23 @@ def remove_prefix(request: HttpRequest, actor: Actor) -> HttpResponse:
     return _saved(request, True, "overrides")
 
 
+@console(get=(), post=ADMINS)
+def remove_source(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
+    set_policy(dict.fromkeys(PER_SOURCE), source=name, actor=actor)
+    return _saved(request, True, "overrides")
+
+
 @console(get=OVERSEERS, post=ADMINS)
 def of_source(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
     policy = actor.policy
     if name not in policy.sources:  # the command line can set policy for a source before it exists
         sources.find(name, actor=actor)
     form = PolicyForm(posted(request), PER_SOURCE, policy.sources.get(name, {}), policy.settings)
+    tried = {}
     if form.is_valid():
         with refusals_on(form):
-            set_policy(form.changes(), source=name, actor=actor)
-            return _saved(request, form.has_changed(), "overrides")
-    return page(request, "source_policy", form=form, name=name)
+            if "try" not in request.POST:
+                set_policy(form.changes(), source=name, actor=actor)
+                return _saved(request, form.has_changed(), "overrides")
+            tried = _tried(form.changes(), actor, source=name)
+    return page(request, "source_policy", form=form, name=name, **tried)

@@ -78,7 +78,10 @@ def try_write(request: HttpRequest, actor: Actor) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             result, steps = actions.try_write(form.cleaned_data["source"], form.as_write(), actor=actor)
+            going, staying = actions.fates(result, actor=actor)
             verdict = {
+                "going": going,
+                "staying": staying,
                 "result": result,
                 "steps": [_shown(each, result) for each in steps],
                 "words": [word for reason in result.reasons for word in reason.words],

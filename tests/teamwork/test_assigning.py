@@ -69,5 +69,7 @@ def test_the_console_comments_and_assigns(held, desk, console):
     auditor = console("auditor")
     for page in (reverse("review", args=[uid]), reverse("memory", args=[held["memory"]["id"]])):
         shown = auditor.get(page).text
-        assert "&lt;b&gt;Sure?" in shown and f"to {desk.actor.name}" in shown and "Add comment" not in shown
+        assert "&lt;b&gt;Sure?" in shown
+        assert f"to {desk.actor.name}" in shown
+        assert "Add comment" not in shown
     assert auditor.post(reverse("review-comments", args=[uid]), {"text": "Hm"}).status_code == 403

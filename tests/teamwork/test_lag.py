@@ -32,7 +32,8 @@ def test_one_webhook_for_each_time_and_none_for_hovering(world, crm, reviewer, a
             reviewer.decide(waiting.pop(), "old").raise_for_status()
         seen.append((len(messages(world)), metric(world, admin)))
     assert seen == [(0, 0), (1, 1), (1, 1), (1, 1), (1, 0), (2, 1)]
-    assert messages(world)[0]["open_reviews"] == 6 and messages(world)[0]["url"].endswith("/queue/")
+    assert messages(world)[0]["open_reviews"] == 6
+    assert messages(world)[0]["url"].endswith("/queue/")
 
 
 def test_the_oldest_review_puts_the_queue_behind(world, held, desk, monkeypatch):
@@ -43,5 +44,6 @@ def test_the_oldest_review_puts_the_queue_behind(world, held, desk, monkeypatch)
     assert "The queue is behind" in desk.get(reverse("queue")).text
     assert len(messages(world)) == 1
     world.set_policy(queue_behind_hours=0)
-    assert len(messages(world)) == 1 and "The queue is behind" not in desk.get(reverse("queue")).text
+    assert len(messages(world)) == 1
+    assert "The queue is behind" not in desk.get(reverse("queue")).text
     assert Event.objects.filter(tenant=world.tenant, type="queue_caught_up").count() == 1

@@ -26,7 +26,7 @@ _CONTEXT_TOO_LONG = Reason(
     (),
     "Store the document with line breaks between its statements.",
 )
-_MODEL_SAYS = {
+MODEL_SAYS = {
     Answer.SUPPORTED: (MODEL_PARAPHRASE, "A model reads this as the evidence in other words."),
     Answer.UNSUPPORTED: ("model_unsupported", "A model does not find this in the evidence."),
     Answer.CONTRADICTED: ("model_unsupported", "A model reads the evidence as saying otherwise."),
@@ -84,7 +84,7 @@ class Evidence:
             return self.lacking
         found = list(support.faults)
         if support.model:
-            found.append(Reason(*_MODEL_SAYS[support.answer], model=support.model, model_score=support.score))
+            found.append(Reason(*MODEL_SAYS[support.answer], model=support.model, model_score=support.score))
         return self.lacking + found
 
     @property

@@ -59,7 +59,9 @@ def test_any_other_burst_limit_is_named(boss, typed):
 
 def test_the_default_preset_makes_the_burst_limit_automatic(world, boss):
     world.set_policy(preset="high-volume")
-    boss.post(reverse("preset"), {"preset": "default"})
+    url = reverse("settings")
+    filled = boss.post(url, as_shown(boss.get(url)) | {"preset": "default"})
+    boss.post(url, filled.context["form"].data.dict() | {"preset": ""})
     assert world.operator.policy.settings.burst_limit == "automatic"
     assert [name for name, _, in_force in boss.get(reverse("settings")).context["presets"] if in_force] == [
         "default"
