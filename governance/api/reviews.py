@@ -7,14 +7,13 @@ from typing_extensions import TypedDict
 
 from governance import clock, inputs
 from governance.actions.reviews import assign, comment, decide, undo
-from governance.api import policy, shapes
+from governance.api import shapes
 from governance.api.replies import Listing, gives, listing, reply
 from governance.api.requests import Reasoned, Request, Scoped, ScopedPage
 from governance.models import Event, ReviewStatus
 from governance.queries import reviews, teamwork
 
 router = Router()
-router.add_router("", policy.router, tags=["policy"])
 
 
 class ReviewQuery(ScopedPage):

@@ -161,8 +161,10 @@ class Client:
     def review(self, review: str) -> Review:
         return Review(**self._get(f"/reviews/{segment(review)}"))
 
-    def reviews(self, status: str = "open", *, limit: int | None = None) -> Iterator[Review]:
-        found = self._api.items("/reviews", limit, status=status, scope=self.scope)
+    def reviews(
+        self, status: str = "open", *, assignee: str | None = None, limit: int | None = None
+    ) -> Iterator[Review]:
+        found = self._api.items("/reviews", limit, status=status, assignee=assignee, scope=self.scope)
         return (Review(**each) for each in found)
 
     def wait_for_decision(self, review: str, *, timeout: float = 300, interval: float = 2) -> Review:
@@ -207,6 +209,33 @@ class Client:
 
     def undo(self, review: str, reason: str = "", *, version: str | None = None) -> Review:
         return Review(**self._post(f"/reviews/{segment(review)}/undo", reason=reason, version=version))
+
+    def comment(self, review: str, text: str) -> values.Comment:
+        """For the other reviewers. No agent reads it."""
+        return values.Comment(**self._post(f"/reviews/{segment(review)}/comments", text=text))
+
+    def comments(self, review: str, *, limit: int | None = None) -> Iterator[values.Comment]:
+        found = self._api.items(f"/reviews/{segment(review)}/comments", limit, scope=self.scope)
+        return (values.Comment(**each) for each in found)
+
+    def assign(self, review: str, user: str | None) -> Review:
+        """To a reviewer or admin of the console, or to nobody."""
+        return Review(**self._post(f"/reviews/{segment(review)}/assign", user=user))
+
+    def try_policy(
+        self,
+        settings: Mapping[str, Any],
+        *,
+        source: str | None = None,
+        prefix: str | None = None,
+        days: float | None = None,
+        limit: int | None = None,
+    ) -> values.PolicyTrial:
+        """What the latest writes would have come to under these settings. Nothing is saved."""
+        found = self._api.post(
+            "/policy/trial", settings=dict(settings), source=source, prefix=prefix, days=days, limit=limit
+        )
+        return values.PolicyTrial(**found)
 
     def sources(self, *, limit: int | None = None) -> Iterator[values.Source]:
         return (values.Source(**each) for each in self._api.items("/sources", limit))

@@ -195,6 +195,46 @@ class Review(Value):
     rivals: list[Memory]
     rival_count: int
     decision: Decision | None
+    assignee: str | None = None
+
+
+class Comment(Value):
+    seq: int
+    author: str
+    at: dt.datetime
+    text: str | None  # None once erased
+
+
+class TrialExample(Value):
+    memory: str
+    source: str
+    text: str
+    reasons: list[str]
+
+
+class TrialChange(Value):
+    was: str
+    would_be: str
+    count: int
+    rejected: int  # of them, by a person
+    examples: list[TrialExample]
+
+
+class TrialUnknown(Value):
+    code: str
+    count: int
+    message: str
+
+
+class PolicyTrial(Value):
+    tried: int
+    since: dt.datetime | None
+    cut_short: bool
+    was: dict[str, int]  # by outcome
+    would_be: dict[str, int]
+    changes: list[TrialChange]
+    unknown: list[TrialUnknown]
+    assumed: list[str]
 
 
 class Settled(Value):

@@ -69,6 +69,7 @@ READS = [
 # What turns a bound token away, with a body that gets past validation.
 TENANT_WIDE = {
     "GET /tokens": {},
+    "POST /policy/trial": {"settings": {}},
     "POST /tokens": {"source": "chat"},
     "POST /tokens/{id}/rotate": {},
     "POST /tokens/{id}/revoke": {},
