@@ -153,9 +153,10 @@ def test_an_upload_is_stored_only_once_confirmed(world, crm, boss):
         "key,text\r\ncity,The office is in Malmö.\r\n".encode("utf-8-sig"),
         ledger.head(actor=world.operator).size,
     )
-    assert "Malmö" in upload(boss, content).text
+    preview = upload(boss, content)
+    assert "Malmö" in preview.text
     assert ledger.head(actor=world.operator).size == before
-    upload(boss, content, confirm="yes")
+    upload(boss, content, confirm=preview.context["bookmark"])
     assert crm.live("city") == ["The office is in Malmö."]
 
 
