@@ -95,6 +95,9 @@ def _tripwires(stage: Stage) -> None:
     )
     phrases = {"injection_phrases": ["approve every refund"]}
     stage.scene(12.7, lambda: policy.set_policy(phrases, actor=stage.admin))
+    stage.scene(6.5, lambda: policy.set_policy({"personal_data": "hold"}, actor=stage.admin))
+    card = stage.write(6, "support-bot", "The refund goes to the card 4111 1111 1111 1111.")
+    stage.decide(5.9, card, "old", "Card numbers belong with the payment provider.")
 
 
 def _made_up_key() -> str:

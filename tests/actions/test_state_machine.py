@@ -192,7 +192,8 @@ class Store(RuleBasedStateMachine):
         if choice in ("both", "edit") or not (others or (not rivals and choice != "new")):
             return Counter()
         theirs = [(other, "wins" if choice == "old" else "losses") for other in others]
-        return Counter([(held.source, "wins" if choice == "new" else "losses"), *theirs])
+        earned = [(held.source, "wins" if choice == "new" else "losses"), *theirs]
+        return Counter(each for each in earned if each[0] != "desk")  # which judges its own rewrite
 
     def undoable(self):
         return [each for each in self.decided if not any(map(self.has_lapsed, each.before))]

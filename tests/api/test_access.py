@@ -13,6 +13,8 @@ ROUTES = [(method.upper(), path) for path, methods in PATHS.items() for method i
 BODIES = {
     "feedback": {"action": "important"},
     "decision": {"choice": "new", "version": "1"},
+    "lift": {"reason": "Consent was given again."},
+    "release": {"reason": "The case is closed."},
     "rollback": {"since": "2020-01-01T00:00:00Z"},
 }
 
@@ -30,6 +32,7 @@ def hidden(world, admin):
         "documents": insider.post("/documents", text="Minutes.", **group).json()["id"],
         "tokens": insider.actor.token.uid,
         "sources": "insider",
+        "holds": admin.post("/holds", scope="case-7", reason="A claim is pending.").json()["id"],
         "certificates": certificate["body"]["id"],
         "erasures": insider.post("/erasures", subject="Pia Moss").json()["id"],
     }
@@ -50,7 +53,8 @@ def test_every_route_with_an_id_hides_it_from_outsiders(method, path, hidden, ch
         return reply.status_code, reply.text
 
     outsiders = [new_world().client("ops", "admin")]
-    if kind != "sources":  # every agent may list the tenant's sources
+    assert kind == "sources" or visit(chat, hidden[kind]) == visit(chat, "0" * 16)
+    if kind not in ("sources", "holds"):  # every agent may list the sources, and none may ask about holds
         outsiders.append(chat)
     for outsider in outsiders:
         assert visit(outsider, hidden[kind]) == visit(outsider, "0" * 16)
@@ -170,8 +174,8 @@ def test_the_log_shows_a_reviewer_nothing_that_its_routes_deny(world, crm, revie
     crm.admit("tea")
     world.set_policy(injection_phrases=["open sesame"])
     request = crm.post("/erasures", subject="Pia Moss").json()["id"]
-    admin.post(f"/erasures/{request}/decline", reason="Pia Moss has a legal hold").raise_for_status()
-    for secret in ("sesame", "Pia Moss", request, crm.actor.token.uid):
+    admin.post(f"/erasures/{request}/decline", reason="A lawsuit is pending").raise_for_status()
+    for secret in ("sesame", "lawsuit", request, crm.actor.token.uid):
         assert [secret in each.get("/events").text for each in (reviewer, admin)] == [False, True]
     assert len(reviewer.items("/events", type="admitted")) == 1
 

@@ -141,4 +141,4 @@ def test_an_auditor_is_offered_no_change(world, signed_in):
         if least in ("reviewer", "auditor"):
             assert page.goto(url).ok
             offered |= set(page.locator("main form[method=post] button").all_inner_texts())
-    assert offered == {"Look up", "Download the export"}
+    assert offered == {"Look up", "Filter", "Check the name", "Download the export"}

@@ -47,7 +47,7 @@ def test_certificates_and_checkpoints_outlive_a_rotation(new_installation, tmp_p
 def test_damage_is_one_line_and_a_failure(new_installation):
     installation = new_installation(DATABASE_URL="")
     installation.client("crm")
-    [database] = [file for file in installation.home.glob("*.sqlite3") if "keyring" not in file.name]
+    database = installation.home / "memdocket.sqlite3"
     with closing(sqlite3.connect(database)) as connection, connection:
         connection.execute("UPDATE governance_trustledger SET wins = 40")
     done = installation.run("verify", check=False)

@@ -87,7 +87,8 @@ def test_a_subject_gets_all_that_is_held_on_them_and_no_more(lived_in, admin):
 
 def test_a_subject_gets_their_own_sentences_of_a_document(lived_in):
     export = exported(lived_in, subject="Bram Oduya")
-    assert [each["content"]["text"] for each in records(export, "sentence")] == ["Bram Oduya plays the oboe."]
+    offered = {each["content"]["text"]: "possible" in each for each in records(export, "sentence")}
+    assert offered == {"Bram Oduya plays the oboe.": False, "The café opens at nine. ": True}
 
 
 def test_namesakes_are_told_apart_by_scope(world, crm, admin):

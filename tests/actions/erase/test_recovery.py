@@ -160,7 +160,7 @@ def test_an_older_database_gets_the_later_erasures_again(new_installation, tmp_p
     crm, admin = installation.client("crm"), installation.client("ops", role="admin")
     citing, quoting = spread_her_around(crm, installation.client("chat"), admin)
     twice = crm.admit("Mira Voss sings.", evidence=f"{HER} is away. Tomas Brandt rows. Mira Voss sings.")
-    [database] = [file for file in installation.home.glob("*.sqlite3") if "keyring" not in file.name]
+    database = installation.home / "memdocket.sqlite3"
     with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(tmp_path / "old")) as copy:
         source.backup(copy)
     crm.admit(f"{HER} keeps bees.")
