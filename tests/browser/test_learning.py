@@ -1,13 +1,9 @@
-import os
-
 from playwright.sync_api import expect
 
 from tests.browser.checks import overflows, serious_findings
 
 
-def look_at(page, name):
-    if folder := os.environ.get("SHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png")
+def look_at(page):
     assert serious_findings(page) == []
     assert not overflows(page)
 
@@ -27,14 +23,14 @@ def test_a_suggestion_is_adopted_proves_wrong_stops_and_is_reopened(signed_in, w
     page.goto("/rules/")
     page.get_by_role("link", name="When a write from chat").click()
     expect(page.get_by_label("Backtest")).to_contain_text("it matches 20, and 19 agree")
-    look_at(page, "suggestion")
+    look_at(page)
     page.get_by_role("button", name="Adopt the rule").click()
     expect(page.get_by_role("button", name="Retire the rule")).to_be_visible()
     assert [update()["outcome"] for _ in range(5)] == ["admitted"] * 5
 
     page.goto("/spot-checks/")
     page.get_by_role("link", name="Start checking").click()
-    look_at(page, "check")
+    look_at(page)
     for answer in ("Right", "Wrong: keep the old", "Wrong: keep both", "Wrong: send it to the queue"):
         with page.expect_navigation():
             page.get_by_role("button", name=answer, exact=True).click()
@@ -43,15 +39,15 @@ def test_a_suggestion_is_adopted_proves_wrong_stops_and_is_reopened(signed_in, w
     page.go_back()
     page.goto("/spot-checks/")
     expect(page.locator("svg.chart")).to_contain_text("Rules: 75.0% (30.1% to 95.4%), 3 wrong of 4")
-    look_at(page, "checks")
+    look_at(page)
 
     page.goto("/rules/")
     page.get_by_role("link", name="See what it settled").click()
     page.get_by_role("button", name="Reopen what it settled").click()
     expect(page.locator("#toasts")).to_contain_text("Sent to the queue: 2.")
-    look_at(page, "rule")
+    look_at(page)
     page.goto("/rules/new/")
     page.get_by_label("It contradicts a memory").check()
     page.get_by_role("button", name="Try it on past reviews").click()
     expect(page.get_by_label("Backtest")).to_be_visible()
-    look_at(page, "new")
+    look_at(page)
