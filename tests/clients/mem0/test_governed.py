@@ -1,5 +1,6 @@
 """Where the adapter is meant to differ from mem0."""
 
+import json
 import os
 import subprocess
 import sys
@@ -148,6 +149,20 @@ def test_an_erased_user_has_no_memories_or_history(ours, site):
 def test_what_is_not_supported_says_so(ours, call):
     with pytest.raises(Unsupported, match=r"(?i)not supported"):
         call(ours)
+
+
+def test_imported_memories_are_found_under_mem0s_ids(ours, theirs, site, server, tmp_path):
+    owners = [INES | {"agent_id": "coach"}, {"agent_id": "chef"}, {"run_id": "r1"}]
+    ids = [keep(theirs, f"Likes tea number {n}", metadata={"n": n}, **each) for n, each in enumerate(owners)]
+    rows = [row for each in owners for row in theirs.get_all(filters=each)["results"]]
+    (file := tmp_path / "mem0.json").write_text(json.dumps({"results": rows}))
+    server.run("import", file, "--tenant", site.world.tenant.name, "--source", "assistant")
+    assert [Memory().get(row["id"]) for row in rows] == [theirs.get(row["id"]) for row in rows]
+    assert [row for each in owners for row in ours.get_all(filters=each)["results"]] == rows
+    ours.update(ids[0], "Likes milk")
+    assert Memory().get(ids[0])["memory"] == "Likes milk"
+    ours.delete(ids[1])
+    assert [each["event"] for each in ours.history(ids[1])] == ["ADD", "DELETE"]
 
 
 def test_the_moved_example_differs_by_its_import_and_settings_and_prints_the_same(ours, tmp_path):
