@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import lru_cache
+from importlib.metadata import version
 from typing import Any
 
 from governance.models import Memory, MemoryContent, SealedRow, Subject
@@ -11,7 +12,10 @@ from governance.proofs.sealing import Hasher
 from governance.rules import contradiction, names, owners, phones, spellings, subjects, text
 from governance.storage import tenants
 
-VERSION = f"8 text={text.TERMS_VERSION} names={spellings.VERSION} contradiction={contradiction.VERSION}"
+VERSION = (
+    f"8 text={text.TERMS_VERSION} names={spellings.VERSION} contradiction={contradiction.VERSION} "
+    f"sentences={version('sentencex')}"  # some terms are of a memory's sentences
+)
 
 _DAY_SPANS = (32**3, 32**2, 32, 1)  # a date is posted under one of each, so that any period is few terms
 
