@@ -1,6 +1,7 @@
 """What earlier imports left in the store."""
 
 from collections.abc import Collection
+from itertools import product
 
 from governance.clients.mem0_ids import MEMORY_ID
 from governance.models import (
@@ -32,7 +33,9 @@ def rolled_back(memories: Collection[Memory]) -> set[int]:
     return {memory for memory, kind in last.items() if kind == EventType.ROLLED_BACK}
 
 
-def stored_without_scope(import_ids: Collection[str], *, actor: Actor) -> dict[str, str]:
+def stored_without_scope(
+    import_ids: Collection[str], audiences: Collection[str], *, actor: Actor
+) -> dict[str, str]:
     """The status of each row that is here without a scope, or was erased there."""
     if not import_ids:
         return {}
@@ -41,10 +44,8 @@ def stored_without_scope(import_ids: Collection[str], *, actor: Actor) -> dict[s
         rows.append(row := new_row(Memory, tenant_id=actor.tenant.id, scope=UNSCOPED))
         row.content = MemoryContent(text="", import_id=import_id)
     posted = index.posted({term for row in rows for term in terms.imported(row.content)})
-    place = UNSCOPED, index.audience_number("tenant")
-    records = index.newest(
-        {(term, group, *place): _NEWEST for term in posted for group in StatusGroup.values}
-    )
+    probes = product(posted, StatusGroup.values, [UNSCOPED], map(index.audience_number, audiences))
+    records = index.newest(dict.fromkeys(probes, _NEWEST))
     stored = unseal.memories(sql.by_id(Memory, {record for each in records.values() for record in each}))
     gone = rolled_back(stored)
     # One that was held for lack of a scope is waiting for just this.

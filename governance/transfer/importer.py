@@ -17,7 +17,7 @@ from governance.actions.write import ImportedRow, Outcome, Result, write
 from governance.errors import Invalid, NotFound
 from governance.models import Status
 from governance.proofs.sealing import sha256
-from governance.queries import imported_rows, sources
+from governance.queries import access, imported_rows, sources
 from governance.queries.actors import ADMINS, Actor
 from governance.rules import names, text
 from governance.transfer import files, formats, loader
@@ -53,6 +53,7 @@ class Run:
     report: Report
     began: datetime  # what has expired decides the order of some files' rows, which must not shift
     expects_scopes: bool
+    unreadable: int = 0  # rows of the whole file, by its first reading
 
 
 def import_file(
@@ -113,6 +114,7 @@ def begin(found: formats.Format, options: Options, *, actor: Actor, dry_run: boo
     run = Run(Report(found.name, found.unit, dry_run, extras.warnings), extras.now, expects_scopes=False)
     for row in found.read(extras):
         run.report.left += 1
+        run.unreadable += not (row.draft or row.skipped)
         run.expects_scopes |= bool(row.draft and row.draft.fields.get("scope"))
     if not run.report.left:
         extras.warnings.append("The file holds no memories.")
@@ -200,7 +202,11 @@ def _write_batch(
         for at, draft in drafts.items()
         if draft.was_unscoped or rows[at].fields.get("scope") != draft.fields.get("scope")
     }
-    unscoped = imported_rows.stored_without_scope(moved, actor=actor)
+    audiences = {
+        access.audience_to_write(actor, row.fields.get("audience", "tenant"), row.source.name)
+        for row in rows.values()
+    }
+    unscoped = imported_rows.stored_without_scope(moved, audiences, actor=actor)
     settled = {at: unscoped[row.import_id] for at, row in rows.items() if row.import_id in unscoped}
     asked = {at: row for at, row in rows.items() if at not in settled or not row.fields.get("scope")}
     results = dict(zip(asked, judge(list(asked.values())), strict=True))

@@ -33,6 +33,8 @@ def preview(file: files.File, name: str, options: Options, *, actor: Actor) -> S
         run = importer.begin(found, options, actor=actor, dry_run=True)
         importer.advance(run, found, options, actor=actor, seconds=0)
         report = run.report
+        if report.left and run.unreadable:
+            report.warnings.append(f"Rows of the whole file that cannot be read: {run.unreadable}.")
     else:
         report = importer.load(file, options, actor=actor, dry_run=True)
     return Step(report, signing.dumps(None, salt=_salt(file, options, actor)))

@@ -89,9 +89,10 @@ def _literal(cell: str) -> list[Any]:
 
 
 def owner_scope(row: dict[str, Any]) -> str | None:
-    """From mem0's ids, in a row keyed by `word`. Its platform calls a run a session."""
+    """From mem0's ids, in a row keyed by `word`. Its platform calls a run a session, and has apps."""
     ids = {name: label(row.get(word(name))) for name in mem0_ids.OWNERS}
-    return mem0_ids.scope_of(ids | {"run_id": ids["run_id"] or label(row.get("sessionid"))})
+    scope = mem0_ids.scope_of(ids | {"run_id": ids["run_id"] or label(row.get("sessionid"))})
+    return scope or (f"app {app}" if (app := label(row.get("appid"))) else None)
 
 
 def last_day(value: Any, name: str, day_first: bool | None = None) -> datetime | None:

@@ -59,9 +59,11 @@ def test_of_two_headings_only_the_one_that_release_1_dropped_comes_in(world):
         ({"metadata": {"run_id": "r1"}}, [{"id": "a", "memory": "Keeps bees", "run_id": "r1"}]),
         ({"metadata": {"user_id": "u1"}}, "text,user_id\nKeeps bees,u1"),
         ({"subjects": ["['Ann Roe', 'Bo Lund']"]}, "text,subject\nKeeps bees,\"['Ann Roe', 'Bo Lund']\""),
+        ({"audience": "group:hr"}, "text,user_id,audience\nKeeps bees,u1,group:hr"),
+        ({}, [{"memory": "Keeps bees", "app_id": "shop"}]),
         ({"category": "A"}, "# A\n- Keeps bees\n# B\n- Keeps bees"),
     ],
-    ids=["mem0", "csv-user", "csv-list", "markdown"],
+    ids=["mem0", "csv-user", "csv-list", "csv-group", "mem0-app", "markdown"],
 )
 def test_a_row_that_is_read_better_now_is_still_known(world, admin, then, file, fate):
     uid = as_release_1(world, "import-old", text="Keeps bees", **then)
@@ -127,6 +129,13 @@ def test_of_a_keys_live_rows_the_one_that_memgovern_reads_is_active(
     assert [(each.content.text, bool(each.expires_at)) for each in stored(world, status="active")] == [read]
     assert admin.items("/reviews") == []
     assert bring(world, path).counts == {"duplicate": 2}
+
+
+def test_an_app_is_a_scope_of_last_resort(world):
+    bring(
+        world, [{"memory": "Keeps bees", "app_id": "shop"}, {"memory": "Tea", "app_id": "shop", "user_id": 7}]
+    )
+    assert contents(world, "scope", status="active") == [("app shop",), ("7",)]
 
 
 def test_a_mem0_memory_lasts_through_its_expiration_date(world):
@@ -216,6 +225,7 @@ def test_steps_add_up_to_the_whole_import_even_if_one_is_sent_twice(world, new_w
     upload, left = (io.BytesIO(SHELVES.encode()), "a.csv", importer.Options()), []
     step = first = steps.preview(*upload, actor=world.operator)
     assert (step.report.total, step.report.left, stored(world)) == (2, 5, [])
+    assert step.report.warnings == ["Rows of the whole file that cannot be read: 1."]
     while step.bookmark:
         step = steps.carry_on(*upload, step.bookmark, actor=world.operator)
         left.append(step.report.left)
@@ -227,6 +237,13 @@ def test_steps_add_up_to_the_whole_import_even_if_one_is_sent_twice(world, new_w
     for file, options in ((b"text\nOther.", upload[2]), (SHELVES.encode(), importer.Options(scope="a"))):
         with pytest.raises(Conflict, match="changed since the preview"):
             steps.carry_on(io.BytesIO(file), "a.csv", options, first.bookmark, actor=world.operator)
+
+
+def test_with_the_models_a_batch_is_short(world):
+    seen = []
+    rows = "".join(f"\nk{n},Shelf {n}." for n in range(importer.BATCH_WITH_MODELS + 1))
+    bring(world, f"key,text{rows}", progress=lambda done, _: seen.append(done))
+    assert seen == [0, 32, 33]
 
 
 def test_an_interrupted_command_says_how_far_it_came_and_resumes(world, monkeypatch, tmp_path, capsys):
