@@ -79,6 +79,8 @@ def test_another_scope_audience_or_subject_is_not_met(judge, crm, elsewhere, bat
         ("4 Quay Street", "9 Quay Street", False),
         (OLD, NEW, True),
         (OLD, "Austin", False),
+        ('{"task": "The login page is open to all"}', '{"task": "The login page is closed to all"}', False),
+        ("The login page is open to all", '{"task": "The login page is closed to all"}', True),
     ],
 )
 def test_bare_values_under_different_keys_are_not_met(judge, crm, old, new, met):
