@@ -15,6 +15,7 @@ from governance.proofs import sealing
 from governance.storage import sent_forms, transactions
 
 AnswerT = TypeVar("AnswerT")
+AlreadySent = sent_forms.AlreadySent  # `carry_out` must let it through
 
 ANSWER_KEPT = timedelta(minutes=15)
 _WAIT_FOR_THE_FIRST = timedelta(seconds=20)

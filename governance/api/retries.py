@@ -7,7 +7,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
-from governance.actions.once import once
+from governance.actions.once import AlreadySent, once
 from governance.api import problems
 from governance.errors import Conflict, Invalid
 from governance.proofs import sealing
@@ -43,6 +43,8 @@ def answered_once(view: Callable[..., Any]) -> Callable[..., Any]:
         def answer() -> HttpResponse:
             try:
                 response: HttpResponse = view(request, **arguments)
+            except AlreadySent:
+                raise
             except Exception as error:  # a refusal may follow a change, and then is its answer
                 return problems.respond(problems.problem_of(error))
             return response

@@ -96,7 +96,7 @@ def test_a_batchs_duplicate_does_not_become_a_write(world, crm):
     assert crm.live("plan") == ["The plan is Pro."]
 
 
-def test_copies_that_race_take_effect_once(crm, rules_alone):
+def test_copies_that_race_take_effect_once(crm, rules_alone, caplog):
     with ThreadPoolExecutor(6) as pool:
         writes = list(pool.map(lambda n: send(crm, "/memories", text=f"Read volume{n % 2}"), range(6)))
         assert [each.status_code for each in writes] == [201] * 6
@@ -104,6 +104,7 @@ def test_copies_that_race_take_effect_once(crm, rules_alone):
         votes = pool.map(lambda _: send(crm, path, action="important").json()["importance"], range(6))
         assert set(votes) == {0.65}
     assert sorted(each["importance"] for each in crm.items("/memories")) == [0.5, 0.65]
+    assert "A request failed" not in caplog.text
 
 
 def test_another_key_token_or_body_is_another_request(crm, chat):
