@@ -12,6 +12,7 @@ from django.contrib.auth.models import User
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from governance.actions.accounts import sign_ins
 from governance.models import SignIn
@@ -60,6 +61,12 @@ def _note_failure(credentials: dict[str, Any], **signal: Any) -> None:
     logger.info(
         "A password for %s was refused.", name if User.objects.filter(username=name) else "no known user"
     )
+
+
+def hashed_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
+    """What wrong passwords are counted under."""
+    name = (credentials or request.POST).get("username") or ""
+    return salted_hmac("lockout", name, algorithm="sha256").hexdigest()
 
 
 def limit(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:

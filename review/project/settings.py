@@ -117,6 +117,15 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = 0.25  # hours
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_CALLABLE = "review.views.accounts.locked_out"
+# It stores each refused form, and the name typed into it, which may be a password too.
+AXES_SENSITIVE_PARAMETERS = [
+    "username",
+    "old_password",
+    "new_password1",
+    "new_password2",
+    "csrfmiddlewaretoken",
+]
+AXES_USERNAME_CALLABLE = "review.sessions.hashed_name"
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False

@@ -2,6 +2,7 @@ import time
 from datetime import timedelta
 
 import pytest
+from axes.models import AccessAttempt
 from django.contrib.sessions.models import Session
 from django.db.models import F
 from django.test import Client
@@ -79,6 +80,15 @@ def test_guessing_the_old_password_at_an_open_session_locks_out(user):
     for _ in range(5):
         client.post("/password/", {"old_password": "wrong", **new})
     assert client.post("/password/", {"old_password": PASSWORD, **new}).status_code == 429
+
+
+def test_a_refused_form_leaves_no_password_in_the_database(user):
+    before = AccessAttempt.objects.count()
+    typed = dict.fromkeys(("old_password", "new_password1", "new_password2"), "plum orchard lantern")
+    with_password(user).post("/password/", typed)
+    Client().post("/sign-in/", dict.fromkeys(("username", "password"), "plum orchard lantern"))
+    stored = list(AccessAttempt.objects.values())
+    assert (len(stored) - before, "orchard" in str(stored)) == (2, False)
 
 
 @pytest.mark.parametrize("to", ["//other.invalid/", "https://other.invalid/", "sign-out"])
