@@ -27,7 +27,10 @@ _WAITING, _CHALLENGE = "waiting", "challenge"
 
 class CodeForm(forms.Form):
     code = forms.CharField(
-        max_length=100, widget=forms.TextInput({"autocomplete": "one-time-code", "autocapitalize": "none"})
+        max_length=100,
+        widget=forms.TextInput(
+            {"autocomplete": "one-time-code", "autocapitalize": "none", "autofocus": True}
+        ),
     )
 
 
