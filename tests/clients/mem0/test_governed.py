@@ -159,6 +159,7 @@ def test_imported_memories_are_found_under_mem0s_ids(ours, theirs, site, server,
     server.run("import", file, "--tenant", site.world.tenant.name, "--source", "assistant")
     assert [Memory().get(row["id"]) for row in rows] == [theirs.get(row["id"]) for row in rows]
     assert [row for each in owners for row in ours.get_all(filters=each)["results"]] == rows
+    assert keep(ours, rows[0]["memory"], **owners[0]) == ids[0]
     ours.update(ids[0], "Likes milk")
     assert Memory().get(ids[0])["memory"] == "Likes milk"
     ours.delete(ids[1])
