@@ -38,7 +38,8 @@ class ImportForm(forms.Form):
     shared = forms.BooleanField(label="Rows without a scope are for every scope", required=False)
 
     def __init__(self, *args: Any) -> None:
-        super().__init__(*args, auto_id="import_%s")  # the export form has a scope too
+        super().__init__(*args)
+        self.auto_id = "import_%s"  # the export form has a scope too
 
 
 class ExportForm(forms.Form):

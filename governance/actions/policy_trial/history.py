@@ -55,7 +55,7 @@ class Recorded:
         """A reservation, like a name in `supersedes`, shows only in what the write replaced."""
         memory, content = self.memory, self.memory.content
         read = subjects.read_subjects(content.text, content.speaker)
-        lasts = memory.expires_at and (memory.expires_at - memory.stored_at).total_seconds()
+        lasts = (memory.expires_at - memory.stored_at).total_seconds() if memory.expires_at else None
         weighed = "trust" in self.event.data and self.then.for_key(content.key, self.event.source) != "trust"
         return Write.model_construct(
             **{name: getattr(content, name) for name in ("text", "key", "evidence", "speaker", "scope")},
@@ -101,12 +101,13 @@ class History:
         self.events = self._latest(since, most_writes, actor)  # oldest first
         self.moves = [each for each in self.events if each.memory_id and each.new_status]
         births = [each for each in self.moves if _is_verdict(each)]
-        findings = list(paging.where(Finding.objects.all(), "memory", [each.memory_id for each in births]))
+        born = [each.memory_id for each in births if each.memory_id]
+        findings = list(paging.where(Finding.objects.all(), "memory", born))
         found = defaultdict(list)
         for finding in unseal.rows(findings):
             found[finding.memory_id, finding.review_id, finding.at].append(finding)
         ids = {each.memory_id for each in self.moves} | {each.other_id for each in findings}
-        self.memories = {each.id: each for each in unseal.memories(sql.by_id(Memory, ids - {None}))}
+        self.memories = {each.id: each for each in unseal.memories(sql.by_id(Memory, {*filter(None, ids)}))}
         for finding in findings:
             finding.other = self.memories.get(finding.other_id or 0)
         self.writes: dict[int, Recorded] = {}  # by event id

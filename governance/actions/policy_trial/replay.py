@@ -80,15 +80,18 @@ class _Replay:
     def _propose(self, write: Recorded, actor: Actor, documents: DocumentCache) -> Proposal | Result | None:
         memory = write.memory
         if memory.is_erased or memory.is_lost or (memory.document and memory.document.redactions):
-            return self._pass_over(Unknown.ERASED)
+            self._trial.unknown[Unknown.ERASED] += 1
+            return None
         if MODEL_CONTRADICTION in write.codes and not self._updates.found[memory.uid]:
-            return self._pass_over(Unknown.UNTRACED)
+            self._trial.unknown[Unknown.UNTRACED] += 1
+            return None
         try:
             proposal = propose(write.as_sent(), replace(actor, source=memory.source), documents)
         except Forbidden as problem:
             return Result.of(problem)
         except (Conflict, Invalid, NotFound):
-            return self._pass_over(Unknown.ERASED)
+            self._trial.unknown[Unknown.ERASED] += 1
+            return None
         evidence = proposal.evidence
         if evidence.is_open and evidence.support:
             if said := answers.support(write):
@@ -97,9 +100,6 @@ class _Replay:
             elif write.settings.model_support == "off":
                 self._trial.unknown[Unknown.UNASKED] += 1
         return proposal
-
-    def _pass_over(self, why: Unknown) -> None:
-        self._trial.unknown[why] += 1
 
     def run(self) -> None:
         for event in self._history.moves:

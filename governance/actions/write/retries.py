@@ -35,7 +35,7 @@ def verdicts(proposals: Sequence[Proposal]) -> dict[bytes | None, Result]:
     keys = {_digest(each.retry_key): each.retry_key for each in proposals if each.retry_key}
     rows = SentForm.objects.values_list("digest", "sealed_answer")
     return {
-        keys[digest]: _result(*json.loads(sealing.Sealer(keys[digest]).open(bytes(sealed), _PLACE)))
+        keys[digest]: _result(*json.loads(sealing.Sealer(keys[digest]).open(bytes(sealed or b""), _PLACE)))
         for digest, sealed in paging.where(rows, "digest", keys)
     }
 
@@ -43,7 +43,7 @@ def verdicts(proposals: Sequence[Proposal]) -> dict[bytes | None, Result]:
 def _result(
     outcome: str, codes: list[str], memory: int | None, review: int | None, current: list[int]
 ) -> Result:
-    rows = {row.id: row for row in unseal.memories(sql.by_id(Memory, {memory, *current} - {None}))}
+    rows = {row.id: row for row in unseal.memories(sql.by_id(Memory, {*filter(None, [memory, *current])}))}
     return Result(
         Outcome(outcome),
         [Reason(code, _SAID_BEFORE) for code in codes],

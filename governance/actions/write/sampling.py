@@ -27,7 +27,7 @@ def record(
     verdict = AutomaticVerdict(
         memory_id=memory.id,
         decider=decider,
-        rule_id=rule and rule.id,
+        rule_id=rule.id if rule else None,
         choice=choice,
         rivals=[each.uid for each in rivals],
         at=change.now,

@@ -71,9 +71,7 @@ class Memory:
         """`results` has only what is active. The rest is under `held` and `refused`, with reasons."""
         _refuse(timestamp=timestamp)
         if MEMORY_ID in (metadata or {}):
-            raise ValueError(
-                f"metadata cannot have {MEMORY_ID!r}, where Memdocket keeps a memory's id."
-            )
+            raise ValueError(f"metadata cannot have {MEMORY_ID!r}, where Memdocket keeps a memory's id.")
         run = Extraction(self.config, lambda: self.llm, self._store.related, self._recent)
         proposed = run.add(
             messages,
@@ -102,10 +100,11 @@ class Memory:
 
     def get(self, memory_id: str) -> Reply | None:
         memory = _active(self._store.versions(memory_id))
-        return memory and shapes.item(memory, score=None)
+        return shapes.item(memory, score=None) if memory else None
 
     def get_all(
         self,
+        /,
         *,
         filters: Mapping[str, Any] | None = None,
         top_k: int = 20,
@@ -117,6 +116,7 @@ class Memory:
 
     def search(
         self,
+        /,
         query: str,
         *,
         top_k: int = 20,

@@ -19,7 +19,7 @@ def fits(config: Any) -> bool:
         config.model_type == "bert"
         and config.hidden_act == "gelu"
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
-        and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+        and torch.backends.mkldnn.is_available()
     )
 
 

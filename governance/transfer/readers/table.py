@@ -131,7 +131,7 @@ def _draft(cells: list[str], titles: list[str], columns: list[str | None], day_f
     about = date or created_at
     others = {values.word(title): cell for column, title, cell in filled if not column}
     from_mem0 = values.word(titles[columns.index("text")]) == "memory"
-    owner = values.owner_scope(others if from_mem0 else {"userid": others.get("userid")})
+    owner = values.owner_scope({name: cell for name, cell in others.items() if from_mem0 or name == "userid"})
     fields = {name: row.get(name) for name in _LABELS} | {
         "scope": row.get("scope") or owner,
         "shared": values.flag(row.get("shared"), "shared") or None,

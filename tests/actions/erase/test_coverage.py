@@ -13,6 +13,7 @@ from tests.actions.erase.helpers import HER, HIS, add_document, all_text, erase
 # Ids, hashes, codes, and what admins configure. Any other text belongs in a row's `Content`.
 NOT_USER_TEXT = {
     "Authenticator": "digest sealed",
+    "AutomaticVerdict": "answered_by rivals",
     "Checkpoint": "note",
     "Claim": "holder",
     "Document": "audience root",
@@ -34,8 +35,9 @@ NOT_USER_TEXT = {
     "Memory": "audience receipt removed_by superseded_by supersedes support",
     "RecordKey": "wrapped",
     "Reservation": "digest holders slot",
-    "Review": "before decided_by rivals",
+    "Review": "assignee before decided_by rivals",
     "Revocation": "event_mac name sealed tenant_uid",
+    "Rule": "added_by against ended_by label reasons",
     "SentForm": "attempt digest sealed_answer",
     "Sentence": "leaf",
     "SignIn": "address sealed_grant",
