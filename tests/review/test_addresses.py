@@ -21,7 +21,7 @@ def tells(url):
 
 
 def test_no_link_form_or_redirect_holds_user_text(world, console):
-    crawling.furnish(world)
+    crawling.furnish(world).chat.write("Zqname Zqother likes zqalike zqtext.", **crawling.LABELS)  # a group
     by_hand = ["/memories/?q=zqtext&scope=zqscope", "/queue/?q=zqtext&key=zqkey", "/audit/?key=zqkey"]
     reached = set()
     for url, response, _, made in crawling.crawl(console("admin"), "/", *by_hand, alike=1):
