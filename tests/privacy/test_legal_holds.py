@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from governance import clock
-from governance.actions.erase import paperwork
+from governance.actions.erase import paperwork, reasons
 from governance.models import LegalHold
 from governance.storage import keyring
 from tests.actions.erase.helpers import HER, HIS, add_document, all_text, erase, preview
@@ -99,6 +99,24 @@ def test_a_declined_request_keeps_its_name_while_the_person_is_held(world, crm, 
         paperwork.expire_declined(actor=world.operator)
     assert [admin.get(f"/erasures/{each}").json()["target"] for each in requests] == [{"subject": HER}, None]
     assert admin.post(f"/erasures/{requests[0]}/redact").json()["code"] == "legal_hold"
+
+
+def test_a_hold_on_one_declined_requests_reason_stops_no_other_from_expiring(world, crm, admin, monkeypatch):
+    requests = [crm.post("/erasures", subject=name).json()["id"] for name in ("Noor Sato", "Corvin Hale")]
+    with monkeypatch.context() as patch:  # release 1 kept such a reason whole
+        patch.setattr(reasons, "note", lambda change, reason, *_: change.note(reason))
+        admin.post(f"/erasures/{requests[0]}/decline", reason=f"{HER} posed as Noor Sato").raise_for_status()
+    admin.post(f"/erasures/{requests[1]}/decline").raise_for_status()
+    held = hold(admin, subject=HER)
+
+    def left():
+        with clock.at(clock.now() + timedelta(days=100)):
+            paperwork.expire_declined(actor=world.operator)
+        return [admin.get(f"/erasures/{each}").json()["target"] for each in requests]
+
+    assert left() == [{"subject": "Noor Sato"}, None]
+    admin.post(f"/holds/{held}/release").raise_for_status()
+    assert (left(), "sato" in all_text(world)) == ([None, None], False)
 
 
 def test_only_admins_place_and_release_and_only_overseers_see(world, crm, reviewer, admin):

@@ -41,16 +41,18 @@ def expire_declined(*, actor: Actor) -> None:
     declined = Erasure.objects.filter(tenant=actor.tenant, status=ErasureStatus.DECLINED)
     due = declined.filter(decided_at__lte=clock.now() - DECLINED_KEPT).exclude(sealed=None)
     requests = mentions.opened(Erasure, list(due.values_list("id", flat=True)))
-    held = legal_holds.held(requests, actor=actor)
-    requests = [each for each in requests if each.uid not in held][: applying.BATCH // 2]
     naming = {
-        note.id
+        each.id: note
         for each in requests
         for note in mentions.opened(Note, [each.note_id] if each.note_id else [])
         if mentions.names_in(note, Matcher(filter(None, [each.content.subject, *each.content.aliases])))
     }
-    if requests:
-        _erase({each.id for each in requests}, naming, actor)
+    # A hold on either keeps both, and must not stop the rest of the batch.
+    held = legal_holds.held([*requests, *naming.values()], actor=actor)
+    kept = {request for request, note in naming.items() if note.uid in held}
+    free = [each.id for each in requests if each.uid not in held and each.id not in kept]
+    if batch := set(free[: applying.BATCH // 2]):
+        _erase(batch, {naming[each].id for each in batch & naming.keys()}, actor)
 
 
 def _erase(requests: set[int], notes: set[int], actor: Actor) -> Erasure | None:
