@@ -140,7 +140,8 @@ def _field_naming(
     others: list[str] = []
     if namesakes:
         others = [*namesakes(row.scope, erased), *names.longer_names((piece for _, piece in pieces), erased)]
-    matcher = names.Matcher(erased, others)
+    # A marker does not keep a firm's "&". So a write with one is refused, but a stored one proves no fault.
+    matcher = names.Matcher(erased, others, firms=namesakes is not None)
     return next((field for field, piece in pieces if matcher.names(piece)), None)
 
 

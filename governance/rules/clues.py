@@ -1,10 +1,13 @@
 """What may mean a person, short of their name: "Mr Berg", "T. Berg", "tberg@", "Thomas Berg", "Tomas"."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from governance.rules import doubts, frozen, names, phones, spellings, wordlists
-from governance.rules.names import Matcher, Span
+from governance.rules.names import Contacts, Matcher, Span
 from governance.rules.spellings import Reading
 from governance.rules.why import Why
 
@@ -12,6 +15,7 @@ _SHORTEST_HANDLE = 4  # letters
 _SHORTEST_SOUND = 4  # consonants of a whole name
 _LONGEST_SOUNDED = 8  # words, or characters of a script without spaces
 _ORDER = list(Why)
+_INITIALS = re.compile(r"(?<![\w.])(?:[^\W\d_]\.[ -]?){1,3}[^\W\d_]\b(?!\.?\w)")
 
 
 class Clues(Matcher):
@@ -20,7 +24,7 @@ class Clues(Matcher):
     def __init__(
         self, known: Iterable[str], others: Iterable[str] = (), contacts: Iterable[str] = ()
     ) -> None:
-        self._contacts = Matcher(contacts)
+        self._contacts = Contacts(contacts)
         self._known = known = list(known)
         super().__init__(known, filter(self.is_someone_else, others))
         self._people = [words for name in known for words in names.spelt_out(name) if len(words) > 1]
@@ -68,6 +72,7 @@ class Clues(Matcher):
 
     def _clues(self, reading: Reading) -> Iterator[tuple[Span, Why]]:
         found = dict(self._shortened(reading)) | dict.fromkeys(self._sounded(reading), Why.OTHER_SPELLING)
+        found = dict(self._without_their_words(reading)) | found
         for start, end in self._whole(reading):
             for at in range(start, end):
                 found.pop((at, at + 1), None)
@@ -83,6 +88,21 @@ class Clues(Matcher):
                 yield (at, at + 1), Why.MAIL_NAME
             elif word in self._pieces and (why := self._around(reading, at)):
                 yield (at, at + 1), why
+
+    def _without_their_words(self, reading: Reading) -> Iterator[tuple[Span, Why]]:
+        """As "T.B." and "Thomas Bergh", to which the index does not lead: they show in a small scope."""
+        for letters in _INITIALS.finditer(reading.text):
+            own = [frozen.fold(each) for each in letters[0] if each.isupper()]
+            if any(own in ([w[0] for w in words], [words[0][0], words[-1][0]]) for words in self._people):
+                start = bisect_left(reading.tokens, letters.start(), key=lambda token: token.start)
+                yield (start, start + len(own)), Why.INITIALS
+        for at, (one, following) in enumerate(pairwise(reading.tokens)):
+            capitals = reading.text[one.start].isupper() and reading.text[following.start].isupper()
+            if capitals and any(
+                _is_respelt(one.word, words[0]) and _is_respelt(following.word, words[-1])
+                for words in self._people
+            ):
+                yield (at, at + 2), Why.OTHER_SPELLING
 
     def _around(self, reading: Reading, at: int) -> Why | None:
         run = doubts.Run(reading.text, reading.tokens, at, at + 1)
@@ -139,6 +159,10 @@ class Clues(Matcher):
             for first in range(len(words))
         }
         return {each for each in heard if len(each) >= _SHORTEST_SOUND}
+
+
+def _is_respelt(word: str, own: str) -> bool:
+    return word != own and spellings.sound(word) == spellings.sound(own) and names.is_like(word, own)
 
 
 def _stands_alone(word: str) -> bool:

@@ -69,6 +69,14 @@ class Run:
         spaced = all(self.gap(at)[-1:].isspace() for at in inside)
         return spaced and not self.is_capital(self._end - 1) and all(map(is_plain_word, words))
 
+    def is_a_pair(self) -> bool:
+        """Two people, as in "Chris & Paul" and "Chris/Paul", unless a firm is called that."""
+        in_a_path = "/" in self.gap(self._start) + self.gap(self._end)
+        return any(
+            "&" in self.gap(at) or (self.gap(at) == "/" and self.is_capital(at) and not in_a_path)
+            for at in range(self._start + 1, self._end)
+        )
+
     def _divides(self, at: int) -> bool:
         gap, before = self.gap(at), self.word(at - 1)
         if "," in gap:
@@ -128,8 +136,8 @@ class Run:
         if self.word(at - 1).isdigit() or self.word(at + 1)[:1].isdigit():
             return False
         led = text.lemma(self.word(at - 1)) in wordlists.words("name-leads") | {"with", "named"}
-        is_a = self.word(at + 1) in ("is", "was") and self.word(at + 2) in _ARTICLES
-        acts = self._opens() and (owns or self._has_a_verb()) and not is_a
+        # A month is, has and will be as well as a person: "June was wet".
+        acts = self._opens() and (owns or self._has_a_verb()) and self.word(at + 1) not in _FINITE
         return acts or (led and self.gap(at).isspace()) or self._is_label()
 
     def _is_label(self) -> bool:

@@ -3,6 +3,7 @@
 Words are those of `frozen`, since the forms of an erased name become its markers.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
@@ -17,6 +18,7 @@ REDACTED = "[redacted]"
 _LONG_WORD = 8  # letters
 _ALIKE, _ALIKE_IN_SOUND = 0.75, 0.5  # the share of letters that two spellings have in common
 _GENERATIONS = frozenset({"jr", "sr"})
+_SUFFIX = re.compile(r"-[a-z]+\b")  # "Tanaka-san", "Berg-owned"
 _INSIDE_A_NAME = frozenset("-‐‑'’._,")
 
 
@@ -101,9 +103,9 @@ def is_like(word: str, own: str) -> bool:
 
 def may_be(other: str, name: str) -> bool:
     """Whether a name that shares a word with this one could mean the same person. "Mr Berg" could."""
-    theirs = set(frozen.words(other))
-    if theirs.issuperset(frozen.words(name)):
+    if set(frozen.words(other)).issuperset(frozen.words(name)):
         return True
+    theirs = frozen.words(other if other.islower() else _SUFFIX.sub("", other))
     return any(all(_fits(word, own) for word in theirs) for own in spelt_out(name))
 
 
@@ -220,8 +222,10 @@ class _Trie(dict[str, "_Trie"]):
 class Matcher:
     """Finds `names`, except where that is doubtful or only a part of the name of one of the `others`."""
 
-    def __init__(self, names: Iterable[str], others: Iterable[str] = ()) -> None:
+    def __init__(self, names: Iterable[str], others: Iterable[str] = (), *, firms: bool = False) -> None:
+        """With `firms`, "Hale & Weiss" counts even if the name was given without its "&"."""
         names = list(names)
+        self._may_be_a_firm = firms or any(sign in name for name in names for sign in "&/")
         self.numbers = [number for name in names if (number := phones.parse(name))]
         self._marks = {mark for number in self.numbers for mark in number.marks}
         self.word_forms = {form for name in names for form in forms(name)}
@@ -267,7 +271,8 @@ class Matcher:
 
     def _any_form_or_part(self, reading: Reading) -> list[Span]:
         wanted = self.word_forms | {(part,) for part in self.parts}
-        return self._uncovered(reading.words, _spans(reading.words, wanted))
+        spans = self._uncovered(reading.words, _spans(reading.words, wanted))
+        return spans + self._numbers(reading, in_any_country=True)
 
     def _whole(self, reading: Reading) -> list[Span]:
         return _spans(reading.words, self._full if reading.full_names_only else self.word_forms)
@@ -276,12 +281,24 @@ class Matcher:
         found = [
             span
             for span in self._uncovered(reading.words, self._whole(reading))
-            if not doubts.Run(reading.text, reading.tokens, *span).is_doubtful()
+            if not (run := doubts.Run(reading.text, reading.tokens, *span)).is_doubtful()
+            and (self._may_be_a_firm or not run.is_a_pair())
+            and not self._follows_a_country_code(reading, span)
         ]
-        for number in phones.numbers(reading.text) if self._marks else ():
-            if self._marks & number.sought and not phones.is_labelled_otherwise(reading.text, number):
-                found.append(span_of(number, reading))
-        return found
+        return found + self._numbers(reading, in_any_country=False)
+
+    def _follows_a_country_code(self, reading: Reading, span: Span) -> bool:
+        """The groups of a phone alias are words too, but there only the whole number decides."""
+        abroad = (each for each in phones.numbers(reading.text) if each.national) if self._marks else ()
+        return any(start < span[0] < end for start, end in (span_of(each, reading) for each in abroad))
+
+    def _numbers(self, reading: Reading, *, in_any_country: bool) -> list[Span]:
+        return [
+            span_of(number, reading)
+            for number in (phones.numbers(reading.text) if self._marks else ())
+            if self._marks & (number.sought_in_any_country if in_any_country else number.sought)
+            and not phones.is_labelled_otherwise(reading.text, number)
+        ]
 
     def _uncovered(self, words: Sequence[str], hits: list[Span]) -> list[Span]:
         if not hits or not self._others:
@@ -317,6 +334,13 @@ class Matcher:
                 continue
             found.add(position)
         return found
+
+
+class Contacts(Matcher):
+    """Finds numbers and addresses that lead only to an offer, so a number without a country code fits any."""
+
+    def _hits(self, reading: Reading) -> list[Span]:
+        return sorted({*super()._hits(reading), *self._numbers(reading, in_any_country=True)})
 
 
 def span_of(number: phones.Number, reading: Reading) -> Span:

@@ -36,8 +36,13 @@ class Number(NamedTuple):
 
     @property
     def sought(self) -> set[str]:
-        """The marks of any other spelling of it. Two numbers that both have a country code must share it."""
-        return {_WHOLE + self.digits, _NATIONAL + self.digits, *(_WHOLE + each for each in self.national)}
+        """The marks of the numbers that it surely spells. If it has a country code, they have the same."""
+        return {_WHOLE + self.digits, _NATIONAL + self.digits}
+
+    @property
+    def sought_in_any_country(self) -> set[str]:
+        """Also those of a number that was given without a country code, and so may be this one."""
+        return self.sought | {_WHOLE + each for each in self.national}
 
 
 def is_mark(word: str) -> bool:

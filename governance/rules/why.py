@@ -42,5 +42,5 @@ _SENTENCES = {
     Why.SAME_CONTACT: "It holds a phone number or mail address that one of their memories holds too.",
     Why.DOUBTFUL_NAME: "It holds the name's words, but perhaps as plain words or as other people's names.",
     Why.PART_OF_NAME: "It holds a part of the name.",
-    Why.MAYBE_OWN_SCOPE: "It names nobody, and the scope may be theirs.",
+    Why.MAYBE_OWN_SCOPE: "It is about nobody else by full name, and the scope may be theirs.",
 }

@@ -22,7 +22,7 @@ from governance.queries.closure.person import Person
 from governance.queries.closure.result import Closure
 from governance.queries.closure.target import Target
 from governance.rules.clues import Clues
-from governance.rules.names import Matcher
+from governance.rules.names import Contacts, Matcher
 from governance.storage import tenants, terms
 
 UNDER_WAY = (ErasureStatus.APPLIED, ErasureStatus.PROBED)
@@ -90,7 +90,7 @@ def _gather_person(closure: Closure, actor: Actor, request: Erasure | None) -> N
     closure.in_own_scope = scope.documents()
     following.follow(closure, actor.tenant)
     offers.offer_for_clues(closure, hinting)
-    offers.offer_for_contacts(closure, sharing, Matcher(contacts))
+    offers.offer_for_contacts(closure, sharing, Contacts(contacts))
 
 
 def _others_than(request: Erasure | None, rows: Iterable[SealedRow]) -> list[SealedRow]:

@@ -31,7 +31,10 @@ def is_about(row: SealedRow, matcher: names.Matcher) -> bool:
 
 def naming(tenant_id: int, wanted: Iterable[str], scope: int | None = None) -> list[SealedRow]:
     """Every record that holds one of the names, even within a longer one: in one scope, or in all."""
-    matcher = names.Matcher(wanted)
+    return matching(tenant_id, names.Matcher(wanted), scope)
+
+
+def matching(tenant_id: int, matcher: names.Matcher, scope: int | None) -> list[SealedRow]:
     found: list[SealedRow] = []
     for model in SEALED_MODELS.values():
         terms = Terms(tenant_id, model)

@@ -10,7 +10,7 @@ from governance.queries.closure import mentions
 from governance.queries.closure.person import Person
 from governance.queries.closure.result import Closure, Possible
 from governance.rules import phones
-from governance.rules.names import Matcher
+from governance.rules.names import Contacts
 from governance.rules.why import Why
 
 _OFFERED = (Memory, Document, Sentence, Note, Erasure)
@@ -36,7 +36,7 @@ def contacts_in(memories: Iterable[Memory]) -> list[str]:
 
 
 def with_contacts(contacts: list[str], scope: int, tenant_id: int) -> list[SealedRow]:
-    rows = mentions.naming(tenant_id, contacts, scope) if contacts else []
+    rows = mentions.matching(tenant_id, Contacts(contacts), scope) if contacts else []
     return [row for row in rows if isinstance(row, _OFFERED)]
 
 
@@ -60,7 +60,7 @@ def offer_for_clues(closure: Closure, rows: Iterable[SealedRow]) -> None:
                 closure.offer(offered_as(row), why, _shown(row))
 
 
-def offer_for_contacts(closure: Closure, rows: Iterable[SealedRow], contacts: Matcher) -> None:
+def offer_for_contacts(closure: Closure, rows: Iterable[SealedRow], contacts: Contacts) -> None:
     for row in rows:
         if any(map(contacts.names, _left_of(closure, row))):
             closure.offer(offered_as(row), Why.SAME_CONTACT, _shown(row))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from governance.models import UNSCOPED, Document, Erasure, Memory, SealedRow, StatusGroup, Subject
 from governance.queries.closure import mentions
 from governance.queries.closure.person import Person
-from governance.rules import frozen, owners
+from governance.rules import frozen, owners, subjects
 from governance.rules.owners import Topic
 from governance.rules.why import Why
 from governance.storage import index
@@ -42,8 +42,11 @@ class Scope:
                 yield Unnamed(memory, Why.SPEAKER, sure)
             elif self._is_theirs:
                 yield Unnamed(memory, Why.OWN_SCOPE, self._goes_with_the_scope(memory) and not anothers_words)
-            elif self._is_anothers or anothers_words or topic is Topic.SOMEBODY:
+            elif self._is_anothers or anothers_words:
                 continue
+            elif topic is Topic.SOMEBODY:
+                if not self.shared and self._may_be_a_nickname(memory):
+                    yield Unnamed(memory, Why.MAYBE_OWN_SCOPE, False)
             elif topic is Topic.OWNER or not self.shared:
                 yield Unnamed(memory, Why.MAYBE_OWN_SCOPE, False)
 
@@ -52,6 +55,18 @@ class Scope:
         if topic is Topic.NOBODY:
             return self._is_theirs and self.declared and owners.is_impersonal(content.text, content.subjects)
         return self._is_theirs and topic is Topic.OWNER
+
+    def _may_be_a_nickname(self, memory: Memory) -> bool:
+        """Its subject was read from one capital word ("Pepe", "Vegetarian"), in no full name here."""
+        content = memory.content
+        words = frozen.words(content.subjects[0])
+        guessed = tuple(content.subjects) == subjects.read_subjects(content.text, content.speaker)
+        return guessed and len(words) == 1 and words[0] not in self._in_full_names
+
+    @cached_property
+    def _in_full_names(self) -> set[str]:
+        named = (frozen.words(name) for memory in self.memories for name in memory.content.subjects)
+        return {word for words in named if len(words) > 1 for word in words}
 
     def documents(self) -> dict[int, Why]:
         if self.shared or self._is_anothers:
@@ -79,7 +94,14 @@ class Scope:
         told = [memory for memory in self.memories if self._topics[memory.id] is Topic.OWNER]
         spoken = [memory for memory in told if memory.content.speaker]
         speaks = 2 * len(spoken) > len(told) and all(_spoke(self.person, memory) for memory in spoken)
-        return not (self.shared or self._rivals) and (self.declared or speaks)
+        return not (self.shared or self._rivals or self._is_a_teams(told)) and (self.declared or speaks)
+
+    def _is_a_teams(self, told: list[Memory]) -> bool:
+        """Others speak of themselves here, or more is said of named people than of any owner."""
+        if any(owners.voice(each.content.speaker) and not _spoke(self.person, each) for each in told):
+            return True
+        about_others = [each for each in self.memories if self._topics[each.id] is Topic.SOMEBODY]
+        return sum(len(each.content.subjects[0].split()) > 1 for each in about_others) > len(told)
 
 
 def read_scope(person: Person, hinting: Iterable[SealedRow], tenant_id: int) -> Scope:

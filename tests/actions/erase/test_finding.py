@@ -26,10 +26,7 @@ def offered(admin, name=HER, **fields):
 
 def test_nobody_of_the_development_set_is_missed(crm, admin):
     scored = score_finding.score("development", crm, admin)
-    # An alias without a country code fits that number in every country.
-    assert [each for each in scored if each[0] in ("missed", "wrongly taken")] == [
-        ("wrongly taken", "The London desk is on +44 202 555 0143.")
-    ]
+    assert [each for each in scored if each[0] in ("missed", "wrongly taken")] == []
 
 
 def test_each_offer_says_why_and_goes_on_a_tick(world, crm, admin):
@@ -104,6 +101,20 @@ def test_a_scope_that_may_be_anothers_is_never_taken(crm, admin, mentions, why):
     assert admin.status(memory) == "active"
 
 
+@pytest.mark.parametrize(
+    "others",
+    [
+        [{"text": "Works from home", "speaker": "Corvin Hale"}],
+        [{"text": f"{name} has a locker."} for name in ("Corvin Hale", "Bram Oduya", "Noor Sato")],
+    ],
+)
+def test_a_teams_scope_does_not_go_with_the_one_who_gave_a_name_there(crm, admin, others):
+    crm.write_all([each | OWN for each in others])
+    named, *teams = store(crm, f"The customer's name is {HER}", "Refunds are paid weekly", "Prefers email")
+    found = preview(admin, HER)
+    assert (found["memories"], [each["id"] for each in found["possible"]]) == ([named], teams)
+
+
 def test_a_speaker_owns_a_scope_only_if_they_told_most_of_it(crm, admin):
     [said] = store(crm, "Has epilepsy", speaker=HER)
     [unsaid] = store(crm, "Lives in Austin")
@@ -174,6 +185,7 @@ def test_a_tick_on_a_document_of_their_scope_takes_what_was_offered(crm, admin):
         ("May", "May keeps goats.", {"text": "Visitors may park here."}),
         ("May", "Call May today.", {"text": "The contract ends in May."}),
         ("May", "May's goat is ill.", {"text": "Rent is due.", "tags": ["may"]}),
+        ("April", "April rows.", {"text": "April has been cold."}),
         ("Will", "Will has a bad knee.", {"text": "Will attend the conference."}),
         ("Austin", "Austin rows.", {"text": "Bram Oduya lives in Austin."}),
         ("Ann Lee", "Lee, Ann: badge 4", {"text": "Ann, Lee and Bram share a shift."}),
@@ -201,9 +213,9 @@ def test_a_doubtful_match_is_offered_and_blocks_no_later_write(crm, admin, name,
         ("Ivan Petrov", None, "Петров Иван не ест мясо"),
         ("Иван Петров", None, "ask Ivan Petrov"),
         (HER, "202-555-0143", "Caller 2025550143 rang"),
-        (HER, "2025550143", "Text +1 (202) 555-0143 400 times"),
+        (HER, "+12025550143", "Text +1 (202) 555-0143 400 times"),
         (HER, "+44 7700 900461", "Missed 07700 900461"),
-        (HER, "07700 900461", "Missed +44 (0)7700 900 461"),
+        (HER, "+44 7700 900461", "Missed +44 (0)7700 900 461"),
     ],
 )
 def test_other_spellings_go_and_do_not_come_back(crm, admin, name, alias, mention):
@@ -219,6 +231,39 @@ def test_a_number_of_another_country_or_kind_stays_and_may_be_written(crm, admin
     erase(admin, HER, aliases=["+1 202 555 0143"])
     assert {admin.status(each) for each in kept} == {"active"}
     assert not [each for each in texts if "previously_erased" in codes(crm.write(each, key="again"))]
+
+
+def test_a_number_without_a_country_code_is_only_offered_where_one_stands(crm, admin):
+    store(crm, f"{HER} rows, and is on 0161 496 0788.")
+    whys = {"Texted +33 7700 900461.": "phone_number", "Faxed +44 161 496 0788.": "same_contact"}
+    kept = store(crm, *whys)
+    assert offered(admin, aliases=["07700 900461"]) == whys
+    done = erase(admin, HER, aliases=["07700 900461"], reason="Rang from +44 7700 900461")
+    assert {admin.status(each) for each in kept} == {"active"}
+    assert "900461" not in admin.get(f"/erasures/{done['id']}").json()["reason"]
+
+
+def test_two_people_are_not_taken_for_one_but_a_firm_is(crm, admin):
+    pairs = ["Ann & Lee share a desk.", "Bram Oduya asked Ann/Lee."]
+    taken = store(crm, "Ann Lee rows.", "Bram Oduya cleared /home/Ann/Lee/tmp")
+    [firm, *_] = store(crm, "Hale & Weiss pay late.", *pairs)
+    assert preview(admin, "Ann Lee")["memories"] == taken
+    assert {offered(admin, "Ann Lee")[each] for each in pairs} == {"doubtful_name"}
+    assert erase(admin, "Ann Lee")["counts"]["memories"] == 2
+    erase(admin, "Hale & Weiss")
+    assert admin.status(firm) == "erased"
+    assert codes(crm.write("Hale & Weiss pay late.", **OWN)) == ["previously_erased"]
+
+
+def test_what_shares_no_word_with_the_name_is_offered_in_a_small_scope(crm, admin):
+    whys = {
+        "Y.Q. wants a refund.": "initials",
+        "Isolde Quarry swims.": "other_spelling",
+        "Quarrie-sensei teaches judo.": "part_of_name",
+        "Dodo is afraid of lifts.": "maybe_own_scope",
+    }
+    store(crm, f"{HER} rows.", HIS, "Corvin likes tea.", "Bram Oduya wrote to Y.Q.Z. twice.", *whys)
+    assert offered(admin) == whys
 
 
 def test_a_spelling_is_cut_out_of_a_bystanders_record(world, crm, admin):
