@@ -229,6 +229,8 @@ def _provide_root(secret: Secret) -> None:
 @contextmanager
 def _from_nothing(alias: str) -> Iterator[None]:
     with schemas.altering(alias):
+        if not sql.is_sqlite(alias):  # nobody waits for it, and it pauses to read files and plan migrations
+            sql.query("SET LOCAL idle_in_transaction_session_timeout = 0", alias=alias)
         schemas.drop(alias)
         yield
 

@@ -1,5 +1,10 @@
 import json
 
+import psycopg
+import pytest
+
+from tests import conftest
+from tests.actions.erase.test_key_files import PARTITIONS, in_files, keys
 from tests.management.scripts import run_script
 
 START = """
@@ -56,16 +61,58 @@ def test_holds_releases_and_lifts_survive_the_restore_of_an_older_backup(new_ins
     site = new_installation()
     data, old_keys, latest = (tmp_path / name for name in ("monday", "monday-keys", "erasures"))
     assert run_script(site, START + AFTER_A_BACKUP, data, old_keys, latest).stderr == ""
-    for target, keys in [
+    for target, options in [
         (new_installation(), []),  # from the keyring's backup
         (new_installation(), ["--keyring", old_keys, "--erasures", latest]),
         (site, []),  # with the keyring itself
     ]:
-        target.run("restore", data, "--replace", *keys)
+        target.run("restore", data, "--replace", *options)
         found = run_script(target, START + WHAT_STANDS)
         assert found.stderr == ""
         assert json.loads(found.stdout) == {
             "holds": [["Case A", True], ["Case B", False], ["Case C", False]],
+            "erased": [True, True, False],
+            "writes": ["admitted", "admitted"],
+        }
+
+
+DIVIDE = """
+from governance.storage import key_partitions
+key_partitions.KEYS_EACH = 5
+key_partitions.divide()
+"""
+A_RELEASE = """
+from governance.models import LegalHold, RecordKey
+uid = hold("Flo Gant")
+key = RecordKey.objects.get(id=LegalHold.objects.get(uid=uid).key_id)
+legal_holds.release(uid, "Dropped", **by)
+print(bytes(key.wrapped).hex())
+"""
+
+
+@pytest.mark.skipif(not conftest.POSTGRES, reason="needs TEST_DATABASE=postgres")
+def test_with_the_keyring_on_postgresql_holds_survive_and_a_released_key_leaves_the_files(
+    new_installation, tmp_path
+):
+    urls = [conftest.POSTGRES.new_database() for _ in range(2)]
+    site, elsewhere = (new_installation(MEMDOCKET_KEYRING_URL=url) for url in urls)
+    data, old_keys, latest = (tmp_path / name for name in ("monday", "monday-keys", "erasures"))
+    done = run_script(site, START + AFTER_A_BACKUP + DIVIDE + A_RELEASE, data, old_keys, latest)
+    assert done.stderr == ""
+    with psycopg.connect(urls[0], autocommit=True) as ring:
+        live = {key: wrapped for key, wrapped in keys(ring).items() if wrapped}
+        assert len(ring.execute(PARTITIONS).fetchall()) > 1
+        assert in_files(ring, live | {"released": bytes.fromhex(done.stdout)}) == set(live)
+    holds = [["Case A", True], ["Case B", False], ["Case C", False]]
+    for target, options, since in [
+        (elsewhere, ["--keyring", old_keys, "--erasures", latest], []),
+        (site, [], [["Case F", False]]),
+    ]:
+        target.run("restore", data, "--replace", *options)
+        found = run_script(target, START + DIVIDE + WHAT_STANDS)
+        assert found.stderr == ""
+        assert json.loads(found.stdout) == {
+            "holds": holds + since,
             "erased": [True, True, False],
             "writes": ["admitted", "admitted"],
         }
