@@ -67,6 +67,7 @@ class Preview(TypedDict):
     scope: str | None
     fingerprint: str
     holds: list[str]
+    other_scopes: list[str]
     counts: dict[str, int]
     memories: list[str]
     documents: list[str]
@@ -135,6 +136,7 @@ def _preview(found: closure.Closure, actor: Actor) -> Preview:
         "scope": found.person.scope_name if found.person else found.target.scope,
         "fingerprint": erasure_previews.fingerprint(found),
         "holds": [each.uid for each in legal_holds.against(found, actor=actor)],
+        "other_scopes": erasure_previews.other_scopes(found, actor),
         "counts": erasure_previews.counts(found),
         "memories": [each.uid for each in found.erased_of(Memory)],
         "documents": [each.uid for each in found.documents.values()],

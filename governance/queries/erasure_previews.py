@@ -58,6 +58,11 @@ def counts(found: Closure, request: Erasure | None = None) -> dict[str, int]:
     return own | {"keys_destroyed": own["keys_destroyed"] + len(keys_of_requests(found, request))}
 
 
+def other_scopes(found: Closure, actor: Actor) -> list[str]:
+    """An erasure covers one scope, so an admin must be told where else the name stands."""
+    return found.person.other_scopes() if found.person and not actor.scope else []
+
+
 def erased_lately(found: Closure, actor: Actor, request: Erasure | None = None) -> QuerySet[Erasure]:
     """Erasures of the same name in the last 30 days, or since the request was filed. Newest first."""
     if found.person is None:

@@ -19,7 +19,7 @@ from governance.models import (
     Source,
     Subject,
 )
-from governance.queries import closure, erasures, legal_holds, memories, unseal
+from governance.queries import closure, erasure_previews, erasures, legal_holds, memories, unseal
 from governance.queries.actors import OVERSEERS, Actor
 from governance.queries.closure import Closure, Possible, Target, mentions
 from governance.queries.closure.target import Name
@@ -61,6 +61,7 @@ class PersonFile:
     requests: list[Erasure] = field(default_factory=list)
     holds: list[LegalHold] = field(default_factory=list)
     certified: list[Erasure] = field(default_factory=list)
+    other_scopes: list[str] = field(default_factory=list)
     subject_id: str | None = None
 
     @property
@@ -86,6 +87,7 @@ def file_on(who: Who, *, actor: Actor) -> PersonFile:
     covering = []
     if found := _closure(who, actor):
         _add_records(file, found)
+        file.other_scopes = erasure_previews.other_scopes(found, actor)
         covering = legal_holds.against(found, actor=actor)
         if found.person:
             file.name, file.scope = found.person.names[0], found.person.scope_name

@@ -144,6 +144,7 @@ class _Flow:
             changed=self.draft.get("changed"),
             found=found,
             holds=legal_holds.against(found, actor=self.actor),
+            other_scopes=erasure_previews.other_scopes(found, self.actor),
             fingerprint=erasure_previews.fingerprint(found),
             counts=erasure_previews.counts(found, self.filed),
             erased_lately=erasure_previews.erased_lately(found, self.actor, self.filed).first(),

@@ -197,6 +197,8 @@ def _survivors(plan: Plan, backup_replaced: bool) -> list[str]:
         "Ledger entries and emptied records: ids, times, statuses, sizes and the names of sources and users.",
         "For up to a day, keyed hashes of claims that were refused.",
     ]
+    if plan.kind == ErasureKind.SUBJECT:
+        found.append("Any records in other scopes, and any possible matches that the admin did not tick.")
     if plan.spared:
         found.append(f"Records in which the name is only a part of another subject's: {len(plan.spared)}.")
     rows = 0 if plan.kind == ErasureKind.SCOPE else sum(length == ROW_LENGTH for _, length in plan.markers)

@@ -59,6 +59,11 @@ class Person:
     def has_namesakes(self) -> bool:
         return any(row.scope != self.scope for row in self.mentions if _belongs_to_a_scope(row))
 
+    def other_scopes(self) -> list[str]:
+        """Those in which the name stands too. It may be the same person there, or a namesake."""
+        rows = (row for row in self.mentions if row.scope != self.scope and _belongs_to_a_scope(row))
+        return sorted(_scope_names(rows).values())[:_CANDIDATES_SHOWN]
+
 
 def _belongs_to_a_scope(row: SealedRow) -> bool:
     return not (isinstance(row, Erasure) or (isinstance(row, Note) and row.general))

@@ -4,6 +4,7 @@ import base64
 
 import pytest
 
+from governance.actions.erase import searching
 from governance.proofs import certificates
 from tests.actions.erase.helpers import HER, erase, preview
 
@@ -20,6 +21,28 @@ def test_a_changed_closure_erases_nothing(crm, admin, hers):
     for path, target in (("/erasures", {"subject": HER}), (f"/erasures/{request}/approve", {})):
         assert admin.post(path, previewed=seen, **target).json()["code"] == "preview_changed"
     assert (admin.status(hers), admin.status(later)) == ("active", "active")
+
+
+def test_a_record_that_arrives_between_the_search_and_the_lock_erases_nothing(crm, admin, hers, monkeypatch):
+    shown, search, late = preview(admin, HER)["fingerprint"], searching.search, [f"{HER} sings."]
+
+    def overtaken(*arguments):
+        found = search(*arguments)
+        if late:
+            crm.admit(late.pop())
+        return found
+
+    monkeypatch.setattr(searching, "search", overtaken)
+    assert admin.post("/erasures", subject=HER, previewed=shown).json().get("code") == "preview_changed"
+    assert admin.status(hers) == "active"
+
+
+def test_the_other_scopes_that_hold_the_name_are_not_passed_over_in_silence(crm, admin):
+    crm.admit(f"User's name is {HER}", scope="user-17")
+    crm.admit(f"{HER} is on sick leave.", scope="team")
+    assert preview(admin, HER, scope="user-17")["other_scopes"] == ["team"]
+    assert "records in other scopes" in " ".join(erase(admin, HER, scope="user-17")["survives"])
+    assert preview(admin, HER, scope="team")["other_scopes"] == []
 
 
 def test_what_does_not_touch_the_closure_changes_no_preview(crm, admin, hers):
