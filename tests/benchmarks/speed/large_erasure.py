@@ -51,7 +51,8 @@ def keys_on_postgresql(folder, serving, row, size=10_000):
                         {"text": f"Visit {part} is booked.", "key": f"visit/{part}", "scope": f"guest{n}"}
                         for n in range(50)
                     ]
-                    store.agent.call(f"{_API}/memories/batch", {"writes": theirs})
+                    # From another source: once one uses scopes, its unscoped writes are not admitted.
+                    store.rival.call(f"{_API}/memories/batch", {"writes": theirs})
                 store.site.run("verify")  # opening the installation divides the keys, as the worker does
                 timings.append(partial(_erase_next, store, iter(range(50))))
             then, now = (1000 * seconds for seconds in measure.in_turns(*timings))
