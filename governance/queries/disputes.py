@@ -19,8 +19,17 @@ def among(memories: Iterable[Memory]) -> set[str]:
     active = {each.id: each for each in memories if each.id and each.status_at(now) == Status.ACTIVE}
     if not active:
         return set()
-    found = _by_findings(active) | _by_key(list(active.values()))
+    found = _by_key(list(active.values())) | (_by_findings(active) if _may_have_findings(active) else set())
     return {each.uid for each in active.values() if each.uid in found}
+
+
+def _may_have_findings(active: dict[int, Memory]) -> bool:
+    """Few have, and building the queries that tell which would take a quarter of a recall's time."""
+    if any(each.supersedes for each in active.values()):
+        return True
+    (contested, ids), (flagged, _) = sql.among("other_id", active), sql.among("memory_id", active)
+    either = f"{contested} OR ({flagged} AND other_id IS NOT NULL)"
+    return bool(sql.query(f"SELECT 1 FROM {Finding._meta.db_table} WHERE {either} LIMIT 1", ids * 2))  # noqa: S608
 
 
 def _by_findings(active: dict[int, Memory]) -> set[str]:

@@ -40,11 +40,47 @@ class Filter(inputs.Input):
 
 
 def passing(wanted: Filter, actor: Actor, scope: str | None) -> set[int] | None:
-    """The ids of all active memories that the actor may see and that pass. None if nothing is filtered."""
+    """The ids of the active memories that pass, in the lists that the actor may see. None if none is asked.
+
+    Where many pass, whole lists are read: that is far cheaper than asking each row.
+    """
     if not wanted.narrows:
         return None
-    rows = access.memories(actor, scope).filter(status=Status.ACTIVE)
-    return set(narrowed(rows, wanted, [StatusGroup.ACTIVE], actor, scope).values_list("id", flat=True))
+    terms, shelves = Terms(actor.tenant.id), [StatusGroup.ACTIVE]
+    labels = terms.labels(wanted.tags or (), wanted.category, wanted.metadata or {})
+    found = _labelled(labels, actor, scope) if labels else None
+    if not (wanted.date_from or wanted.date_to):
+        return found
+    first, last, made = _period(wanted)
+    rows = access.memories(actor, scope).filter(made, status=Status.ACTIVE).values_list("id", flat=True)
+    is_few = found is not None and len(found) <= FEW
+    within = set(rows.filter(id__in=found) if is_few else rows)
+    within -= _having({terms.dated()}, within, actor, scope)
+    days = index.posted(terms.days(first, last))
+    within = within.union(*posted(days, index.ALL, shelves, actor, scope).values())
+    return within if found is None else within & found
+
+
+def _labelled(labels: set[int], actor: Actor, scope: str | None) -> set[int]:
+    lists = posted(labels, FEW + 1, [StatusGroup.ACTIVE], actor, scope)
+    rarest = min(lists, key=lambda term: len(lists[term]))
+    if len(lists[rarest]) > FEW:
+        lists = posted([rarest], index.ALL, [StatusGroup.ACTIVE], actor, scope)
+    return _having(labels - {rarest}, lists[rarest], actor, scope)
+
+
+def _having(terms: set[int], records: set[int], actor: Actor, scope: str | None) -> set[int]:
+    """Those of some active records that are posted under every one of these."""
+    if terms and len(records) <= FEW:
+        return {record for record, own in index.terms_of(records).items() if terms.issubset(own)}
+    return records.intersection(*posted(terms, index.ALL, [StatusGroup.ACTIVE], actor, scope).values())
+
+
+def _period(wanted: Filter) -> tuple[date, date, Q]:
+    """Its first and last day, and that a memory was made in it."""
+    first, last = wanted.date_from or date.min, wanted.date_to or date.max
+    span = datetime.combine(first, time.min, UTC), datetime.combine(last, time.max, UTC)
+    return first, last, Q(created_at__range=span)
 
 
 def narrowed(
@@ -58,11 +94,8 @@ def narrowed(
     long = [term for term, records in lists if len(records) > FEW]
     conditions: list[Q] = [holds([term], shelves) for term in long]
     if wanted.date_from or wanted.date_to:
-        first, last = wanted.date_from or date.min, wanted.date_to or date.max
+        first, last, made = _period(wanted)
         days = index.posted(terms.days(first, last))
-        made = Q(
-            created_at__range=(datetime.combine(first, time.min, UTC), datetime.combine(last, time.max, UTC))
-        )
         conditions.append(holds(days, shelves) | (made & ~holds([terms.dated()], shelves)))
         if not short:
             some = set(access.memories(actor, scope).filter(made).values_list("id", flat=True)[: FEW + 1])

@@ -32,6 +32,7 @@ CASES = [
     ({"date_from": "2024-03-01"}, {"pole", "leak"}),
     ({"date_from": str(TODAY - timedelta(1)), "date_to": str(TODAY + timedelta(1))}, {"leak"}),
     ({"date_to": "2024-12-31", "tags": ["gear"]}, {"pole"}),
+    ({"date_from": "2024-03-02", "tags": ["gear"]}, {"leak"}),
 ]
 
 

@@ -10,6 +10,7 @@ from governance.rules import text
 from governance.storage.terms import Terms
 
 _SUBJECT, _RELATED = 100.0, 0.5  # beside a word of the question, in choosing among old records
+_FEW = 200  # records; the terms of so many are quicker to read than the rest of a long list
 
 
 class WordSearch:
@@ -32,7 +33,11 @@ class WordSearch:
             )
         )
         # Whether every record of whom it is about is known, with all of the question's words that it holds.
-        self.knows_parties = not read.cut_short or (among is None and self._complete_parties(named))
+        if read.cut_short and among is not None and len(among) <= _FEW:
+            read.complete_records(among)
+            self.knows_parties = True
+        else:
+            self.knows_parties = not read.cut_short or self._complete_parties(named)
         if not self.knows_parties:
             asked = set(query.terms())
             weights = {term: 1 if word in asked else _RELATED for word, term in self._words.items()}

@@ -36,6 +36,7 @@ def timings(store):
     found = {
         name: partial(measure.median_seconds, store.agent.call, [path] * 5) for name, path in paths.items()
     }
-    question = {"query": corpus.question(8), "metadata": {"row": 8}}
-    recall = partial(store.agent.call, "/api/v1/recall")
-    return found | {"recall by metadata": partial(measure.median_seconds, recall, [question] * 5)}
+    recall, question = partial(store.agent.call, "/api/v1/recall"), {"query": corpus.question(8)}
+    for name, given in (("metadata", {"metadata": {"row": 8}}), ("a tag that most have", {"tags": ["crm"]})):
+        found[f"recall by {name}"] = partial(measure.median_seconds, recall, [question | given] * 5)
+    return found
