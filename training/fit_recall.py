@@ -36,6 +36,16 @@ class Models:
         self.unrelated = self._embedder.unrelated()
         self.known: dict[Any, Any] = {}
 
+    def described(self) -> dict[str, dict[str, str | None]]:
+        both = {
+            "embedder": (choice.PINNED[choice.EMBEDDING_MODEL], self._embedder),
+            "reranker": (choice.PINNED[choice.RERANK_MODEL], self._reranker),
+        }
+        return {
+            role: {"model": pinned.source, "revision": pinned.revision, "id": model.network.id}
+            for role, (pinned, model) in both.items()
+        }
+
     def direction(self, text: str) -> Any:
         if text not in self.known:
             vector = self._embedder.vectors([text])[0].numpy().astype(np.float32)
@@ -127,7 +137,7 @@ def main(models: Models) -> None:
         print(blend)
         weighed = [(e, e.store.weigh(e.question, models, rerank=blend == "reranker")) for e in asked]
         fitted[blend] = {"score": _fit_score(weighed)} | {test: _fit_test(test, weighed) for test in _LOST}
-    blending.FILE.write_text(json.dumps(fitted) + "\n")
+    blending.FILE.write_text(json.dumps(models.described() | {"heads": fitted}) + "\n")
 
 
 if __name__ == "__main__":

@@ -65,6 +65,7 @@ class Judge(Protocol):
 
 class ModelJudge(Judge, Protocol):
     embedder: str  # changes whenever `vectors` would give other values
+    reranker: str  # and this, whenever `rerank` would
     unrelated: float  # the usual cosine of the vectors of texts that have nothing in common
     multilingual: bool  # whether the vectors of other scripts than Latin mean anything
     patience: float  # seconds to wait for an answer before `TooSlow`

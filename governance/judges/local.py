@@ -44,6 +44,7 @@ class LocalModels:
         self._process, self._urgent = process, urgent
         self.name: str = process.description["name"]
         self.embedder: str = process.description["embedder"]
+        self.reranker: str = process.description["reranker"]
         self.unrelated: float = process.description["unrelated"]
         self.multilingual: bool = process.description["multilingual"]
         self.patience = _URGENT_SECONDS if urgent else _BULK_SECONDS

@@ -6,6 +6,8 @@ import torch
 from governance.judges import choice
 from governance.judges.networks.loading import Unusable
 from governance.judges.networks.retrieval import Embedder, Reranker
+from governance.rules.recall import blending
+from training import fit_recall
 
 OWNER = ["Is allergic to peanuts", "Drives a van", "Works night shifts", "Has two daughters"]
 OTHERS = [
@@ -60,6 +62,11 @@ def test_the_quick_encoder_gives_what_transformers_gives():
     embedder._encoder = reranker._encoder = None
     assert (vectors.int() - embedder.vectors(OWNER + OTHERS)).abs().max() <= 1
     assert torch.allclose(torch.tensor(scores), torch.tensor(reranker.scores(pairs)), atol=0.15)
+
+
+def test_the_heads_are_those_of_the_pinned_models():
+    described = fit_recall.Models().described()
+    assert described == {role: blending.FITTED[role] for role in described}
 
 
 def test_a_model_that_is_no_reranker_is_refused():

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from governance import clock
 from governance.queries import postings, unseal
-from governance.queries.recall import Question, recall
+from governance.queries.recall import Question, by_words, recall
 
 CAT = "Noor Sato has a cat named Biscuit."
 ABOUT_NOOR = {"subjects": ["Noor Sato"]}
@@ -153,3 +153,29 @@ def test_bad_input_names_its_field(crm, fields):
     reply = crm.post("/recall", **{"query": "cat"} | fields)
     assert reply.status_code == 422
     assert next(iter(fields)) in reply.text
+
+
+def test_the_user_owns_what_tells_of_them_and_names_something_else(crm):
+    work, car = "Works as an engineer at Northwind Traders", "I drive a Toyota Corolla"
+    others = ["User likes tea", "Tom Becker works at a bakery"]
+    admit_all(crm, [{"text": text, "scope": "a"} for text in (work, car, *others)])
+    crm.admit("I drive a tractor", speaker="Ann Lee", scope="a")
+    assert texts(crm, "Where does the user work?", scope="a") == [work]
+    assert texts(crm, "What does the user drive?", scope="a") == [car]
+
+
+def test_an_abstention_says_that_filters_applied(crm):
+    crm.admit(CAT)
+    assert "filters" in ask(crm, "Noor Sato's cat", tags=["pets"])["abstained"]["message"]
+    assert "filters" not in ask(crm, "Noor Sato's salary")["abstained"]["message"]
+
+
+@pytest.mark.parametrize("few", [0, 200])
+def test_a_filter_finds_an_old_memory_behind_long_lists(crm, monkeypatch, few):
+    monkeypatch.setattr(postings, "LIST_LIMIT", 3)
+    monkeypatch.setattr(by_words, "_FEW", few)
+    crm.admit(old := "Noor Sato drinks green tea.", tags=["kept"])
+    admit_all(crm, [{"text": f"Guest{n} Sato drinks green tea {n}."} for n in range(5)])
+    for question in ("What does Noor Sato drink?", "Who drinks green tea?"):
+        [hit] = ask(crm, question, tags=["kept"])["results"]
+        assert (hit["memory"]["text"], hit["why"]["words"]) == (old, 1)

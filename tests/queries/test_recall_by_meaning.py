@@ -8,6 +8,7 @@ from governance.judges.base import unavailable
 from governance.models import Memory
 from governance.queries import postings, sign_cache
 from governance.queries.recall import by_meaning
+from governance.rules.recall import blending
 from tests.queries.test_recall import admit_all, ask, texts
 
 SNACK, ALLERGY = "Suggest a snack for me", "Is allergic to peanuts"
@@ -197,6 +198,23 @@ def test_a_failing_model_fails_the_recall_but_no_erasure(crm, admin, judge, task
     reply = crm.post("/recall", query=SNACK)
     assert (reply.status_code, "semantic_unavailable" in reply.text) == (503, True)
     assert admin.post("/erasures", subject="Ida Berg").json()["status"] == "certified"
+
+
+@pytest.mark.parametrize(
+    ("changed", "rerank", "is_fitted"),
+    [(None, True, True), ("embedder", False, False), ("reranker", True, False), ("reranker", False, True)],
+)
+def test_fitted_heads_are_used_with_their_own_models_only(
+    crm, judge, monkeypatch, changed, rerank, is_fitted
+):
+    never = {"score": [0], "enough": [0, 0, 0, 0, -1], "theirs": [0]}
+    monkeypatch.setitem(blending.FITTED, "heads", {"meaning": never, "reranker": never})
+    if changed:
+        setattr(judge, changed, "another")
+    judge.means[question := "What makes me ill?"] = SNACK
+    crm.admit(ALLERGY)
+    assert texts(crm, question, rerank=rerank) == ([] if is_fitted else [ALLERGY])
+    assert texts(crm, "What is my salary?", rerank=rerank) == []
 
 
 def test_a_recall_is_urgent(crm, judge, monkeypatch):

@@ -38,3 +38,11 @@ def test_a_half_typed_filter_is_explained_beside_the_form(desk):
     page = desk.get("/memories/", {"metadata": "trip", "q": "tent"})
     assert page.status_code == 422
     assert all(part in page.text for part in ("write name=text", 'value="trip"', 'value="tent"'))
+
+
+def test_it_shows_what_a_memory_owes_to_those_around_it(crm, desk, judge):
+    crm.admit("Pia Norr visited Oslo.")
+    crm.admit("Pia Norr enjoyed the opera.")
+    question = "Why did Pia Norr enjoy Oslo?"
+    context = crm.post("/recall", query=question).json()["results"][0]["why"]["context"]
+    assert f"Memories around it {context:.2f}" in desk.get("/memories/", {"q": question}).text

@@ -191,3 +191,43 @@ def test_a_common_word_hides_neither_the_subjects_memory_nor_an_old_rival():
     memories = about("Ann", "repaired a kettle") + about("Bram", "repaired a fence") + crowd
     assert ask("What did Ann repair?", memories)[0] == ["Ann repaired a kettle."]
     assert ask("When did Ann repair the fence?", memories)[1].code == "unknown_predicate"
+
+
+@pytest.mark.parametrize(
+    ("query", "subject"),
+    [
+        ("Pia Norr INV-2041", "Pia Norr"),
+        ("INV-2041 Pia Norr", "Pia Norr"),
+        ("Pia Norr, INV-2041", "Pia Norr"),
+        ("Pia INV-2041", "Pia"),
+        ("Pia Norr PayPal", "Pia Norr"),
+    ],
+)
+def test_keywords_beside_a_name_are_no_part_of_it(query, subject):
+    store = Store(about("Pia Norr", "paid INV-2041 by PayPal", "disputes INV-2042"))
+    assert [(each.record, each.why.subject) for each in store.ask(query).ranked] == [(0, subject)]
+
+
+def test_a_known_name_with_an_unknown_identifier_is_told_from_a_longer_name():
+    memories = about("Pia Norr", "paid INV-2041")
+    assert "about Pia Norr has INV-2043" in ask("Pia Norr INV-2043", memories)[1].message
+    assert ask("Pia Norr Berg", memories)[1].code == "unknown_subject"
+
+
+@pytest.mark.parametrize(
+    ("query", "subjects"),
+    [
+        ("Dietary Restrictions", []),
+        ("User Preferences", ["User"]),
+        ("Can you recommend a book like Dune?", []),
+        ("Write a SQL query", []),
+        ("I fly to Tokyo on Monday, can you book a seat?", []),
+        ("Ilse Marten", ["Ilse Marten"]),
+        ("Rose Baker", ["Rose Baker"]),
+        ("Recommend a book for Ilse", ["Ilse"]),
+        ("Does Ilse like Dune?", ["Ilse"]),
+    ],
+)
+def test_capitals_in_a_request_or_a_topic_need_not_be_its_subject(query, subjects):
+    found = Store(about("user", "rows")).found
+    assert [each.name for each in recall.parties(recall.read(query), found, by_meaning=True)] == subjects

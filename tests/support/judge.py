@@ -8,11 +8,12 @@ from django.db import connection
 
 from governance.judges.base import Answer, Support
 from governance.rules.reasons import Reason
+from governance.rules.recall.blending import FITTED
 
 
 class FakeJudge:
     name = "fake/model"
-    embedder = "fake"
+    embedder, reranker = FITTED["embedder"]["id"], FITTED["reranker"]["id"]  # so recall uses its heads
     unrelated = 0.36
     multilingual = False
     patience = 25.0

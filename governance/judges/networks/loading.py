@@ -50,6 +50,7 @@ class Network:
         self.model.eval()
         self.name = folder.name if is_folder else choice.source  # agents see the name, so not a path
         self.fingerprint = _fingerprint(folder)
+        self.id = hashlib.sha256(self.fingerprint.encode()).hexdigest()[:16]
 
 
 def _from_hub(choice: Choice) -> Path:

@@ -8,7 +8,6 @@ from governance.judges.choice import Choice
 from governance.judges.networks import heads
 from governance.judges.networks.reader import Reader
 from governance.judges.networks.retrieval import Embedder, Reranker
-from governance.proofs.sealing import sha256
 
 
 class Models:
@@ -17,7 +16,8 @@ class Models:
         self._heads = heads.of(self._reader.network.fingerprint)
         self.description = {
             "name": self._reader.network.name,
-            "embedder": sha256(self._embedder.network.fingerprint.encode()).hex()[:16],
+            "embedder": self._embedder.network.id,
+            "reranker": self._reranker.network.id,
             "unrelated": self._embedder.unrelated(),
             "multilingual": self._embedder.is_multilingual(),
             "bars": self._heads.bars,

@@ -1,24 +1,28 @@
 """Answering a question from the active memories that the asker may see, or saying why not."""
 
 from collections.abc import Set
+from dataclasses import replace
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
 from governance import clock, inputs, judges, limits
 from governance.judges.base import ModelJudge
-from governance.models import Grounding, Memory, Status
+from governance.models import Grounding, Memory, MemoryContent, Status
 from governance.queries import access, filters, memories, unseal
 from governance.queries.actors import Actor
 from governance.queries.recall.by_meaning import MeaningSearch
 from governance.queries.recall.by_words import WordSearch
+from governance.rules import owners
 from governance.rules import recall as rules
+from governance.rules.owners import Topic
 from governance.rules.recall import Abstention, Why
 from governance.storage import sql
 
 __all__ = ["Abstention", "Answer", "Hit", "Question", "SearchedBy", "Why", "recall"]
 
 SearchedBy = Literal["words", "meaning", "reranker"]  # each includes those before it
+_FILTERED = "Only memories that pass the filters were searched: first ask without them."
 
 
 class Question(filters.Filter):
@@ -49,8 +53,13 @@ def recall(actor: Actor, asked: Question) -> Answer:
         judge = None
     among = filters.passing(asked, actor, asked.scope)
     words = WordSearch(query, actor, asked.scope, among, by_meaning=judge is not None)
-    if judge:
-        return _with_meaning(judge, words, actor, asked, among)
+    answer = _with_meaning(judge, words, actor, asked, among) if judge else _by_words(words, actor, asked)
+    if (why := answer.abstained) and asked.narrows:
+        return answer._replace(abstained=replace(why, message=f"{why.message} {_FILTERED}"))
+    return answer
+
+
+def _by_words(words: WordSearch, actor: Actor, asked: Question) -> Answer:
     opened = _Opened(rules.shortlist(words.focused, asked.limit), words, actor, asked.scope)
     verdict = rules.judge(words.focused, opened.candidates, opened.rivals, len(opened.candidates))
     return Answer(opened.hits(verdict)[: asked.limit], verdict.abstention)
@@ -69,7 +78,7 @@ def _with_meaning(
     reranks = asked.rerank and focused.query.is_latin
     if reranks and (read := weighing.passages()):
         weighing.take(dict(zip(read, judge.rerank(asked.query, list(read.values())), strict=True)))
-    verdict = weighing.verdict(len(opened.candidates))
+    verdict = weighing.verdict(len(opened.candidates), judge.embedder, judge.reranker)
     partial = f"The models have yet to read {meaning.unread:,} of these memories: only words can find those."
     return Answer(
         opened.hits(verdict)[: asked.limit],
@@ -93,7 +102,10 @@ class _Opened:
             and (audiences is None or row.audience in audiences)
         ]
         self._memories = {each.id: each for each in unseal.memories(rows) if each.content.text}
-        self.candidates = [_candidate(e, memories.score(e, actor, now)) for e in self._memories.values()]
+        self.candidates = [
+            _candidate(each, memories.score(each, actor, now), words.focused)
+            for each in self._memories.values()
+        ]
         self.rivals = words.filed_under(rules.rival_subjects(words.focused, self.candidates))
 
     def hits(self, verdict: rules.Ranking) -> list[Hit]:
@@ -101,7 +113,15 @@ class _Opened:
         return sorted(hits, key=lambda hit: hit.memory.grounding == Grounding.UNVERIFIED)
 
 
-def _candidate(memory: Memory, score: float) -> rules.Candidate:
+def _candidate(memory: Memory, score: float, focused: rules.Focus) -> rules.Candidate:
     content = memory.content
     labels = [label for label in (content.category, *content.tags) if label]
-    return rules.Candidate(memory.id, content.text, labels, content.subjects, score, content.key)
+    is_owners = focused.is_about_owner and _is_owners(content)
+    return rules.Candidate(memory.id, content.text, labels, content.subjects, score, content.key, is_owners)
+
+
+def _is_owners(content: MemoryContent) -> bool:
+    about = content.judged_subjects
+    if owners.voice(content.speaker) in about:  # their "I" may be anyone's
+        return False
+    return owners.names_no_subject(about) or owners.topic(content.text, about, content.speaker) is Topic.OWNER

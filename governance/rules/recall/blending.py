@@ -1,6 +1,7 @@
 """One score from words, meaning and the reranker, and the tests of whether the best is an answer.
 
-The blend is set by hand. `make heads` fits blending.json on the rows in training/recall.
+The blend is set by hand. `make heads` fits blending.json on the rows in training/recall. Its heads are good
+for the weights of the models that it names, and are used with no others.
 """
 
 import json
@@ -8,12 +9,17 @@ import math
 import operator
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from governance.rules.recall.why import Why
 
 FILE = Path(__file__).with_suffix(".json")
-# By blend ("meaning" or "reranker") and head, a weight for each value and then a bias.
-WEIGHTS: dict[str, dict[str, list[float]]] = json.loads(FILE.read_bytes())
+FITTED: dict[str, Any] = json.loads(FILE.read_bytes())
+
+Heads = Mapping[str, Sequence[float]]  # by name, a weight for each value and then a bias
+# For any models. Enough is a meaning of 0.35, or less with some of the words. A question is someone else's
+# if their memory fits twice as well, or less where more is asked. No reranker's scale counts for enough.
+UNFITTED: Heads = {"score": (2, 0, -1.5), "enough": (0.5, 1, 0, -0.2, -0.35), "theirs": (-1, 0, 1)}
 
 _CONTEXT, _RERANKER = 0.3, 0.5  # beside words and meaning, which count 1 each
 _COSINE_OF_WORDS = 0.7  # roughly what a memory with all of a question's words has
@@ -49,8 +55,16 @@ def strength(why: Why) -> float:
     return max(why.words + meaning(why), 0) + _RERANKER * reranked(why)
 
 
-def log_odds(blend: str, head: str, values: Sequence[float]) -> float:
-    return float(sum(map(operator.mul, [*values, 1], WEIGHTS[blend][head])))
+def heads(embedder: str, reranker: str | None) -> Heads:
+    """For the models that had a part in a ranking, by their ids."""
+    if embedder != FITTED["embedder"]["id"] or reranker not in (None, FITTED["reranker"]["id"]):
+        return UNFITTED
+    found: Heads = FITTED["heads"]["reranker" if reranker else "meaning"]
+    return found
+
+
+def log_odds(head: Sequence[float], values: Sequence[float]) -> float:
+    return float(sum(map(operator.mul, [*values, 1], head)))
 
 
 def chance(log_odds: float) -> float:

@@ -148,7 +148,9 @@ def _named_parties(query: Query, found: Found) -> dict[Span, Party]:
     """Known subjects and capitalised names. The longer wins, so "Ann Lee" is not taken for "Ann"."""
     known = {span for span, key in query.possible_subjects.items() if found.subjects[key]}
     spans = known | {span for span in query.possessors if _party(query.quote(span), found).filed}
-    for span in query.capitalised:
+    for run in query.capitalised:
+        if not (span := _name_in(run, query, found, known)):
+            continue
         # A sentence's first word has its capital anyway, so it takes more to make that a name.
         start, end = span
         shaped_like_a_name = (start + 1, end) not in known and (end - start > 1 or query.is_topic(span))
@@ -161,6 +163,23 @@ def _named_parties(query: Query, found: Found) -> dict[Span, Party]:
             taken.update(range(*span))
             kept.append(span)
     return {span: _party(query.quote(span), found) for span in sorted(kept)}
+
+
+def _name_in(run: Span, query: Query, found: Found, known: Set[Span]) -> Span | None:
+    """Keywords set a name beside other capitals, as in "Pia Norr INV-2041" and "Tom Becker Slack"."""
+    whole = _party(query.quote(run), found)
+    if whole.filed:
+        return run
+    if query.is_heading(run):
+        return None
+    start, end = name = query.without_identifiers(run)
+    if name != run and start < end and (end - start > 1 or _party(query.quote(name), found).filed):
+        return name
+    for first, last in sorted(known):  # a full name, if one of its own memories has the other words
+        is_inside = run[0] <= first < last - 1 < run[1]
+        if is_inside and not whole.named.isdisjoint(found.subjects[query.possible_subjects[first, last]]):
+            return first, last
+    return run
 
 
 def _asked_about(query: Query, named: dict[Span, Party]) -> list[Span]:

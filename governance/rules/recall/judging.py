@@ -30,6 +30,7 @@ class Candidate(NamedTuple):
     subjects: Sequence[str]
     score: float
     key: str | None = None
+    is_owners: bool = False  # it tells of its scope's owner, whatever it names: "Works at Northwind Traders"
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ class Reading:
         self._party = {each.record: _party_of(each, focused) for each in candidates}
         self.about = [each for each in candidates if not focused.parties or self._party[each.record]]
         self.others = [each for each in candidates if focused.parties and not self._party[each.record]]
-        self.mentions = {e.record for e in self.about if filed and e.subjects and e.record not in filed}
+        named = [each for each in self.about if each.subjects and not each.is_owners]
+        self.mentions = {each.record for each in named if filed and each.record not in filed}
         # The party's own name tells none of its memories from another.
         wanted = set(asked).difference(*(text.words(party.name) for party in focused.parties))
         holders = [each for each in self.about if wanted.intersection(self._held[each.record])]
@@ -130,8 +132,9 @@ def judge(
 
 
 def _party_of(candidate: Candidate, focused: Focus) -> str | None:
+    is_owners = candidate.is_owners or not candidate.subjects
     for party in focused.parties:
-        if _is_about(candidate, party) or (not candidate.subjects and names.key(party.name) == subjects.USER):
+        if _is_about(candidate, party) or (is_owners and names.key(party.name) == subjects.USER):
             return party.name
     return None
 

@@ -18,6 +18,7 @@ _ADVICE = frozenset(
     [*product(("should", "shall", "can", "could"), ("i", "we")), ("for", "me"), ("for", "us")]
 )
 _POLITE = frozenset(product(("can", "could", "would", "will"), ("you",)))
+_BEFORE_A_SETTING = frozenset({"in", "at", "to", "near", "like", "a", "an"})
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Query:
         return (
             not wordlists.words("recall-question-words").isdisjoint(words)
             or words[0] in wordlists.words("recall-auxiliaries")
-            or (words is self.words and "?" in self.written)
+            or ("?" in self.written and _POLITE.isdisjoint(pairwise(self.words)))
             or (not self.is_personal and bool(self.possessors))  # "Ann's salary"
             or (words[0] in ("my", "our") and wordlists.words("stopwords").isdisjoint(words[1:]))
         )
@@ -146,13 +147,29 @@ class Query:
         return after == ["s"] or not wordlists.words("recall-auxiliaries").isdisjoint(before)
 
     def is_setting(self, span: Span) -> bool:
-        """Whether a name only sets the scene of a request: "Suggest a hotel in Paris"."""
-        is_place = self.words[: span[0]][-1:] in (["in"], ["at"], ["to"], ["near"])
-        return not self.asks_for_fact and not self.is_topic(span) and (is_place or self.is_personal)
+        """Whether a name only sets the scene of a request: "a hotel in Paris", "a book like Dune"."""
+        describes = not _BEFORE_A_SETTING.isdisjoint(self.words[: span[0]][-1:])
+        return not self.asks_for_fact and not self.is_topic(span) and (describes or self.is_personal)
+
+    def is_heading(self, span: Span) -> bool:
+        """Whether the capitals are those of a title: "Dietary Restrictions"."""
+        return span == (0, len(self.words)) and all(map(text.is_ordinary, self.words))
+
+    def without_identifiers(self, span: Span) -> Span:
+        """Less those at its ends, as in "Pia Norr INV-2041". It may be left empty."""
+        start, end = span
+        while start < end and self.words[end - 1] in self.identifiers:
+            end -= 1
+        while start < end and self.words[start] in self.identifiers:
+            start += 1
+        return start, end
 
     def are_joined(self, first: Span, second: Span) -> bool:
         between = self.words[first[1] : second[0]]
-        return between in (["and"], ["or"], ["s", "and"]) or (not between and self._before(second[0]) != " ")
+        if between:
+            return between in (["and"], ["or"], ["s", "and"])
+        are_alike = len({self.words[end - 1] in self.identifiers for _, end in (first, second)}) == 1
+        return are_alike and self._before(second[0]) != " "  # "Ann, Bram" is a list; "Ann, INV-7" is none
 
     def _before(self, position: int) -> str:
         return self.written[self.tokens[position - 1].end : self.tokens[position].start]

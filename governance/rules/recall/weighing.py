@@ -126,10 +126,6 @@ class Weighing:
         best = self._strongest(self._own)
         return {each.record: [self._rank(each), best] for each in self._own}
 
-    @property
-    def blend(self) -> str:
-        return "reranker" if self._lifts else "meaning"
-
     def _strongest(self, candidates: Iterable[Candidate]) -> float:
         def strength(record: int) -> float:
             share = _MENTION_STRENGTH if record in self._read.mentions else 1
@@ -137,8 +133,9 @@ class Weighing:
 
         return max((strength(each.record) for each in candidates), default=0)
 
-    def verdict(self, limit: int) -> Ranking:
-        shown = self._shown()[:limit]
+    def verdict(self, limit: int, embedder: str, reranker: str) -> Ranking:
+        heads = blending.heads(embedder, reranker if self._lifts else None)
+        shown = self._shown(heads)[:limit]
         if not shown:
             is_about_someone = self._focused.parties or self._focused.query.is_personal
             near = [each for each in self._read.about if is_about_someone or self._bears_on_it(each)]
@@ -148,13 +145,11 @@ class Weighing:
         for each in shown:  # no score exceeds that of one before it
             why = self.whys[each.record]
             if self._focused.weights:
-                score = min(
-                    score, blending.chance(blending.log_odds(self.blend, "score", standing[each.record]))
-                )
+                score = min(score, blending.chance(blending.log_odds(heads["score"], standing[each.record])))
             ranked.append(Ranked(each.record, round(score, 4), why.rounded()))
         return Ranking(ranked)
 
-    def _shown(self) -> list[Candidate]:
+    def _shown(self, heads: blending.Heads) -> list[Candidate]:
         focused = self._focused
         if not self._own:
             return []
@@ -165,7 +160,7 @@ class Weighing:
         close = [each for each in self._own if ranks[each.record] >= least or each is self._own[0]]
         if not focused.query.asks_for_fact:
             return [each for each in close if self._bears_on_it(each)]
-        is_answer = all(blending.log_odds(self.blend, *each) >= 0 for each in self.tests().items())
+        is_answer = all(blending.log_odds(heads[test], each) >= 0 for test, each in self.tests().items())
         is_literal = any(self.whys[each.record].words >= _ALL_WORDS for each in close)
         if is_literal and not focused.query.wants_account():  # a full answer needs no context
             return [each for each in close if self._bears_on_it(each)]

@@ -30,7 +30,8 @@ class PlainLoop:
     def __init__(self):
         self._network = Reader(choice.PINNED[choice.NLI_MODEL]).network
         self._heads = heads.of(self._network.fingerprint)
-        self.description = {"name": "plain", "embedder": "", "bars": self._heads.bars}
+        self.description = {"name": "plain", "bars": self._heads.bars}
+        self.description |= {"embedder": "", "reranker": "", "unrelated": 0, "multilingual": False}
 
     def ask(self, task, items, **_):
         # Vectors cost this side nothing.
