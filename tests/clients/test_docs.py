@@ -14,6 +14,7 @@ from governance.clients.mcp.cli import TOOL_SETS
 from governance.models.review import SUSPICIONS, TRIPWIRES
 from governance.rules import policy
 from governance.rules.grounding import faults
+from review.project import oidc
 from tests.support.light_client import unpacked
 
 ROOT = Path(__file__).parents[2]
@@ -24,7 +25,8 @@ PROMISES = {"sh": r"^# (.+)", "python": r"print\(.*\)  # (.+)"}
 # Code that only a command or the console reaches.
 NO_REQUEST = re.compile(
     r"governance/(transfer/|management/|queries/verify/|home\.py|storage/(dumps|key_backup|manifests|schemas)"
-    r"|actions/(backup|restore_backup|install|load|tenants|users|webhooks/)|master_secret)"
+    r"|actions/(accounts/|backup|restore_backup|install|load|tenants|users|webhooks/)"
+    r"|master_secret)"
 )
 
 
@@ -109,15 +111,15 @@ def test_the_docs_give_each_setting_with_its_default():
 def test_each_variable_that_is_read_has_one_row_in_the_docs():
     code = "".join(file.read_text("utf-8") for file in sources("governance", "review"))
     cells = [cell for each in DOCS.glob("*.md") for cell in re.findall(r"^\| (`[^|]*)", page(each), re.M)]
-    variable = r"MEMDOCKET_[A-Z_]+|DATABASE_URL"
+    variable = r"MEMDOCKET_[A-Z_]*[A-Z]|DATABASE_URL"
     assert sorted(re.findall(f"`({variable})`", "".join(cells))) == sorted(
-        set(re.findall(f'"({variable})"', code))
+        {*re.findall(f'"({variable})"', code), *oidc.VARIABLES}
     )
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
     broken = []
-    for file in [ROOT / "README.md", *DOCS.glob("*.md")]:
+    for file in [*ROOT.glob("*.md"), *DOCS.glob("*.md")]:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", file.read_text("utf-8")):
             target = file.parent / path if path else file
             if not target.is_file() or (anchor and anchor not in anchors(target)):
