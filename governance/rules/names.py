@@ -152,18 +152,24 @@ def is_another_party(longer: str, name: str) -> bool:
 
 
 def longer_names(passages: Iterable[str], known: Sequence[str]) -> set[str]:
-    """Other people whom a name would match, though they are no subject: "We met Mary Ann Lee"."""
+    """Others whom a name would match, though they are no subject: "We met Mary Ann Lee at Ann Lee Hall"."""
     matcher = Matcher(known)
     return {
         longer
         for passage in passages
         if matcher.names(passage)
         for longer in subjects.full_names(passage)
-        if matcher.names(longer) and all(_is_extended(longer, name, by_any_word=False) for name in known)
+        if matcher.names(longer)
+        and all(_is_extended(longer, name, by_any_word=False, in_prose=_is_prose(passage)) for name in known)
     }
 
 
-def _is_extended(longer: str, name: str, *, by_any_word: bool) -> bool:
+def _is_prose(passage: str) -> bool:
+    """In a heading every word has a capital, so one more says nothing."""
+    return any(word.isalpha() and word.islower() and text.terms(word) for word in passage.split())
+
+
+def _is_extended(longer: str, name: str, *, by_any_word: bool, in_prose: bool = False) -> bool:
     """Whether, wherever `name` stands in `longer`, a word beside it belongs to the same name."""
     tokens = frozen.tokens(longer)
     common = wordlists.words("stopwords") | wordlists.words("titles")
@@ -189,8 +195,8 @@ def _is_extended(longer: str, name: str, *, by_any_word: bool) -> bool:
             and not longer.isupper()
         ):
             return len(word) == 1  # an initial, but not "CEO" or "PhD"
-        double_barrelled = gap == "-" and longer[tokens[at].start].isupper()
-        return by_any_word or double_barrelled or not text.is_ordinary(word)
+        goes_on = (gap == "-" or (after and in_prose)) and longer[tokens[at].start].isupper()
+        return by_any_word or goes_on or not text.is_ordinary(word)
 
     spans = _spans([each.word for each in tokens], forms(name))
     return all(extends(start - 1, after=False) or extends(end, after=True) for start, end in spans)

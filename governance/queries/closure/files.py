@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from governance.models import Document, Sentence
 from governance.queries.closure import redaction
 from governance.queries.closure.result import Closure
-from governance.rules import frozen, names, wordlists
+from governance.rules import frozen, names, text, wordlists
 from governance.rules.names import Matcher
 from governance.rules.why import Why
 
@@ -67,15 +67,28 @@ def _about_nobody_else(sentences: Sequence[Sentence]) -> set[int]:
     for each in sentences:
         line = each.content.text
         goes_on = other and not wordlists.words("third-person").isdisjoint(frozen.words(line)[:1])
-        other = goes_on or (not _FIELD.match(line) and names.introduces_someone(line))
+        other = goes_on or _introduces_someone(line)
         if not (other or each.is_erased):
             found.add(each.position)
     return found
 
 
+def _introduces_someone(line: str) -> bool:
+    """A field does if a full name is all its value: "Witness: Bram Oduya", but not "Ward: North Wing"."""
+    if not (field := _FIELD.match(line)):
+        return names.introduces_someone(line)
+    words = frozen.words(value := field[2])
+    is_name = value.istitle() and all(map(str.isalpha, words)) and not any(map(text.is_ordinary, words))
+    return is_name and names.introduces_someone(value) and not _holder_label(field[1])
+
+
+def _holder_label(label: str) -> bool:
+    words = frozen.words(label.replace("_", " "))
+    return bool(words) and wordlists.words("file-holders").issuperset(words)
+
+
 def _holder(sentence: Sentence) -> str | None:
     field = _FIELD.match(sentence.content.text)
-    label = frozen.words(field[1].replace("_", " ")) if field else []
-    if not (field and label and wordlists.words("file-holders").issuperset(label)):
+    if not (field and _holder_label(field[1])):
         return None
     return field[2] if len(frozen.words(field[2])) <= _LONGEST_VALUE else ""

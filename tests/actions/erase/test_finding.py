@@ -312,3 +312,21 @@ def test_an_export_does_not_fall_on_the_namesake_of_someone_erased(crm, admin):
     erase(admin, HER, **OWN)
     assert admin.get("/export", subject=HER).json()["code"] == "ambiguous_subject"
     assert "swims" in admin.get("/export", subject=HER, scope="birch").text
+
+
+def test_a_firm_or_place_with_their_name_is_offered_and_a_heading_is_taken(crm, admin):
+    theirs = [f"{HER} keeps goats.", f"{HER} Annual Review", f"We saw {HER} Monday and talked."]
+    others = [f"{HER} Logistics sent an invoice.", f"The fair moved to {HER} Square last year."]
+    ids = store(crm, *theirs, *others)
+    assert offered(admin) == dict.fromkeys(others, "doubtful_name")
+    erase(admin, HER)
+    assert [admin.get(f"/memories/{each}").json()["text"] for each in ids] == [None] * 3 + others
+
+
+def test_anothers_name_in_a_field_of_their_form_stays_without_a_tick(crm, admin):
+    lines = [f"Patient: {HER}", "Ward: North Wing", "Allergy: penicillin", "Witness: Ottokar Brennwald"]
+    document = crm.post("/documents", text="\n".join(lines)).json()["id"]
+    assert list(offered(admin)) == lines[-1:]
+    erase(admin, HER)
+    left = [each["text"] for each in admin.get(f"/documents/{document}").json()["sentences"]]
+    assert left == [None] * 3 + lines[-1:]
