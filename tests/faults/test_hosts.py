@@ -25,7 +25,10 @@ def hosts(tmp_path_factory):
         both[0].run("policy", "burst_window_seconds=3600")
         yield both
         both[1].run("verify", "--deep")
-        assert {file.suffix for host in both for file in host.home.iterdir()} == {".lock"}
+        assert {file.suffix or file.name for host in both for file in host.home.iterdir()} == {
+            ".lock",
+            "address",
+        }
     finally:
         for host in both:
             host.kill()
