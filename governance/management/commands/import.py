@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
+from django.template.defaultfilters import pluralize
 
 from governance import transfer
 from governance.management import base, progress
@@ -54,7 +55,7 @@ class Command(base.Command):
 
     def _print(self, report: transfer.Report) -> None:
         counts = "".join(f", {count} {outcome}" for outcome, count in report.counts.items())
-        self.stdout.write(f"{report.format}: {report.total} rows{counts}")
+        self.stdout.write(f"{report.format}: {report.total} row{pluralize(report.total)}{counts}")
         for group in report.groups:
             place = f"{group.file} {report.unit} {group.numbers}".strip()
             self.stdout.write(f"  {place}: {group.verdict.outcome} ({group.verdict.detail})")
