@@ -6,7 +6,6 @@ from enum import StrEnum
 class Why(StrEnum):
     """From the surest sign to the weakest."""
 
-    NAMED = "named"
     SPEAKER = "speaker"
     OWN_SCOPE = "own_scope"
     THEIR_FILE = "their_file"
@@ -28,7 +27,6 @@ class Why(StrEnum):
 
 
 _SENTENCES = {
-    Why.NAMED: "It holds the name, or an alias.",
     Why.SPEAKER: "They said it, and it names nobody else as its subject.",
     Why.OWN_SCOPE: "It is in their own scope.",
     Why.THEIR_FILE: "The document's title or opening names them, as their file would.",

@@ -58,10 +58,6 @@ class Closure:
         if row.uid not in self.offers or order.index(why) < order.index(self.offers[row.uid][1]):
             self.offers[row.uid] = row, why, text
 
-    def why_taken(self, row: SealedRow) -> Why:
-        """Of a person's memory or document."""
-        return self.why.get(row.uid, Why.NAMED)
-
     def erased_of(self, model: type[RowT]) -> list[RowT]:
         return [row for _, row in sorted(self.erased.items()) if isinstance(row, model)]
 
