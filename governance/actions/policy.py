@@ -30,7 +30,12 @@ def set_policy(
 
 
 def apply(
-    change: Change, values: Mapping[str, Any], *, source: str | None = None, prefix: str | None = None
+    change: Change,
+    values: Mapping[str, Any],
+    *,
+    source: str | None = None,
+    prefix: str | None = None,
+    replayed: bool = False,
 ) -> Policy:
     tenant = Tenant.objects.get(id=change.tenant.id)
     old = tenants.policy(tenant)
@@ -47,7 +52,7 @@ def apply(
         return old
     tenants.set_policy(tenant, new)
     change.save(tenant)
-    _record(change, tenant, before, changed, source, prefix)
+    _record(change, tenant, before, changed, source, prefix, replayed)
     if "half_life_days" in changed:
         _rank_again(tenant, new.settings.half_life_days)
     change.tenant.sealed_policy = tenant.sealed_policy
@@ -118,6 +123,7 @@ def _record(
     changed: dict[str, Any],
     source: str | None,
     prefix: str | None,
+    replayed: bool,
 ) -> None:
     """Phrases and prefixes are typed text, so they go in the sealed reason and not in the ledger."""
     plain = {
@@ -135,6 +141,7 @@ def _record(
         commitment=commitments.to_policy(tenant),
         settings=plain,
         for_source=source,
+        replayed=replayed or None,
     )
 
 

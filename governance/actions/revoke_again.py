@@ -1,9 +1,13 @@
-"""After a restore, what was revoked stays revoked. Nothing is granted again."""
+"""After a restore, what was revoked stays revoked, and a safeguard stays up. Nothing is granted again."""
+
+import math
 
 from django.contrib.auth.models import User
 
+from governance.actions import policy
 from governance.actions.accounts.change import changing_account
 from governance.actions.change import Change, changing
+from governance.actions.learning import rules
 from governance.actions.reviews import assign
 from governance.models import (
     DEFAULT_TENANT,
@@ -13,6 +17,8 @@ from governance.models import (
     Membership,
     Revocation,
     Role,
+    Rule,
+    RuleStatus,
     Source,
     Tenant,
     Token,
@@ -59,7 +65,7 @@ def _again(row: Revocation) -> bool:
         if latest is None:
             return False
         kept, restored = revocations.kept(latest), revocations.current(tenant, row.kind, row.name)
-        if not _is_outdated(row.kind, restored, kept):
+        if not _is_outdated(row.kind, row.name, restored, kept):
             return False
         _revoke(change, row.kind, row.name, kept)
     return True
@@ -92,12 +98,19 @@ def _tenant_of(row: Revocation) -> Tenant | None:
     return theirs.first() or Tenant.objects.filter(name=DEFAULT_TENANT).first()
 
 
-def _is_outdated(kind: str, restored: State, kept: State) -> bool:
+def _is_outdated(kind: str, name: str, restored: State, kept: State) -> bool:
+    if kind == Credential.SAFEGUARD:
+        return _care(name, kept) > _care(name, restored)
     if not restored or restored == kept:
         return False
     if kind == Credential.ROLE:
         return kept != Role.ADMIN
     return kind != Credential.PASSWORD or kept is not None
+
+
+def _care(safeguard: str, value: State) -> float:
+    """More is safer. A retention of 0 days keeps everything."""
+    return float(value or (math.inf if safeguard == "retention_days" else 0))
 
 
 def _revoke(change: Change, kind: str, name: str, kept: State) -> None:
@@ -114,6 +127,12 @@ def _revoke(change: Change, kind: str, name: str, kept: State) -> None:
     elif kind == Credential.WEBHOOK:
         Webhook.objects.filter(tenant=change.tenant, uid=name).delete()
         change.record(EventType.WEBHOOK_CHANGED, webhook=name, new="removed", replayed=True)
+    elif kind == Credential.RULE:
+        rule = Rule.objects.get(tenant=change.tenant, uid=name)
+        rules.end(change, rule, RuleStatus.RETIRED)  # even if it had stopped: those spot checks are lost
+        change.record(EventType.RULE_RETIRED, source=rule.source, rule=name, replayed=True)
+    elif kind == Credential.SAFEGUARD:
+        policy.apply(change, {name: kept}, replayed=True)
     elif kind == Credential.ROLE:
         held = Membership.objects.filter(tenant=change.tenant, user__username=name)
         change.record(EventType.ROLE_CHANGED, user=name, old=held.get().role, new=kept, replayed=True)

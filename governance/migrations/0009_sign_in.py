@@ -105,6 +105,8 @@ class Migration(migrations.Migration):
                     ("authenticators", "Authenticators"),
                     ("source", "Source"),
                     ("webhook", "Webhook"),
+                    ("rule", "Rule"),
+                    ("safeguard", "Safeguard"),
                 ],
                 max_length=16,
             ),

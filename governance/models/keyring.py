@@ -67,6 +67,8 @@ class Credential(models.TextChoices):
     AUTHENTICATORS = "authenticators"
     SOURCE = "source"
     WEBHOOK = "webhook"
+    RULE = "rule"
+    SAFEGUARD = "safeguard"  # a setting; storage/revocations.py lists them
 
 
 class Revocation(models.Model):

@@ -12,12 +12,14 @@ from governance.models import (
     EventType,
     Membership,
     Revocation,
+    Rule,
+    RuleStatus,
     Source,
     Tenant,
     Token,
     Webhook,
 )
-from governance.storage import authenticators, keyring, transactions
+from governance.storage import authenticators, keyring, tenants, transactions
 
 EVENTS = frozenset(
     {
@@ -29,12 +31,17 @@ EVENTS = frozenset(
         EventType.SOURCE_SUSPENDED,
         EventType.SOURCE_RESUMED,
         EventType.WEBHOOK_CHANGED,
+        EventType.RULE_RETIRED,
+        EventType.RULE_STOPPED,
+        EventType.POLICY_CHANGED,
     }
 )
 OF_THE_ACCOUNT = (Credential.PASSWORD, Credential.AUTHENTICATORS)  # one serves all of a user's tenants
-# A role, a password's hash, a user's authenticators, or whether a token, source or webhook works.
-# None where there is no such thing.
-State = str | bool | None
+# The settings whose older value could erase for good, or let someone in.
+SAFEGUARDS = ("retention_days", "second_admin", "require_second_factor")
+# A role, a password's hash, a user's authenticators, a safeguard's value, or whether a token, source,
+# webhook or rule works. None where there is no such thing.
+State = str | bool | float | None
 
 
 def keep(tenant: Tenant, events: Iterable[Event]) -> None:
@@ -65,6 +72,11 @@ def _changed_by(event: Event) -> Iterator[tuple[str, str]]:
             yield Credential.WEBHOOK, event.data.get("webhook", "")
     elif event.type in (EventType.SOURCE_SUSPENDED, EventType.SOURCE_RESUMED):
         yield Credential.SOURCE, event.source
+    elif event.type in (EventType.RULE_RETIRED, EventType.RULE_STOPPED):
+        yield Credential.RULE, event.data.get("rule", "")
+    elif event.type == EventType.POLICY_CHANGED:
+        changed = event.data.get("settings") or ()
+        yield from ((Credential.SAFEGUARD, name) for name in SAFEGUARDS if name in changed)
     elif event.type == EventType.AUTHENTICATORS_CHANGED:
         yield Credential.AUTHENTICATORS, event.data.get("user", "")
     else:  # a role may come with a new user, and so with a password
@@ -81,6 +93,11 @@ def current(tenant: Tenant, kind: str, name: str) -> State:
         return Source.objects.filter(tenant=tenant, name=name, suspended=False).exists()
     if kind == Credential.WEBHOOK:
         return Webhook.objects.filter(tenant=tenant, uid=name).exists()
+    if kind == Credential.RULE:
+        return Rule.objects.filter(tenant=tenant, uid=name, status=RuleStatus.ACTIVE).exists()
+    if kind == Credential.SAFEGUARD:
+        value: bool | float = getattr(tenants.policy(Tenant.objects.get(id=tenant.id)).settings, name)
+        return value
     if kind == Credential.ROLE:
         held = Membership.objects.filter(tenant=tenant, user__username=name)
         return held.values_list("role", flat=True).first()

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from governance.actions import revoke_again
+from governance.models import Credential
 from tests.actions.erase.helpers import HER, HIS, erase, read
 from tests.management.scripts import run_script
 from tests.support.api import Api
@@ -11,7 +13,8 @@ from tests.support.api import Api
 REVOKING_AFTER_A_BACKUP = """
 from pathlib import Path
 from django.contrib.auth.models import User
-from governance.actions import backup, install, sources, tokens, users
+from governance.actions import backup, install, policy, sources, tokens, users
+from governance.actions.learning import rules
 from governance.actions.webhooks import subscribe
 from governance.models import Webhook
 from governance.queries import actors
@@ -21,7 +24,14 @@ made = {name: tokens.create(name, **by)[0] for name in ("kept", "revoked", "rota
 for name, role in dict(boss="admin", gone="admin", demoted="admin", promoted="reviewer").items():
     users.grant(name, role, "the first password" if name == "boss" else None, **by)
 subscribe.add("http://127.0.0.1:1/", **by)
+written = [
+    rules.add(rules.NewRule(source=name, reasons=["unsupported"], choice="new"), **by)
+    for name in ("kept", "back")
+]
+policy.set_policy({"retention_days": 1}, **by)
 backup.back_up(Path(sys.argv[1]))
+rules.retire(written[1].uid, **by)
+policy.set_policy({"retention_days": None, "second_admin": True, "require_second_factor": True}, **by)
 tokens.revoke(made["revoked"].uid, **by)
 tokens.rotate(made["rotated"].uid, **by)
 for name, suspended in [("paused", True), ("back", True), ("back", False)]:
@@ -36,8 +46,8 @@ WHO_MAY = """
 import json
 from django.contrib.auth.models import User
 from governance.actions import install
-from governance.models import Event, Membership, Token, Webhook
-from governance.queries import verify
+from governance.models import Event, Membership, Rule, Token, Webhook
+from governance.queries import actors, verify
 events = Event.objects.count()
 install.open_installation()
 list(verify.verify())
@@ -47,6 +57,8 @@ print(json.dumps({
     "roles": dict(Membership.objects.values_list("user__username", "role")),
     "new password": User.objects.get(username="boss").check_password("the second password"),
     "webhooks": Webhook.objects.count(),
+    "rules": dict(Rule.objects.values_list("source__name", "status")),
+    "settings": actors.operator("default").policy.tenant,
     "repeated at the next start": Event.objects.count() - events,
 }))
 """
@@ -64,8 +76,25 @@ def test_what_was_revoked_stays_revoked_here_and_on_a_new_host(new_installation,
             "roles": {"boss": "admin", "demoted": "auditor", "promoted": "reviewer"},
             "new password": True,
             "webhooks": 0,
+            "rules": {"kept": "active", "back": "retired"},
+            "settings": {"retention_days": 0, "second_admin": True, "require_second_factor": True},
             "repeated at the next start": 0,
         }
+
+
+@pytest.mark.parametrize(
+    ("name", "restored", "later", "wins"),
+    [
+        ("retention_days", 30, 365, True),
+        ("retention_days", 30, 0, True),
+        ("retention_days", 30, 7, False),
+        ("retention_days", 0, 7, False),
+        ("second_admin", False, True, True),
+        ("require_second_factor", True, False, False),
+    ],
+)
+def test_a_later_safeguard_wins_only_if_it_is_safer(name, restored, later, wins):
+    assert revoke_again._is_outdated(Credential.SAFEGUARD, name, restored, later) is wins
 
 
 @pytest.fixture
