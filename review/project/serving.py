@@ -1,5 +1,6 @@
 """What `serve` puts between Granian's threads and Django."""
 
+import re
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,7 +13,11 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 
 AT_ONCE = 12  # requests, and so connections to each database
 WRITES_AT_ONCE = 8  # so that reads have room while writes wait for a lock
-_READS_BY_POST = ("/api/v1/recall", "/api/v1/receipts/verify")
+# These store nothing, so they do not queue behind writes.
+_READS_BY_POST = re.compile(
+    r"/api/v1/(recall|receipts/verify|tokens/narrow|people/lookup|policy/(backtest|trial))"
+    r"|/(search/\w+|erasures/people|erasures/certificates/\w+)/"
+)
 
 
 class Application:
@@ -31,7 +36,7 @@ class Application:
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         path = environ["PATH_INFO"]
         with ExitStack() as held:
-            if environ["REQUEST_METHOD"] not in ("GET", "HEAD") and path not in _READS_BY_POST:
+            if environ["REQUEST_METHOD"] not in ("GET", "HEAD") and not _READS_BY_POST.fullmatch(path):
                 held.enter_context(self._writes)
             if path != "/healthz":  # it needs no database, so it needs no turn
                 held.enter_context(self._turn())

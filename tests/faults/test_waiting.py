@@ -19,6 +19,15 @@ def test_reads_do_not_wait_for_a_writer(server, world, new_world):
     form = {"username": user.username, "password": PASSWORD}
     form["csrfmiddlewaretoken"] = reader.http.cookies["csrftoken"]
     assert reader.http.post(f"{server.url}/sign-in/", data=form).is_redirect
+    admin = world.client("ops", role="admin", url=server.url)
+    admin.http.timeout = 20
+    by_post = {
+        "/tokens/narrow": {"scope": "u1"},
+        "/people/lookup": {"subject": "Ida Lund"},
+        "/policy/backtest": {"source": "crm", "reasons": ["unsupported"], "choice": "new"},
+        "/policy/trial": {"settings": {"conflict": "trust"}},
+    }
+    forms = {"search/memories/": {"q": "rows"}, "erasures/people/": {"subject": "Ida Lund"}}
     busy = new_world()
     headers = {"Authorization": f"Bearer {busy.client('crm').token}"}
 
@@ -37,4 +46,9 @@ def test_reads_do_not_wait_for_a_writer(server, world, new_world):
                 assert len(reader.items("/memories")) == 1
                 for page in ("healthz", "readyz", "memories/", "queue/", "static/console.css"):
                     assert reader.http.get(f"{server.url}/{page}").status_code == 200, page
+            for route, body in by_post.items():
+                assert admin.post(route, **body).is_success, route
+            for page, fields in forms.items():
+                csrf = {"csrfmiddlewaretoken": reader.http.cookies["csrftoken"]}
+                assert reader.http.post(f"{server.url}/{page}", data=fields | csrf).status_code < 400, page
         assert {write.getresponse().status for write in writes} == {201}
