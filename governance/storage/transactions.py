@@ -8,6 +8,7 @@ from django.db import DEFAULT_DB_ALIAS, connections, transaction
 
 from governance import home
 from governance.errors import Unavailable
+from governance.models import KEYRING
 from governance.storage import sql
 
 _CLEARING_ATTEMPTS = 25
@@ -40,8 +41,11 @@ def snapshot(alias: str = DEFAULT_DB_ALIAS) -> Iterator[None]:
 
 
 def clear_journals() -> None:
-    """Move SQLite's write-ahead logs, which hold old copies of pages, into the files and empty them."""
-    for alias in filter(sql.is_sqlite, connections):
+    """Move SQLite's write-ahead logs, which hold old copies of pages, into the files and empty them.
+
+    Not that of the record of reads: it has no text and no key, and its troubles must hold up no erasure.
+    """
+    for alias in filter(sql.is_sqlite, (DEFAULT_DB_ALIAS, KEYRING)):
         for _ in range(_CLEARING_ATTEMPTS):
             if _clear_journal(alias):
                 break

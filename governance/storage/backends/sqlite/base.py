@@ -6,7 +6,9 @@ SQLite's own wait for a writer sleeps and retries; a file lock wakes the next in
 """
 
 import re
+import sqlite3
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from django.db.backends.sqlite3 import base
@@ -48,6 +50,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._held = ExitStack()
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        """There are three files, and SQLite does not say which one it cannot open."""
+        try:
+            return super().get_new_connection(conn_params)
+        except sqlite3.DatabaseError as error:
+            raise sqlite3.OperationalError(f"{Path(self.settings_dict['NAME']).name}: {error}") from error
 
     def create_cursor(self, name: str | None = None) -> Any:
         cursor = self.connection.cursor(factory=_Cursor)
