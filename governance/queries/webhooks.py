@@ -10,6 +10,7 @@ from governance import clock
 from governance.errors import NotFound
 from governance.models import Event, EventType, Note, Status, Webhook, WebhookMessage
 from governance.models.review import TRIPWIRES
+from governance.proofs.sealing import DoesNotOpen
 from governance.queries import paging, unseal
 from governance.queries.actors import OVERSEERS, Actor
 from governance.queries.paging import Page
@@ -46,6 +47,7 @@ class Endpoint:
     uid: str
     label: str
     origin: str
+    damaged: bool  # its address does not open, so it can only be removed
     topics: list[str]
     created_at: datetime
     delivered_at: datetime | None
@@ -58,11 +60,12 @@ class Endpoint:
 
     @classmethod
     def of(cls, webhook: Webhook, waiting: int = 0, failed: int = 0) -> "Endpoint":
-        url, pause = httpx.URL(addresses.of(webhook).url), webhook.paused_until
+        origin, pause = _origin(webhook), webhook.paused_until
         return cls(
             webhook.uid,
             webhook.label_note.content.text if webhook.label_note else "",
-            f"{url.scheme}://{url.netloc.decode()}",
+            origin or "(unreadable address)",
+            origin is None,
             webhook.topics or list(TOPICS),
             webhook.created_at,
             webhook.delivered_at,
@@ -73,6 +76,14 @@ class Endpoint:
             waiting,
             failed,
         )
+
+
+def _origin(webhook: Webhook) -> str | None:
+    try:
+        url = httpx.URL(addresses.of(webhook).url)
+    except DoesNotOpen:
+        return None
+    return f"{url.scheme}://{url.netloc.decode()}"
 
 
 def listed(*, actor: Actor) -> list[Endpoint]:

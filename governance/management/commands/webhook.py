@@ -55,7 +55,7 @@ class Command(base.Command):
 
 def _state(endpoint: Endpoint) -> str:
     troubles = [
-        endpoint.last_error,
+        "Damaged: remove it, and add it again." if endpoint.damaged else endpoint.last_error,
         "Disabled." if endpoint.disabled else "",
         f"Given up: {endpoint.failed}." if endpoint.failed else "",
     ]

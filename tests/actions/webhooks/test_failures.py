@@ -179,6 +179,14 @@ def test_a_damaged_address_stops_no_other_webhook(world, receiver, secret, hold)
     assert deliver_due() == 1
     assert "DoesNotOpen" in Webhook.objects.get(uid=damaged.uid).last_error
 
+    browser = Client()
+    browser.force_login(world.user("admin"))
+    for page in (reverse("webhooks"), reverse("webhook", args=[damaged.uid])):
+        assert "Its stored address is damaged" in browser.get(page).text
+    assert [each.damaged for each in webhooks.listed(actor=world.operator)] == [False, True]
+    browser.post(reverse("webhook-remove", args=[damaged.uid]))
+    verify_tenant(world.tenant)
+
 
 def test_a_webhook_can_be_removed_while_its_message_is_on_its_way(world, receiver, secret, hold):
     hold("first"), hold("second")
