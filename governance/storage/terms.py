@@ -12,8 +12,9 @@ from governance.proofs.sealing import Hasher
 from governance.rules import contradiction, names, owners, phones, spellings, subjects, text
 from governance.storage import tenants
 
+# Where this differs from what an index was built with, the next start builds it anew.
 VERSION = (
-    f"8 text={text.TERMS_VERSION} names={spellings.VERSION} contradiction={contradiction.VERSION} "
+    f"4 text={text.TERMS_VERSION} names={spellings.VERSION} contradiction={contradiction.VERSION} "
     f"sentences={version('sentencex')}"  # some terms are of a memory's sentences
 )
 
