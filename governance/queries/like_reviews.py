@@ -18,6 +18,7 @@ from governance.rules import text
 from governance.storage import opened, records
 
 _GROUPS = 20
+_NEARBY = 200  # of a source's open reviews, each way
 _WORDINGS, _READ_FOR_WORDINGS, _OPENING_WORDS = 6, 200, 6
 
 
@@ -70,13 +71,18 @@ def groups(wanted: queue.QueueFilter, *, actor: Actor, cursor: str | None = None
 
 
 def shared_by(case: Case, *, actor: Actor) -> Likeness | None:
-    """An open review's likeness, if another has it too."""
+    """An open review's likeness, if another near it has it too: a lone one must not cost a whole search."""
     held = case.memory
     unseal.attach(case.findings, "other", Memory)
     contested = {each.other.source_id == held.source_id for each in case.findings if each.other}
     likeness = Likeness.of(held.source.name, {each.code for each in case.findings}, contested)
-    others = queue.matching(likeness.wanted, actor=actor).exclude(id=case.review.id)
-    return likeness if others.exists() else None
+    theirs = queue.matching(queue.QueueFilter(), actor=actor).filter(source=held.source_id).values("id")
+    later = theirs.filter(id__gt=case.review.id).order_by("id")
+    earlier = theirs.filter(id__lt=case.review.id).order_by("-id")
+    alike = queue.matching(replace(likeness.wanted, source=""), actor=actor)
+    return (
+        likeness if any(alike.filter(id__in=side[:_NEARBY]).exists() for side in (later, earlier)) else None
+    )
 
 
 def wordings(wanted: queue.QueueFilter, *, actor: Actor) -> dict[str, int]:

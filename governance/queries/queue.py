@@ -5,10 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Subquery, Sum
 
 from governance import clock
-from governance.models import Claim, Finding, Review, ReviewStatus, StatusGroup, TrustLedger
+from governance.models import Claim, Finding, Review, ReviewStatus, Source, StatusGroup, TrustLedger
 from governance.queries import access, memories, paging, reviews, search
 from governance.queries.actors import STAFF, Actor
 from governance.queries.changes import Place
@@ -18,6 +18,7 @@ from governance.storage.terms import Terms
 
 BURST = "burst"
 OWN, OTHERS = "own", "others"
+COUNTED = 1000  # a review's page counts no further, so that a long queue does not slow each decision
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,9 @@ def matching(wanted: QueueFilter, *, actor: Actor) -> QuerySet[Review]:
         rows = rows.filter(_contests(wanted.against))
     if wanted.bulk:
         rows = rows.filter(bulk=wanted.bulk)
-    if wanted.source:
-        rows = rows.filter(source__name=wanted.source)
+    if wanted.source:  # with a join, the database would sort all of the source's reviews to find the first
+        named = Source.objects.filter(tenant=actor.tenant, name=wanted.source)
+        rows = rows.filter(source=Subquery(named.values("id")))
     if wanted.assigned:
         rows = rows.filter(assignee=actor.name if wanted.assigned == "mine" else "")
     if wanted.older_than:
@@ -128,9 +130,12 @@ def reasons(status: str, *, actor: Actor) -> dict[str, int]:
     return dict(findings.values_list("code").annotate(Count("review", distinct=True)).order_by("code"))
 
 
-def total(wanted: QueueFilter, *, actor: Actor) -> int:
-    """The whole queue's count is kept."""
-    return open_count(actor=actor) if wanted == QueueFilter() else matching(wanted, actor=actor).count()
+def rough_total(wanted: QueueFilter, *, actor: Actor) -> tuple[int, bool]:
+    """How many match, and whether there are more than that. The whole queue's count is kept."""
+    if wanted == QueueFilter():
+        return open_count(actor=actor), False
+    found = matching(wanted, actor=actor).values("id")[: COUNTED + 1].count()
+    return min(found, COUNTED), found > COUNTED
 
 
 def selection(wanted: QueueFilter, uids: Collection[str] | None, *, actor: Actor) -> list[tuple[int, Place]]:
@@ -142,7 +147,7 @@ def selection(wanted: QueueFilter, uids: Collection[str] | None, *, actor: Actor
 
 
 def around(review: Review, wanted: QueueFilter, *, actor: Actor) -> tuple[str | None, str | None, int]:
-    """The ids of the reviews before and after this one in the list, and how many come before it."""
+    """The ids of this review's neighbours in the list, and how many come before it, up to `COUNTED`."""
     uids = matching(wanted, actor=actor).values_list("uid", flat=True)
     before, after = (
         uids.filter(id__lt=review.id).order_by("-id"),
@@ -150,7 +155,8 @@ def around(review: Review, wanted: QueueFilter, *, actor: Actor) -> tuple[str | 
     )
     if wanted.status != ReviewStatus.OPEN:
         before, after = after, before
-    return before.first(), after.first(), before.count()
+    previous = before.first()
+    return previous, after.first(), before[:COUNTED].count() if previous else 0
 
 
 def next_free(wanted: QueueFilter, after: str, *, actor: Actor) -> Review | None:
@@ -160,8 +166,8 @@ def next_free(wanted: QueueFilter, after: str, *, actor: Actor) -> Review | None
     rows = matching(wanted, actor=actor).exclude(id__in=taken.values("review")).exclude(uid=after)
     rows = rows.filter(assignee__in=("", actor.name))
     rows = rows.exclude(source__name=actor.name).exclude(memory__expires_at__lte=now).order_by("id")
-    last = access.reviews(actor).filter(uid=after).first()
-    return (rows.filter(id__gt=last.id).first() if last else None) or rows.first()
+    last = Subquery(access.reviews(actor).filter(uid=after).values("id"))
+    return (rows.filter(id__gt=last).first() if after else None) or rows.first()
 
 
 def claim_on(review: Review) -> Claim | None:

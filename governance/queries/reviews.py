@@ -7,7 +7,7 @@ from datetime import datetime
 
 from governance import clock
 from governance.errors import NotFound
-from governance.models import Finding, Memory, Note, Review, ReviewStatus
+from governance.models import Finding, Memory, Note, Review, ReviewStatus, Status
 from governance.models.review import CONTRADICTIONS
 from governance.proofs.sealing import sha256
 from governance.queries import access, paging, replacements, unseal
@@ -89,21 +89,33 @@ def cases(reviews: Iterable[Review], *, actor: Actor, scope: str | None = None) 
 
 
 def _find_rivals(found: list[Case], actor: Actor, now: datetime) -> None:
+    if not found:
+        return
     lookups = [Lookups(case.memory) for case in found]
     neighbours = Neighbours(lookups, now)
+    for case, each in zip(found, lookups, strict=True):
+        case.rivals = neighbours.holders(each) + neighbours.duplicates(each)
+        case.rivals += [other for other, _ in neighbours.contradicted(each)]
     # Only a finding knows what a model saw, or the rules of the release that held the write.
-    unseal.attach([each for case in found for each in _contradictions(case)], "other", Memory)
+    at_hand = {rival.id: rival for case in found for rival in case.rivals}
+    naming = [each for case in found for each in _contradictions(case)]
+    for finding in naming:
+        if finding.other_id in at_hand:
+            finding.other = at_hand[finding.other_id]
+    others = unseal.attach(naming, "other", Memory)
+    standing = {
+        each.uid: each for each in unseal.memories(e for e in others if e.status_at(now) == Status.ACTIVE)
+    }
     named = [
         [*case.memory.supersedes, *(each.other.uid for each in _contradictions(case) if each.other)]
         for case in found
     ]
-    successors = replacements.active({uid for uids in named for uid in uids}, actor.tenant, now)
+    gone = {uid for uids in named for uid in uids if uid not in standing}
+    successors = standing | replacements.active(gone, actor.tenant, now)
     hidden = access.hidden_memories(actor, {each.uid for each in successors.values()})
-    for case, each, uids in zip(found, lookups, named, strict=True):
+    for case, uids in zip(found, named, strict=True):
         held = case.memory
-        rivals = neighbours.holders(each) + neighbours.duplicates(each)
-        rivals += [other for other, _ in neighbours.contradicted(each)]
-        rivals += [
+        rivals = case.rivals + [
             successor
             for uid in uids
             if (successor := successors.get(uid))

@@ -88,8 +88,7 @@ def _page(
         "precedents": background.precedents(case, actor=actor),
         "previous": previous,
         "following": following,
-        "position": ahead + 1 if review.status == wanted.status else None,
-        "total": queue.total(wanted, actor=actor),
+        "position": _position(ahead, wanted, actor) if review.status == wanted.status else None,
         "is_open": is_open,
         "is_own": case.memory.source.name == actor.name,
         "has_expired": case.memory.status_at(clock.now()) == Status.EXPIRED,
@@ -97,7 +96,7 @@ def _page(
     }
     if is_open and any(finding.code == queue.BURST for finding in case.findings):
         burst = queue.QueueFilter(reason=queue.BURST, source=case.memory.source.name)
-        context["burst"] = queue.total(burst, actor=actor)
+        context["burst"], context["burst_is_larger"] = queue.rough_total(burst, actor=actor)
     elif is_open and actor.role in DECIDERS:
         context["like"] = like_reviews.shared_by(case, actor=actor)
     if not is_open and review.choice == Choice.EDIT:
@@ -109,6 +108,14 @@ def _page(
     return render(
         request, "queue/review.html", frame(request, filters, actor) | context | more, status=status
     )
+
+
+def _position(ahead: int, wanted: queue.QueueFilter, actor: Actor) -> str | None:
+    total, more = queue.rough_total(wanted, actor=actor)
+    if ahead >= total and not more:  # the filters leave this review out
+        return None
+    place = f"{ahead + 1:,}" if ahead < queue.COUNTED else f"{ahead:,}+"
+    return f"{place} of {total:,}{'+' if more else ''}"
 
 
 def _watching(case: Case, actor: Actor) -> dict[str, Any]:

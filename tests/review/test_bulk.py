@@ -48,7 +48,7 @@ def test_what_agents_write_without_keys_is_grouped_across_scopes(judge, crm, cha
         ("chat", "model_contradiction", "others", 2),
     ]
     for group in groups:
-        assert queue.total(group.likeness.wanted, actor=desk.actor) == group.size
+        assert queue.counts(group.likeness.wanted, actor=desk.actor).matching == group.size
         assert like_reviews.shared_by(group.samples[0], actor=desk.actor) == group.likeness
     assert like_reviews.wordings(groups[0].likeness.wanted, actor=desk.actor) == {"moved": 2, "prefers": 2}
     assert "4 writes from chat against its own memories" in desk.get("/queue/like/").text

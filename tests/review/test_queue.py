@@ -145,7 +145,7 @@ def test_next_and_previous_follow_the_list(crm, chat, reviewer, desk):
     for status in ("open", "decided"):
         rows = listed(desk, status=status)
         shown = desk.get(f"/reviews/{rows[1]}/", {"status": status}).context
-        assert (shown["previous"], shown["position"], shown["following"]) == (rows[0], 2, rows[2])
+        assert (shown["previous"], shown["position"], shown["following"]) == (rows[0], "2 of 4", rows[2])
         for uid in uids if status == "open" else ():
             reviewer.decide(uid, "old")
 

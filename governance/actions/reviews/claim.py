@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from django.db.models import Q
+
 from governance.actions.change import Change, changing
 from governance.models import Claim, Review, ReviewStatus
 from governance.queries import access, queue
@@ -32,6 +34,8 @@ def take_next(wanted: queue.QueueFilter, after: str = "", *, actor: Actor) -> Re
 
 def _move_claim(change: Change, review: Review | None) -> None:
     """A reviewer holds one claim at most."""
-    Claim.objects.filter(tenant=change.tenant, holder=change.actor.name).delete()
+    Claim.objects.filter(Q(tenant=change.tenant, holder=change.actor.name) | Q(review=review)).delete()
     if review:
-        Claim(review=review, tenant=change.tenant, holder=change.actor.name, until=change.now + LASTS).save()
+        Claim.objects.create(
+            review=review, tenant=change.tenant, holder=change.actor.name, until=change.now + LASTS
+        )
