@@ -1,8 +1,9 @@
 import pytest
 
 from governance import demo
-from governance.models import TRIPWIRES, Event
+from governance.models import TRIPWIRES, Event, EventType, LegalHold
 from governance.queries import actors, erasures, events, ledger, overview, reviews, tripwires
+from governance.queries.learning import rules, suggestions, verdicts
 from governance.queries.tallies import Period
 
 
@@ -22,6 +23,16 @@ def test_every_page_has_something(admin):
     waiting = {finding.code for case in reviews.listed(actor=admin).items for finding in case.findings}
     assert waiting >= {"key_conflict", "contradiction", "burst", "injection", "secret"}
     assert [each.status for each in erasures.listed(actor=admin).items] == ["requested", "certified"]
+
+
+def test_it_shows_learning_teamwork_and_a_legal_hold(admin):
+    assert [each.terms.source for each in suggestions.listed(actor=admin)] == ["shop-assistant"]
+    [(_, settled, checks)] = rules.records(rules.listed(actor=admin).items)
+    assert (settled, checks.checked) == (8, 5)
+    assert verdicts.open_count(actor=admin) >= 3
+    [comment] = Event.objects.filter(tenant=admin.tenant, type=EventType.REVIEW_COMMENTED)
+    assert comment.review.status == "open"
+    assert LegalHold.objects.filter(tenant=admin.tenant).count() == 1
 
 
 def test_its_rollback_brings_something_back(admin):

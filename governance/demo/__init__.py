@@ -2,7 +2,7 @@
 
 from governance import judges
 from governance.actions import tenants
-from governance.demo import routine, story
+from governance.demo import learning, routine, story
 from governance.demo.stage import Stage
 from governance.errors import NotFound
 from governance.queries import actors, sources
@@ -23,5 +23,6 @@ def fill() -> None:
     stage.tenant = tenant
     story.script(stage)
     routine.script(stage)
+    learning.script(stage)
     with judges.paused():
         stage.play()

@@ -7,7 +7,7 @@ from typing import Any
 
 from governance import clock
 from governance.actions import checkpoint, maintenance, tokens
-from governance.actions.reviews import decide
+from governance.actions.reviews import comment, decide
 from governance.actions.write import Result, write
 from governance.models import Choice, Role, Tenant
 from governance.queries import actors, reviews
@@ -74,6 +74,13 @@ class Stage:
                 version = reviews.find(review.uid, actor=self.reviewer).version
                 decision = decide.Decision(choice=Choice(choice), version=version, reason=reason, text=text)
                 decide.decide(review.uid, decision, actor=self.reviewer)
+
+        self.scene(days_ago, scene)
+
+    def discuss(self, days_ago: float, held: list[Result], text: str) -> None:
+        def scene() -> None:
+            for review in (result.review for result in held if result.review):
+                comment.comment(review.uid, text, actor=self.reviewer)
 
         self.scene(days_ago, scene)
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from governance import clock
 from governance.actions import erase, feedback, policy, remove, restore, rollback, sources
 from governance.actions.add_document import NewDocument, add_document
+from governance.actions.privacy import legal_holds
 from governance.actions.write import write
 from governance.demo.routine import CUSTOMERS, lives, plan
 from governance.demo.stage import DAYS, Stage
@@ -132,11 +133,13 @@ def _attack(stage: Stage) -> None:
 
 
 def _erasures(stage: Stage) -> None:
-    """One person is erased and stays so. Another's request is waiting for an admin."""
+    """One person is erased and stays so. Another's request is waiting. A disputed account is on hold."""
 
     def ask(name: str, reason: str) -> str:
         return erase.request(Target(subject=name, reason=reason), actor=stage.agents["support-bot"]).uid
 
+    disputed = legal_holds.NewHold(scope="fleet-11", reason="A dispute over the fleet's March invoice.")
+    stage.scene(4.5, lambda: legal_holds.place(disputed, actor=stage.admin))
     asked: list[str] = []
     stage.scene(3.6, lambda: asked.append(ask("Yara Castellanos", "Asked in writing, ticket 5340.")))
     stage.scene(3.3, lambda: erase.approve(asked[0], actor=stage.admin))
@@ -148,11 +151,12 @@ def _erasures(stage: Stage) -> None:
 
 
 def _waiting(stage: Stage) -> None:
-    stage.writes(
+    moved = stage.writes(
         1.4,
         "support-bot",
         [lives(CUSTOMERS[14], "Porto") | {"evidence": "I live in Porto.", "speaker": CUSTOMERS[14]}],
     )
+    stage.discuss(1.1, moved, "The last parcel went to the old address. I have asked the shop.")
     guess = stage.writes(2.0, "web-researcher", [lives(CUSTOMERS[14], "Bremen")])
     stage.decide(1.9, guess, "old", "Another person of the same name.")
     stage.writes(0.8, "billing-agent", [plan(CUSTOMERS[15], "Touring")])
