@@ -73,3 +73,8 @@ def test_folding_loses_no_text(text):
     shown = marking.marked(text, fold=True, added=[(1000, 1004)])
     assert shown.count("unchanged characters") == 2
     assert html.unescape(re.sub("<button.*?</button>|<[^>]+>", "", shown)) == text
+
+
+@pytest.mark.parametrize("text", ["20\u00a0000", "a\u200cb", "one\r\ntwo", "written [U+00A0]"])
+def test_a_rewrite_that_is_left_alone_comes_back_as_it_was(text):
+    assert marking.as_typed(marking.spelled_out(text).replace("\n", "\r\n")) == text

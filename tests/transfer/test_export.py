@@ -36,8 +36,15 @@ def hold_and_lift(admin):
     admin.post(f"/erasures/{erasure}/lift", reason="asked to").raise_for_status()
 
 
-def test_an_export_holds_every_type_and_can_be_checked_on_its_own(lived_in, admin):
+def settle_by_rule(admin, chat):
+    admin.post("/policy/rules", source="chat", reasons=["contradiction"], choice="new").raise_for_status()
+    for text in ("Has 2 children", "Has 3 children"):
+        chat.admit(text, scope="user-7")
+
+
+def test_an_export_holds_every_type_and_can_be_checked_on_its_own(lived_in, admin, chat):
     hold_and_lift(admin)
+    settle_by_rule(admin, chat)
     reply = admin.get("/export")
     header, *body, end = records(reply.content)
     assert (reply.headers["Content-Type"], header["version"]) == ("application/x-ndjson", 2)
