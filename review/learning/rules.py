@@ -104,6 +104,9 @@ def listed(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @console(post=ADMINS)
 def suggestion(request: HttpRequest, actor: Actor, uid: str) -> HttpResponse:
+    if rule := suggestions.adopted_as(uid, actor=actor):  # by Back, or after a colleague
+        messages.info(request, f"{rule.added_by} has adopted this suggestion.")
+        return redirect("rule", rule.uid)
     if request.method == "POST":
         rule = actions.adopt(uid, actor=actor)
         messages.success(request, "The rule is adopted. It settles such writes from now on.")
@@ -146,7 +149,7 @@ def show(request: HttpRequest, actor: Actor, uid: str) -> HttpResponse:
 
 
 def _told(done: reopen.Reopened) -> str:
-    left = f" Left as they are: {done.left}, reopened before or changed since." if done.left else ""
+    left = f" Left: {done.left} found right, reopened before or changed since." if done.left else ""
     return f"Sent to the queue: {done.reopened}.{left}" + (
         " There are more: reopen again." if done.more else ""
     )

@@ -14,13 +14,17 @@ from governance.queries.learning.verdicts import Settled
 from review import charts
 from review.access import console
 from review.learning.rules import page
-from review.oversight.common import PERIODS, lines, period_of, posted, refusals_on
+from review.oversight.common import PERIODS, period_of, posted, refusals_on
 
 _STATUSES = ("open", *CheckAnswer.values)
 
 
 class AnswerForm(forms.Form):
-    reason = forms.CharField(required=False, widget=lines(2))
+    reason = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 2, "data-key": "r"}),
+        help_text="Optional. Press r to type one, and Esc to use the keys again.",
+    )
 
 
 @console()

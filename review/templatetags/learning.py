@@ -12,6 +12,12 @@ _DONE = {"new": "Kept the new", "old": "Kept the old", "both": "Kept both"}
 _DONE_UNOPPOSED = {"new": "Accepted", "old": "Rejected"}
 _TO_DO_UNOPPOSED = {"new": "accept it", "old": "reject it"}
 _TO_DO = {"new": "keep the new", "old": "keep the old", "both": "keep both", "neither": "keep neither"}
+_KEYS = {"new": "n", "old": "o", "both": "b", "neither": "x"}  # as in a review
+
+
+@register.filter
+def key(choice: str) -> str:
+    return _KEYS[choice]
 
 
 @register.filter

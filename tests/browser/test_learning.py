@@ -29,11 +29,21 @@ def test_a_suggestion_is_adopted_proves_wrong_stops_and_is_reopened(signed_in, w
     assert [update()["outcome"] for _ in range(5)] == ["admitted"] * 5
 
     page.goto("/spot-checks/")
-    page.get_by_role("link", name="Start checking").click()
+    with page.expect_navigation():
+        page.keyboard.press("g")
     look_at(page)
-    for answer in ("Right", "Wrong: keep the old", "Wrong: keep both", "Wrong: send it to the queue"):
+    page.keyboard.type("rThey say so, only now.")
+    page.keyboard.press("Escape")
+    for key in "yobw":
         with page.expect_navigation():
-            page.get_by_role("button", name=answer, exact=True).click()
+            page.keyboard.press(key)
+    assert [each["reason"] for each in reviewer.items("/spot-checks", status="right")] == [
+        "They say so, only now."
+    ]
+    assert [each["decision"]["choice"] for each in reviewer.items("/reviews", status="decided")][-2:] == [
+        "old",
+        "both",
+    ]
     expect(page.locator("#toasts")).to_contain_text("has stopped itself")
     page.reload()
     page.go_back()
@@ -44,10 +54,24 @@ def test_a_suggestion_is_adopted_proves_wrong_stops_and_is_reopened(signed_in, w
     page.goto("/rules/")
     page.get_by_role("link", name="See what it settled").click()
     page.get_by_role("button", name="Reopen what it settled").click()
-    expect(page.locator("#toasts")).to_contain_text("Sent to the queue: 2.")
+    expect(page.locator("#toasts")).to_contain_text("Sent to the queue: 1.")
     look_at(page)
     page.goto("/rules/new/")
     page.get_by_label("It contradicts a memory").check()
     page.get_by_role("button", name="Try it on past reviews").click()
     expect(page.get_by_label("Backtest")).to_be_visible()
     look_at(page)
+
+
+def test_a_reason_outlasts_a_colleagues_answer(signed_in, world, chat, admin, reviewer):
+    world.set_policy(spot_check_rate=1)
+    admin.post("/policy/rules", source="chat", reasons=["contradiction"], choice="new").raise_for_status()
+    for text in ("Has 2 children", "Has 3 children"):
+        chat.admit(text, scope="user-7")
+    [check], page = reviewer.items("/spot-checks"), signed_in()
+    page.goto(f"/spot-checks/{check['id']}/")
+    page.get_by_label("Reason").fill("One is a nephew.")
+    reviewer.post(f"/spot-checks/{check['id']}/answer", answer="right").raise_for_status()
+    page.reload()
+    expect(page.get_by_label("Your reason")).to_be_visible()
+    expect(page.get_by_label("Your reason")).to_have_value("One is a nephew.")

@@ -29,6 +29,19 @@ def test_a_second_checker_hears_who_came_first_and_keeps_what_they_typed(scene, 
     assert scene.active(scope) == [NEW]
 
 
+def test_a_suggestion_that_is_adopted_leads_to_its_rule(scene, console):
+    scene.decide(20)
+    path, first, second = (
+        f"/rules/suggestions/{scene.suggestions()[0]['id']}/",
+        console("admin"),
+        console("admin"),
+    )
+    rule = first.post(path).url
+    assert first.get(path).url == second.post(path).url == rule
+    assert f"{first.user.username} has adopted this suggestion" in second.get(rule).text
+    assert len(scene.admin.items("/policy/rules")) == 1
+
+
 def test_a_rule_written_by_hand_is_tried_then_saved_once(scene, console):
     [review] = scene.decide(1, "old", category="<i>home</i>")
     admin = console("admin")

@@ -45,6 +45,17 @@ def test_a_wrong_verdict_is_put_right_there_or_in_the_queue(scene, world):
     scene.verify()
 
 
+def test_reopening_a_rule_leaves_what_a_person_found_right(scene, world):
+    world.set_policy(spot_check_rate=1)
+    rule = scene.rule()
+    unchecked, checked = scene.update()["scope"], scene.update()["scope"]
+    scene.check("right")
+    scene.admin.post(f"/policy/rules/{rule}/retire").raise_for_status()
+    done = scene.admin.post(f"/policy/rules/{rule}/reopen").json()
+    assert (done["reopened"], done["left"]) == (1, 1)
+    assert (scene.active(unchecked), scene.active(checked)) == ([OLD], [NEW])
+
+
 def test_a_write_that_is_gone_is_counted_and_stays_gone(scene, world, chat):
     world.set_policy(spot_check_rate=1)
     scene.rule()

@@ -13,6 +13,7 @@ from governance.actions.reviews.open import open_review
 from governance.errors import Conflict
 from governance.models import (
     AutomaticVerdict,
+    CheckAnswer,
     Choice,
     Decider,
     EventType,
@@ -38,7 +39,7 @@ _BY = {Decider.TRUST.value: "Trust", Decider.MODEL.value: "A model"}
 @dataclass
 class Reopened:
     reopened: int = 0
-    left: int = 0  # reopened before, or since replaced, removed or expired
+    left: int = 0  # found right, reopened before, or since replaced, removed or expired
     more: bool = False
 
 
@@ -57,7 +58,8 @@ def all_of(uid: str, since: datetime | None = None, *, actor: Actor) -> Reopened
         returned: set[str] = set()
         for verdict in page.items:
             before = done.reopened
-            if verdicts.stands(verdict, clock.now()) or verdict.memory.uid in returned:
+            stands = verdicts.stands(verdict, clock.now()) or verdict.memory.uid in returned
+            if stands and verdict.answer != CheckAnswer.RIGHT:
                 if done.reopened == LIMIT:
                     done.more = True
                     return done
@@ -73,8 +75,8 @@ def all_of(uid: str, since: datetime | None = None, *, actor: Actor) -> Reopened
 def _one(verdict_id: int, comparison: Comparison, change: Change) -> None:
     verdict = AutomaticVerdict.objects.select_related("memory", "rule").get(id=verdict_id)
     unseal.memories([verdict.memory])
-    if not verdicts.stands(verdict, change.now):
-        raise Conflict("The write has changed since.")
+    if verdict.answer == CheckAnswer.RIGHT or not verdicts.stands(verdict, change.now):
+        raise Conflict("The write has been checked or has changed since.")
     reopen(change, verdict, comparison, None)
 
 

@@ -71,6 +71,12 @@ def find(uid: str, *, actor: Actor) -> Suggestion:
     raise NotFound("There is no such suggestion. It may have been adopted, or later decisions disagree.")
 
 
+def adopted_as(uid: str, *, actor: Actor) -> Rule | None:
+    """The active rule that says what this suggestion said."""
+    rules.require_reader(actor)
+    return next((each for each in rules.active(actor.tenant) if _id_of(each.terms, actor) == uid), None)
+
+
 def backtest(terms: Terms, *, actor: Actor) -> Backtest:
     rules.require_reader(actor)
     return Backtest(terms, _matching(terms, _history(actor)))
