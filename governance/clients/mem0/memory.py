@@ -12,7 +12,7 @@ from mem0.utils.factory import LlmFactory, RerankerFactory
 from .. import values
 from ..client import Client
 from ..connection import given
-from ..mem0_ids import MEMORY_ID, OWNERS
+from ..mem0_ids import MEMORY_ID, OWNERS, owner_of, scope_of
 from ..values import Outcome
 from . import evidence, shapes
 from . import filters as filtering
@@ -95,7 +95,10 @@ class Memory:
                 role = "assistant" if "memory_type" in payload else payload.get("attributed_to")
                 write["evidence"], write["speaker"] = evidence.for_claim(each["memory"], role, said)
         results = self._store.write(writes, labels_matter=not infer)
-        self._recent.add(run.owners, run.read)
+        if any("previously_erased" in result.codes for result in results):
+            self._recent.forget(owner_of(scope_of(run.owners) or ""))
+        else:
+            self._recent.add(run.owners, run.read)
         return _added(proposed, results)
 
     def get(self, memory_id: str) -> Reply | None:
@@ -166,7 +169,8 @@ class Memory:
             write.update({"evidence": old.evidence, "speaker": old.speaker, "key": old.key})
             write.update({"subjects": old.subjects, "date": old.date})
         [result] = self._store.write([write], labels_matter=True)
-        if result.outcome != Outcome.ADMITTED:
+        unchanged = result.outcome == Outcome.DUPLICATE and result.memory and result.memory.id == old.id
+        if result.outcome != Outcome.ADMITTED and not unchanged:
             raise NotUpdated(result)
         return {"message": "Memory updated successfully!"}
 

@@ -125,6 +125,15 @@ def test_a_narrowed_token_reaches_only_its_user(ours, site):
             assert raised.value.code == "scope_bound"
 
 
+def test_an_erased_users_messages_are_dropped_once_the_server_says_so(ours, model, site):
+    ours.add("I own a kayak.", **INES)
+    site.client("ops", "admin").erase(scope="ines", whole_scope=True)
+    assert ours.add("I own a tent.", **INES)["refused"]
+    ours.add("I own a bell.", **INES)
+    shown = model.prompts[-1][-1]["content"]
+    assert [word in shown for word in ("kayak", "tent", "bell")] == [False, False, True]
+
+
 def test_an_erased_user_has_no_memories_or_history(ours, site):
     tea = keep(ours, "Likes tea", **INES)
     ours.update(tea, "Likes green tea")

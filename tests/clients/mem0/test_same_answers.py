@@ -233,3 +233,13 @@ def test_every_public_call_takes_mem0s_arguments():
                 for call in (theirs, getattr(Memory, name))
             )
             assert taken == wanted, name
+
+
+def test_an_update_that_changes_nothing_succeeds(same):
+    def program(memory):
+        bees = keep(memory, "Keeps bees", **INES)
+        for _ in range(3):
+            yield memory.update(bees, "Keeps wasps")
+        yield memory.get(bees)
+
+    same(program)
