@@ -229,7 +229,9 @@ def test_every_public_call_takes_mem0s_arguments():
     for name, theirs in inspect.getmembers(mem0.Memory, inspect.isfunction):
         if not name.startswith("_"):
             wanted, taken = (
-                [(each.kind, each.name) for each in inspect.signature(call).parameters.values()]
+                [(each.kind, each.name) for each in inspect.signature(call).parameters.values()][
+                    1:
+                ]  # not self
                 for call in (theirs, getattr(Memory, name))
             )
             assert taken == wanted, name
