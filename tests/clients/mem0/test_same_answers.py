@@ -229,12 +229,10 @@ def test_every_public_call_takes_mem0s_arguments():
     for name, theirs in inspect.getmembers(mem0.Memory, inspect.isfunction):
         if not name.startswith("_"):
             wanted, taken = (
-                [(each.kind, each.name) for each in inspect.signature(call).parameters.values()][
-                    1:
-                ]  # not self
+                [(each.kind, each.name) for each in inspect.signature(call).parameters.values()]
                 for call in (theirs, getattr(Memory, name))
             )
-            assert taken == wanted, name
+            assert taken[1:] == wanted[1:], name  # without self
 
 
 def test_an_update_that_changes_nothing_succeeds(same):
