@@ -232,8 +232,14 @@ def remove_prefix(request: HttpRequest, actor: Actor) -> HttpResponse:
     return _saved(request, True, "overrides")
 
 
+def _require_known(name: str, actor: Actor) -> None:
+    if name not in actor.policy.sources:  # the command line can set policy for a source before it exists
+        sources.find(name, actor=actor)
+
+
 @console(get=(), post=ADMINS)
 def remove_source(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
+    _require_known(name, actor)
     set_policy(dict.fromkeys(PER_SOURCE), source=name, actor=actor)
     return _saved(request, True, "overrides")
 
@@ -241,8 +247,7 @@ def remove_source(request: HttpRequest, actor: Actor, name: str) -> HttpResponse
 @console(get=OVERSEERS, post=ADMINS)
 def of_source(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
     policy = actor.policy
-    if name not in policy.sources:  # the command line can set policy for a source before it exists
-        sources.find(name, actor=actor)
+    _require_known(name, actor)
     form = PolicyForm(posted(request), PER_SOURCE, policy.sources.get(name, {}), policy.settings)
     tried = {}
     if form.is_valid():

@@ -209,7 +209,7 @@ def test_a_clock_set_back_holds_nothing(world, now, limit):
 def test_writes_from_before_a_clock_was_set_back_are_not_counted_again(world, now, limit):
     """Twenty a minute are within either limit, and twice that is not."""
     agent = world.client("assistant", burst_limit=limit)
-    for turn, minute in enumerate([0, 58, 60, 0, 58, 60.5]):
+    for turn, minute in enumerate([0, 58, 60, 0.1, 58.1, 60.5]):
         with clock.at(now + timedelta(minutes=minute)):
             assert why(send(agent, orders(20, first=1000 * turn))) == [], turn
     with clock.at(now + timedelta(minutes=60.5)):

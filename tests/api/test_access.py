@@ -13,6 +13,7 @@ ROUTES = [(method.upper(), path) for path, methods in PATHS.items() for method i
 BODIES = {
     "feedback": {"action": "important"},
     "decision": {"choice": "new", "version": "1"},
+    "comments": {"text": "Looks right."},
     "lift": {"reason": "Consent was given again."},
     "release": {"reason": "The case is closed."},
     "rollback": {"since": "2020-01-01T00:00:00Z"},
@@ -54,7 +55,8 @@ def test_every_route_with_an_id_hides_it_from_outsiders(method, path, hidden, ch
 
     outsiders = [new_world().client("ops", "admin")]
     assert kind == "sources" or visit(chat, hidden[kind]) == visit(chat, "0" * 16)
-    if kind not in ("sources", "holds"):  # every agent may list the sources, and none may ask about holds
+    is_for_staff = kind == "holds" or path.endswith(("/comments", "/assign"))
+    if kind != "sources" and not is_for_staff:  # every agent may list the sources
         outsiders.append(chat)
     for outsider in outsiders:
         assert visit(outsider, hidden[kind]) == visit(outsider, "0" * 16)

@@ -42,8 +42,9 @@ def test_every_topic_is_signed_and_carries_ids_but_no_text(
         ("erasure.requested", None),
         ("erasure.certified", None),
     ]
-    reminders = {"erasure.due_soon", "erasure.overdue"}  # tests/privacy/test_deadlines.py
-    assert {each["type"] for each in sent} == set(TOPICS) - reminders
+    # These are tested in tests/privacy, tests/teamwork and tests/learning.
+    elsewhere = {"erasure.due_soon", "erasure.overdue", "queue.behind", "rule.stopped"}
+    assert {each["type"] for each in sent} == set(TOPICS) - elsewhere
     assert len(set(ids(receiver))) == len(sent)
     opened, _, hit, decided, _, requested, certified = (each["data"] for each in sent)
     assert opened["url"] == f"{settings.PUBLIC_URL}/reviews/{held['review']}/"

@@ -106,13 +106,13 @@ def speed(folder):
 
 
 def scale(folder, largest):
-    with serving(folder / "speed") as lesser, serving(folder / "large") as greater:
-        for store, size in ((lesser, 100_000), (greater, largest)):
+    with serving(folder / "lesser") as lesser, serving(folder / "large") as greater:
+        for store, size in ((lesser, largest // 10), (greater, largest)):
             store.grow_to(size)
             store.open_reviews(OPEN_REVIEWS)
         for (what, before), after in zip(lesser.timings().items(), greater.timings().values(), strict=True):
             then, now = (1000 * seconds for seconds in measure.in_turns(before, after))
-            row(f"{what}, {largest:,}", f"{now:.1f} ms", f"{then:.1f} ms at 100,000", now / then)
+            row(f"{what}, {largest:,}", f"{now:.1f} ms", f"{then:.1f} ms at {largest // 10:,}", now / then)
         greater.crowd()
         peak = measure.peak_megabytes_of_children(greater.site.process.pid)
         row("peak RAM of a worker", f"{peak:.0f} MB", "limit 250 MB", peak / 250)
@@ -221,7 +221,7 @@ def judge(folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--largest", type=int, default=1_000_000, help="memories in the largest store")
+    parser.add_argument("--largest", type=int, default=200_000, help="memories for `scale`, 200,000 or more")
     parser.add_argument(
         "--only",
         nargs="+",

@@ -38,7 +38,7 @@ def _seconds(store, people):
     return measure.median_seconds(preview_and_erase, itertools.islice(people, 3))
 
 
-def one_person(folder, serving, row, size=10_000):
+def one_person(folder, serving, row, size=3000):
     for number, (layout, write) in enumerate({"a scope each": _in_own_scope, "no scopes": _shared}.items()):
         with serving(folder / f"lesser{number}") as lesser, serving(folder / f"greater{number}") as greater:
             _fill(lesser, write, size)

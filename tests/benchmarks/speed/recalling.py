@@ -18,6 +18,7 @@ class Mem0:
 
     def __init__(self, folder, size):
         os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=str(folder / "mem0"))
+        os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # as in our model process: spinning threads would slow it
         from mem0 import Memory
 
         from governance.judges import choice
