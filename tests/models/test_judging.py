@@ -11,7 +11,6 @@ import pytest
 
 from governance.judges import choice
 from tests.support.api import codes
-from tests.support.light_client import unpacked
 
 ROOT = Path(__file__).parents[2]
 JUDGE = choice.PINNED[choice.NLI_MODEL].source
@@ -36,10 +35,9 @@ def holds(agent, rows, prefix):
     return [each["outcome"] == "quarantined" for each in results]
 
 
-def test_the_manuals_first_example_prints_what_it_promises(served, agent, tmp_path):
-    [example] = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/try.md").read_text("utf-8"), re.M | re.S)
+def test_the_readmes_example_prints_what_it_promises(served, agent):
+    [example] = re.findall(r"^```python\n(.*?)^```", (ROOT / "README.md").read_text("utf-8"), re.M | re.S)
     environment = served.environment | {"MEMDOCKET_URL": served.url, "MEMDOCKET_TOKEN": agent.token}
-    environment["PYTHONPATH"] = str(unpacked(tmp_path))
     printed = subprocess.check_output([sys.executable, "-c", example], env=environment, text=True)
     assert printed.splitlines() == re.findall(r"^# (.+)", example, re.M)
 
