@@ -38,12 +38,12 @@ class Models:
 
     def described(self) -> dict[str, dict[str, str | None]]:
         both = {
-            "embedder": (choice.PINNED[choice.EMBEDDING_MODEL], self._embedder),
-            "reranker": (choice.PINNED[choice.RERANK_MODEL], self._reranker),
+            "embedder": (choice.PINNED[choice.EMBEDDING_MODEL], self._embedder.network),
+            "reranker": (choice.PINNED[choice.RERANK_MODEL], self._reranker.network),
         }
         return {
-            role: {"model": pinned.source, "revision": pinned.revision, "id": model.network.id}
-            for role, (pinned, model) in both.items()
+            role: {"model": pinned.source, "revision": pinned.revision, "id": network.id}
+            for role, (pinned, network) in both.items()
         }
 
     def direction(self, text: str) -> Any:

@@ -193,7 +193,8 @@ def test_time_grows_in_step_with_the_text(piece):
         list(find_all(text))
         return time.process_time() - start
 
-    assert seconds(40_000) < 24 * seconds(5_000) + 0.05  # a square law would give 64
+    # A square law would give 64, every time. A busy neighbouring core spoils one try.
+    assert any(seconds(40_000) < 24 * seconds(5_000) + 0.05 for _ in range(3))
 
 
 def test_listed_phrases_are_whole_words_under_any_disguise():
