@@ -102,6 +102,7 @@ class AsyncClient:
     compiled = _awaited(Client.compiled)
     provenance = _awaited(Client.provenance)
     events = _iterated(Client.events)
+    reads = _iterated(Client.reads)
     feedback = _awaited(Client.feedback)
     review = _awaited(Client.review)
     reviews = _iterated(Client.reviews)

@@ -152,6 +152,10 @@ class Client:
     def events(self, *, limit: int | None = None, **where: Unpack[values.EventFilter]) -> Iterator[Event]:
         return (Event(**each) for each in self._api.items("/events", limit, scope=self.scope, **where))
 
+    def reads(self, *, limit: int | None = None, **where: Unpack[values.ReadFilter]) -> Iterator[values.Read]:
+        """Who read what, newest first, for an admin or auditor."""
+        return (values.Read(**each) for each in self._api.items("/reads", limit, **where))
+
     def feedback(self, window: str = "24h") -> values.Feedback:
         """The counts cover the whole window; the events are its latest."""
         return values.Feedback(**self._get("/feedback", window=window))

@@ -84,6 +84,14 @@ class EventFilter(TypedDict, total=False):
     after: int | None
 
 
+class ReadFilter(TypedDict, total=False):
+    memory: str | None
+    actor: str | None
+    subject: str | None
+    scope: str | None
+    reader: str | None
+
+
 class Value(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True)
 
@@ -203,6 +211,18 @@ class Comment(Value):
     author: str
     at: dt.datetime
     text: str | None  # None once erased
+
+
+class Read(Value):
+    at: dt.datetime
+    actor: str
+    reader: str
+    token: str | None
+    kind: str
+    route: str
+    memories: list[str]
+    documents: list[str]
+    everything: bool
 
 
 class TrialExample(Value):

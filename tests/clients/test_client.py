@@ -12,6 +12,7 @@ import pytest
 
 from governance.clients import ApiError, Client, Outcome, ReviewTimeout
 from review.project.wsgi import application
+from tests.support.waiting import wait_until
 
 PORTO, BRAGA = "Ines Duarte lives in Porto.", "Ines Duarte lives in Braga."
 
@@ -170,6 +171,14 @@ def test_an_admin_audits_exports_and_manages_tokens(site, bot):
     with Client(site.url, new.token) as successor:
         assert successor.me().source == "bot"
     assert admin.revoke_token(new.id).revoked_at
+
+
+def test_it_lists_who_read_a_memory(site):
+    with Client(site.url, site.token("bot")) as bot, Client(site.url, site.token("ops", "admin")) as admin:
+        memory = bot.write("Noor Sato keeps bees.").memory.id
+        admin.memory(memory)
+        [read] = wait_until(lambda: list(admin.reads(memory=memory, actor="ops")))
+    assert read.memories == [memory]
 
 
 def test_it_has_a_method_for_every_route(server):

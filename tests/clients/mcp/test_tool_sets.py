@@ -163,10 +163,10 @@ def test_arguments_as_hosts_and_models_send_them(site, connect):
 def test_a_delete_stays_in_its_scope(site, connect):
     agent = connect(site.token("bot"), "--any-scope")
     agent.ok("memory_write", key="plan", text="The plan is Free.")
+    private = agent.ok("memory_write", key="plan", text="The plan is Pro.", audience="private")["memory"]
     agent.ok("memory_write", key="plan", text="The plan is Team.", scope="acme")
     assert agent.ok("memory_delete", key="plan", scope="acme")["memory"]["text"] == "The plan is Team."
     agent.fails("memory_delete", key="plan", scope="acme")
-    private = agent.ok("memory_write", key="plan", text="The plan is Pro.", audience="private")["memory"]
     assert agent.fails("memory_delete", key="plan")["error"]["code"] == "ambiguous"
     agent.ok("memory_delete", key="plan", memory_id=private["id"])
     assert agent.ok("memory_read", key="plan", scope="acme")["memory"]["text"] == "The plan is Free."
