@@ -41,9 +41,10 @@ def test_a_reload_adds_no_second_webhook(world, signed_in):
     page.goto(reverse("webhooks"))
     page.get_by_label("Address").fill(HOOK)
     page.get_by_role("button", name="Add the webhook").click()
-    expect(page.locator("#secret")).to_be_visible()
+    secret = page.locator("#secret").inner_text()
+    assert secret.startswith("whsec_")
     page.reload()
-    expect(page.get_by_text("This form was sent before")).to_be_visible()
+    expect(page.locator("#secret")).to_have_text(secret)
     page.go_back()
     expect(page.get_by_role("button", name="Remove")).to_have_count(1)
     assert changes(world) == ["added"]
