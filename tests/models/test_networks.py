@@ -12,7 +12,7 @@ from governance.judges.networks.loading import Network, Unusable
 from governance.judges.networks.models import Models
 from governance.judges.networks.reader import Reader
 
-NLI, EMBEDDER = choice.PINNED.values()
+NLI, EMBEDDER, RERANKER = choice.PINNED.values()
 PAIRS = [
     ["Lives in Austin", "Moved to Denver"],
     ["It rained all day, and the river rose. " * 35, "The weather was dry."],  # far positions share buckets
@@ -63,7 +63,7 @@ def test_another_model_runs_without_the_heads_and_replaces_nothing(reader, tmp_p
     )
     network = transformers.BertForSequenceClassification(config)
     network.classifier.bias.data[0] = 9
-    models = Models(in_folder(tmp_path / "our-judge", network, reader.network.tokeniser), EMBEDDER)
+    models = Models(in_folder(tmp_path / "our-judge", network, reader.network.tokeniser), EMBEDDER, RERANKER)
     [(support, update, contradiction, _)] = models.run("read", PAIRS[:1])
     assert support < 0.01 < 0.99 < update == contradiction
     assert models.description["name"] == "our-judge"
