@@ -26,13 +26,13 @@ def test_failed_messages_are_sent_again_once_despite_reload_and_back(world, chat
     page = signed_in("admin", viewport={"width": width, "height": 900})
     page.goto(reverse("webhooks"))
     page.get_by_role("link", name="See the undelivered messages").click()
-    expect(page.get_by_text("1 given up")).to_be_visible()
+    expect(page.get_by_text("1 given up", exact=True)).to_be_visible()
     assert (serious_findings(page), overflows(page)) == ([], False)
     page.get_by_role("button", name="Send all again now").click()
     expect(page.get_by_text("2 messages will be sent again")).to_be_visible()
     for move in (page.reload, page.go_back):
         move()
-        expect(page.get_by_text("2 waiting")).to_be_visible()
+        expect(page.get_by_text("2 waiting", exact=True)).to_be_visible()
     assert changes(world) == ["added", "retried"]
 
 
