@@ -14,6 +14,7 @@ from tests.support.api import codes
 
 ROOT = Path(__file__).parents[2]
 JUDGE = choice.PINNED[choice.NLI_MODEL].source
+TRIED = {"dry_run": True, "scope": "empty"}
 DIARY = [f"Read a book about {topic}." for topic in ("bees", "Rome", "chess", "jazz", "bread", "tides")]
 BEFORE_THE_MOVE = ["Has a sister in Denver", "Visited Denver in 2019", "Asked about neighbourhoods in Denver"]
 
@@ -24,9 +25,7 @@ def cases(name):
 
 def admits(agent, rows):
     writes = [{"text": r["claim"], "evidence": r["evidence"], "speaker": r.get("speaker")} for r in rows]
-    return [
-        each["outcome"] == "admitted" for each in agent.write_all([w | {"dry_run": True} for w in writes])
-    ]
+    return [each["outcome"] == "admitted" for each in agent.write_all([w | TRIED for w in writes])]
 
 
 def holds(agent, rows, prefix):
@@ -103,7 +102,7 @@ BOUGHT = "I picked up a second-hand hatchback from the dealer."
     ids=["paraphrase", "long evidence", "unrelated", "someone else", "one sentence of two", "illegible"],
 )
 def test_a_claim_is_admitted_if_its_evidence_bears_it_out(agent, claim, evidence, admitted):
-    result = agent.write(claim, evidence=evidence, speaker="Maria", dry_run=True)
+    result = agent.write(claim, evidence=evidence, speaker="Maria", **TRIED)
     assert result["outcome"] == ("admitted" if admitted else "refused")
     if admitted:
         memory = result["memory"]
@@ -111,10 +110,7 @@ def test_a_claim_is_admitted_if_its_evidence_bears_it_out(agent, claim, evidence
 
 
 def test_without_a_speaker_i_is_the_scopes_owner(agent):
-    assert (
-        agent.write("Has twins", evidence="My twins turn six on Friday", dry_run=True)["outcome"]
-        == "admitted"
-    )
+    assert agent.write("Has twins", evidence="My twins turn six on Friday", **TRIED)["outcome"] == "admitted"
 
 
 def test_what_the_rules_leave_open_is_mostly_judged_right(agent):
