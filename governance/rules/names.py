@@ -166,7 +166,7 @@ def longer_names(passages: Iterable[str], known: Sequence[str]) -> set[str]:
 
 def _is_prose(passage: str) -> bool:
     """In a heading every word has a capital, so one more says nothing."""
-    return any(word.isalpha() and word.islower() and text.terms(word) for word in passage.split())
+    return any(word.isalpha() and word.islower() for word in passage.split())
 
 
 def _is_extended(longer: str, name: str, *, by_any_word: bool, in_prose: bool = False) -> bool:

@@ -17,7 +17,7 @@ def curl(url, protocol, *options, token="", body=b""):
     command += ["-H", f"Authorization: Bearer {token}", "-H", "Expect:", url]
     done = subprocess.run(command, input=body, capture_output=True, timeout=120)
     reply, _, status = done.stdout.rpartition(b"\n")
-    return int(status), json.loads(reply)
+    return int(status), json.loads(reply or "null")
 
 
 def stream(server, protocol, client, path, body):
@@ -82,4 +82,6 @@ def test_a_route_without_a_body_needs_no_length(server, crm, admin):
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_form_needs_a_length(server, protocol):
-    assert curl(f"{server.url}/sign-in/", protocol, "-T", "-", body=b"username=ida")[0] == 411
+    # The refusal comes while curl still sends, and curl may then drop the answer, as status 0.
+    tries = (curl(f"{server.url}/sign-in/", protocol, "-T", "-", body=b"username=ida") for _ in range(5))
+    assert next(status for status, _ in tries if status) == 411

@@ -6,6 +6,7 @@ import pytest
 
 from governance.queries import closure
 from governance.queries.closure import Target, mentions, ownership
+from governance.rules import names
 from governance.rules.why import Why
 from tests.actions.erase.helpers import HER, HIS, add_document, all_text, erase, preview, read, sentences
 from tests.benchmarks import score_finding
@@ -319,6 +320,7 @@ def test_a_firm_or_place_with_their_name_is_offered_and_a_heading_is_taken(crm, 
     others = [f"{HER} Logistics sent an invoice.", f"The fair moved to {HER} Square last year."]
     ids = store(crm, *theirs, *others)
     assert offered(admin) == dict.fromkeys(others, "doubtful_name")
+    assert names.longer_names([f"Parks at {HER} Square"], [HER]) == {f"{HER} Square"}
     erase(admin, HER)
     assert [admin.get(f"/memories/{each}").json()["text"] for each in ids] == [None] * 3 + others
 
