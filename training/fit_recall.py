@@ -1,97 +1,70 @@
-"""Fit recall's score and abstention on the rows in training/recall: python -m training.fit_recall"""
+"""Fit the reranker's head, and then recall's score and abstention: python -m training.fit_recall"""
 
 import json
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from governance.judges import choice
+from governance.judges.networks import answering
 from governance.rules import recall
 from governance.rules.recall import blending
-from training.recall_store import Store
+from training import recall_rows
+from training.recall_models import Models
+from training.recall_rows import Asked
 
-_NAMES = [("Ilse", "Bram"), ("Noor Sato", "Omar Haddad")]
-_LOST = {"enough": 0.04, "theirs": 0.13}  # the share of these answerable questions that each test may cost
-_PENALTY = 0.02
+_FOLDS = 4
+_NEAREST = 6  # memories of each question that the head learns from
+_OWN_LINE, _BESIDE_A_REQUEST = 2.0, 0.3  # weights; more than one memory may bear on a request
+_STRANGERS = ("Bram", "Noor Sato", "Ilse", "Omar Haddad")
+_RIDGE, _PENALTY = 0.2, 0.02
+# The share of these answerable questions that each test may cost. Among rivals, a question takes two tests.
+_LOST = {"enough": 0.08, "enough_among_rivals": 0.02, "theirs": 0.1}
 
-
-class Asked(NamedTuple):
-    store: Store
-    question: str
-    answer: int | None
-    is_anothers: bool = False  # it has an answer, about the other person
-
-
-class Models:
-    """The pinned ones, asked once for each text."""
-
-    def __init__(self) -> None:
-        from governance.judges.networks.retrieval import Embedder, Reranker
-
-        self._embedder = Embedder(choice.PINNED[choice.EMBEDDING_MODEL])
-        self._reranker = Reranker(choice.PINNED[choice.RERANK_MODEL])
-        self.unrelated = self._embedder.unrelated()
-        self.known: dict[Any, Any] = {}
-
-    def described(self) -> dict[str, dict[str, str | None]]:
-        both = {
-            "embedder": (choice.PINNED[choice.EMBEDDING_MODEL], self._embedder.network),
-            "reranker": (choice.PINNED[choice.RERANK_MODEL], self._reranker.network),
-        }
-        return {
-            role: {"model": pinned.source, "revision": pinned.revision, "id": network.id}
-            for role, (pinned, network) in both.items()
-        }
-
-    def direction(self, text: str) -> Any:
-        if text not in self.known:
-            vector = self._embedder.vectors([text])[0].numpy().astype(np.float32)
-            self.known[text] = vector / np.linalg.norm(vector)
-        return self.known[text]
-
-    def rerank(self, question: str, passages: Sequence[str]) -> list[float]:
-        if new := [(question, each) for each in passages if (question, each) not in self.known]:
-            self.known.update(zip(new, self._reranker.scores(new), strict=True))
-        return [self.known[question, each] for each in passages]
+Weighed = Sequence[tuple[Asked, recall.Weighing]]
 
 
-def _groups(name: str) -> list[list[list[str]]]:
-    written = (Path(__file__).parent / "recall" / f"{name}.tsv").read_text("utf-8")
-    return [
-        [line.split("\t") for line in group.splitlines() if not line.startswith("#")]
-        for group in written.split("\n\n")
-    ]
+def _examples(asked: Asked, models: Models) -> Iterator[tuple[str, bool, float]]:
+    """Passages, whether each answers, and its weight."""
+    store, question, focused = asked.store, asked.question, asked.store.focus(asked.question)
+    read = store.weigh(question, models, rerank=False).passages()
+    is_open = focused.is_about_owner or not focused.parties
+    for record in [each for each in read if is_open or each in focused.records][:_NEAREST]:
+        if record != asked.line:
+            yield read[record], False, _BESIDE_A_REQUEST if asked.kind == recall_rows.REQUEST else 1
+    yield store.as_written(question, asked.line), asked.answer is not None, _OWN_LINE
+    memory = store.memories[asked.line]
+    is_owners = (focused.is_about_owner or focused.query.is_personal) and not memory.subjects
+    if asked.kind == recall_rows.ANSWERED and is_owners and memory.text.split()[0].endswith("s"):
+        stranger = _STRANGERS[zlib.crc32(question.encode()) % len(_STRANGERS)]
+        yield f"{stranger} {memory.text[0].lower()}{memory.text[1:]}", False, 1  # "Bram lives in Tucson"
 
 
-def _about_people(file: str, pair: tuple[str, str]) -> Iterator[Asked]:
-    """Occasions are dealt to two people. Each question is asked of its own person, and of the other."""
-    occasions = _groups(file)
-    occasions.sort(key=lambda each: zlib.crc32(f"{each}{pair}".encode()))  # shuffled
-    rows = [(pair[at % 2], pair[1 - at % 2], row) for at, each in enumerate(occasions) for row in each]
-    for question, *wordings in _groups("everyone")[0]:
-        rows += [(name, "", [each, question]) for name, each in zip(pair, wordings, strict=True)]
-    store = Store((row[0].replace("@", name), [name]) for name, _, row in rows)
-    for record, (name, other, (_, *asked)) in enumerate(rows):
-        for question in asked[:1]:
-            yield Asked(store, question.replace("@", name), record)
-            yield from [Asked(store, question.replace("@", other), None, is_anothers=True)] if other else []
-        yield from (Asked(store, each.replace("@", name), None) for each in asked[1:])
+def _rows(questions: Sequence[Asked], models: Models) -> list[Tensor]:
+    """Features, labels of 1 and -1, and weights."""
+    rows = []
+    for asked in questions:
+        passages, labels, weights = zip(*_examples(asked, models), strict=True)
+        rows.append(
+            (models.read(asked.question, passages)[1], 2.0 * torch.tensor(labels) - 1, torch.tensor(weights))
+        )
+    return [torch.cat(each) for each in zip(*rows, strict=True)]
 
 
-def _about_the_owner() -> Iterator[Asked]:
-    for rows in _groups("owner"):
-        store = Store((row[0], []) for row in rows)
-        for record, (_, question, *unanswered) in enumerate(rows):
-            yield Asked(store, question, record)
-            yield from (Asked(store, each, None) for each in unanswered)
-
-
-def questions() -> list[Asked]:
-    stores = [_about_people(file, pair) for file in ("people", "recurring") for pair in _NAMES]
-    return [each for store in (*stores, _about_the_owner()) for each in store]
+def _fit_head(parts: Sequence[list[Tensor]]) -> answering.Head:
+    """Ridge regression on standardised features."""
+    features, labels, weights = (torch.cat(each).double() for each in zip(*parts, strict=True))
+    weights = weights / weights.sum()
+    middle, usual = weights @ features, weights @ labels
+    spread = (weights @ (features - middle) ** 2).sqrt()
+    plain = (features - middle) / spread
+    curve = (plain.T * weights) @ plain + _RIDGE * torch.eye(len(middle))
+    fitted = torch.linalg.solve(curve, (plain.T * weights) @ (labels - usual)) / spread
+    return answering.Head(fitted.float(), float(usual - middle @ fitted))
 
 
 def _logistic(values: Any, labels: Any) -> Any:
@@ -104,23 +77,28 @@ def _logistic(values: Any, labels: Any) -> Any:
     return weights
 
 
-def _fit_score(weighed: Sequence[tuple[Asked, recall.Weighing]]) -> list[float]:
+def _fit_score(weighed: Weighed) -> list[float]:
     rows = [
         ([*values, 1], record == asked.answer)
         for asked, weighing in weighed
-        for record, values in weighing.standing().items()
-        if asked.answer is not None
+        for record, values in list(weighing.standing().items())[:5]
     ]
     return [round(float(each), 3) for each in _logistic(*map(np.array, zip(*rows, strict=True)))]
 
 
-def _fit_test(test: str, weighed: Sequence[tuple[Asked, recall.Weighing]]) -> list[float]:
+def _is_anothers(asked: Asked) -> bool:
+    """Whether it is asked of one person, beside a memory about another."""
+    focused = asked.store.focus(asked.question)
+    return bool(focused.parties) and not focused.is_about_owner and asked.line not in focused.records
+
+
+def _fit_test(test: str, weighed: Weighed) -> list[float]:
     """The bar is where a set share of the answerable questions is lost."""
     rows = [
         ([*values, 1], asked.answer is not None)
         for asked, weighing in weighed
         if (values := weighing.tests().get(test)) and recall.read(asked.question).asks_for_fact
-        if asked.answer is not None or asked.is_anothers == (test == "theirs")
+        if asked.answer is not None or _is_anothers(asked) == (test == "theirs")
     ]
     features, labels = map(np.array, zip(*rows, strict=True))
     weights = _logistic(features, labels)
@@ -132,11 +110,21 @@ def _fit_test(test: str, weighed: Sequence[tuple[Asked, recall.Weighing]]) -> li
 
 
 def main(models: Models) -> None:
-    asked, fitted = questions(), {}
-    for blend in ("meaning", "reranker"):
+    files = sorted((Path(__file__).parent / "recall").glob("*.tsv"))
+    stores = [store for file in files for store in recall_rows.read(file)]
+    folds = [[asked for store in stores[fold::_FOLDS] for asked in store] for fold in range(_FOLDS)]
+    rows, fitted = [_rows(fold, models) for fold in folds], {}
+    weighed: dict[str, list[tuple[Asked, recall.Weighing]]] = {"meaning": [], "reranker": []}
+    for at, fold in enumerate(folds):  # a head is too sure of the rows that it was fitted on
+        models.head = _fit_head(rows[:at] + rows[at + 1 :])
+        for blend, found in weighed.items():
+            found += [(e, e.store.weigh(e.question, models, rerank=blend == "reranker")) for e in fold]
+    for blend, found in weighed.items():
         print(blend)
-        weighed = [(e, e.store.weigh(e.question, models, rerank=blend == "reranker")) for e in asked]
-        fitted[blend] = {"score": _fit_score(weighed)} | {test: _fit_test(test, weighed) for test in _LOST}
+        fitted[blend] = {"score": _fit_score(found)} | {test: _fit_test(test, found) for test in _LOST}
+    models.head = head = _fit_head(rows)
+    stored = {"weights": [round(each, 6) for each in head.weights.tolist()], "bias": round(head.bias, 6)}
+    answering.FILE.write_text(json.dumps(models.described()["reranker"] | stored) + "\n")
     blending.FILE.write_text(json.dumps(models.described() | {"heads": fitted}) + "\n")
 
 

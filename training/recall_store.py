@@ -1,12 +1,13 @@
 """Recall's rules over a list of memories, without a database."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from governance.rules import names, passages, recall, subjects, text
+from governance.rules import names, owners, passages, recall, subjects, text
+from governance.rules.recall import owner, rewording
 
 
 class Store:
@@ -16,7 +17,6 @@ class Store:
         self.memories: list[recall.Candidate] = []
         self._directions: Any = None
         terms, filed, parts = (defaultdict[str, set[int]](set) for _ in range(3))
-        self.found = recall.Found(terms, filed, parts)
         for record, (written, about) in enumerate(memories):
             self.memories.append(recall.Candidate(record, written, (), about, 0.5))
             for term in text.filed_terms(" ".join([written, *about])):
@@ -25,15 +25,20 @@ class Store:
                 filed[names.key(subject)].add(record)
                 for part in names.parts(subject) if " " in names.key(subject) else ():
                     parts[part].add(record)
+        declared = [name for each in self.memories if (name := owners.any_name(each.text, None, None))]
+        counts = Counter(each.subjects[0] for each in self.memories if each.subjects)
+        main = next((name for name in counts if owner.is_most(counts[name], len(self.memories))), None)
+        self._by_words = recall.Found(terms, filed, parts, owner.names_of(None, declared, None))
+        self.found = recall.Found(terms, filed, parts, owner.names_of(None, declared, main))
 
     def ask(self, question: str, limit: int = 5) -> recall.Ranking:
         """By words."""
-        focused = recall.focus(recall.read(question), self.found)
+        focused = recall.focus(recall.read(question), self._by_words)
         return recall.judge(focused, *self._open(focused, recall.shortlist(focused, limit)), limit)
 
     def weigh(self, question: str, models: Any, *, rerank: bool) -> recall.Weighing:
         """`models` has `direction`, `unrelated` and `rerank`."""
-        focused = recall.focus(recall.read(question), self.found, by_meaning=True)
+        focused = self.focus(question)
         if self._directions is None:
             texts = [passages.without_names(e.text, [subjects.USER, *e.subjects]) for e in self.memories]
             self._directions = np.array([*map(models.direction, texts)])
@@ -50,8 +55,20 @@ class Store:
             weighing.take(dict(zip(read, models.rerank(question, list(read.values())), strict=True)))
         return weighing
 
+    def focus(self, question: str) -> recall.Focus:
+        return recall.focus(recall.read(question), self.found, by_meaning=True)
+
+    def as_written(self, question: str, record: int) -> str:
+        """A memory as the reranker is given it beside this question."""
+        focused = self.focus(question)
+        [candidate], _ = self._open(focused, [record])
+        return rewording.as_written(candidate.text, candidate, focused)
+
     def _open(
         self, focused: recall.Focus, records: list[int]
     ) -> tuple[list[recall.Candidate], dict[str, Any]]:
-        opened = [self.memories[record] for record in records]
+        opened = [
+            each._replace(is_owners=owner.tells_of(each.text, each.subjects, None, focused.owner_names))
+            for each in map(self.memories.__getitem__, records)
+        ]
         return opened, {key: self.found.subjects[key] for key in recall.rival_subjects(focused, opened)}

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 from governance.errors import Unavailable
 from governance.rules import contradiction
 from governance.rules.reasons import Reason
+from governance.rules.recall import Reranked
 
 
 class Claim(NamedTuple):
@@ -73,8 +74,8 @@ class ModelJudge(Judge, Protocol):
     def vectors(self, texts: Sequence[str]) -> list[bytes]:
         """Signed bytes, close in angle for texts on one topic. A vector reveals its text."""
 
-    def rerank(self, question: str, passages: Sequence[str]) -> list[float]:
-        """For each passage, the log-odds that it answers the question."""
+    def rerank(self, question: str, passages: Sequence[str]) -> list[Reranked]:
+        """For each passage, whether it is on the question's topic and whether it answers."""
 
 
 class TooSlow(Unavailable):

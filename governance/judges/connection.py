@@ -15,6 +15,7 @@ from governance.judges import choice
 from governance.judges.base import TooSlow, unavailable
 from governance.proofs.sealing import sha256
 
+_PROTOCOL = 2  # raise it when a task or its answer changes: the process may outlive an upgrade
 _GREETING_SECONDS = 10
 _LONGEST_ADDRESS = 100  # bytes; a socket's path is limited to little more
 _WITHHELD = ("MEMDOCKET_", "DATABASE_URL")  # the model process needs no secret
@@ -29,7 +30,8 @@ class ModelProcess:
     def __init__(self) -> None:
         self._choices = json.dumps([choice.chosen(each) for each in choice.PINNED])
         # Another release, or other models, get a process of their own.
-        self._name = f"models-{sha256((version('memdocket') + self._choices).encode()).hex()[:8]}.sock"
+        served = f"{version('memdocket')} {_PROTOCOL} {self._choices}"
+        self._name = f"models-{sha256(served.encode()).hex()[:8]}.sock"
         # An idle connection keeps the process alive for as long as this one, or a fork of it, lives.
         self._anchor: Connection | None = None
         self.description: dict[str, Any] = {}

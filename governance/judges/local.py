@@ -3,9 +3,9 @@
 import math
 import operator
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from governance.judges.base import Answer, Claim, Pair, Support
 from governance.judges.connection import ModelProcess
@@ -13,6 +13,7 @@ from governance.rules import passages, text
 from governance.rules.grounding.speaker import FIRST_PERSON
 from governance.rules.passages import Span
 from governance.rules.reasons import Reason
+from governance.rules.recall import Reranked
 
 _URGENT_SECONDS, _BULK_SECONDS = 25.0, 120.0
 _CLAIM_SENTENCES = 16
@@ -51,18 +52,16 @@ class LocalModels:
         self._bars: dict[str, float] = process.description["bars"]
 
     def vectors(self, texts: Sequence[str]) -> list[bytes]:
-        items = [[each] for each in texts]
-        answers = self._process.ask("embed", items, urgent=self._urgent, seconds=self.patience)
-        return [bytes.fromhex(each) for each in answers]
+        return [bytes.fromhex(each) for each in self._ask("embed", ([each] for each in texts))]
 
-    def rerank(self, question: str, passages: Sequence[str]) -> list[float]:
-        items = [[question, each] for each in passages]
-        return self._process.ask("rerank", items, urgent=self._urgent, seconds=self.patience)
+    def rerank(self, question: str, passages: Sequence[str]) -> list[Reranked]:
+        return [Reranked(*each) for each in self._ask("rerank", ((question, each) for each in passages))]
 
     def _read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
-        items = [list(each) for each in pairs]
-        answers = self._process.ask("read", items, urgent=self._urgent, seconds=self.patience)
-        return [Reading(*each) for each in answers]
+        return [Reading(*each) for each in self._ask("read", pairs)]
+
+    def _ask(self, task: str, items: Iterable[Sequence[str]]) -> list[Any]:
+        return self._process.ask(task, list(map(list, items)), urgent=self._urgent, seconds=self.patience)
 
     def updates(self, pairs: Sequence[Pair]) -> list[Reason | None]:
         """The geometric mean of both directions. Most pairs score too low one way for the other to matter."""

@@ -14,6 +14,11 @@ _NAMING = re.compile(
     r"|(?:the )?user(?: is\b|:| \(|,)|i am\b|i['’]m\b",
     re.IGNORECASE,
 )
+_CALLING = re.compile(
+    rf"(?:{_OWNER} )?(?:(?:first|given|preferred) name|nickname)(?: is\b|:| =)"
+    rf"|(?:{_OWNER} |i )?(?:go(?:es)? by|(?:prefers?|likes?|wants?) to be called)\b",
+    re.IGNORECASE,
+)
 _NAME_KEY = re.compile(r"(?:(?:user|profile)[\W_])?(?:(?:full|legal|display)[\W_]?)?name", re.IGNORECASE)
 _NAME_ENDS = re.compile(r"[,;()]|\s(?:and|but|from|who)\s")
 _FIRST_PERSON = frozenset({"i", "my", "user"})
@@ -76,16 +81,32 @@ def is_impersonal(memory: str, its_subjects: Sequence[str]) -> bool:
 def declared_name(memory: str, key: str | None) -> str | None:
     """The name that a memory gives its scope's owner: "User's name is Ilse Marten"."""
     opening = memory[:_OPENING].strip()
-    if naming := _NAMING.match(opening):
-        opening = opening[naming.end() :]
-    elif not (key and _NAME_KEY.fullmatch(key)):
+    naming = _NAMING.match(opening)
+    if not (naming or (key and _NAME_KEY.fullmatch(key))):
         return None
-    name = _NAME_ENDS.split(opening, maxsplit=1)[0].strip(" .\"'“”")
+    if not (name := _name_at_start(opening[naming.end() :] if naming else opening)):
+        return None
+    words = frozen.words(name)
+    sure = "name" in (naming[0].lower() if naming else "name") or len(words) > 1
+    return name if sure or not doubts.is_plain_word(words[0]) else None
+
+
+def any_name(memory: str, key: str | None, speaker: str | None) -> str | None:
+    """As `declared_name`, or one that is too slight to tell people apart by: "Goes by Teo"."""
+    if voice(speaker):  # one of several, perhaps
+        return None
+    opening = memory[:_OPENING].strip()
+    calling = _CALLING.match(opening)
+    return _name_at_start(opening[calling.end() :]) if calling else declared_name(memory, key)
+
+
+def _name_at_start(rest: str) -> str | None:
+    name = _NAME_ENDS.split(rest, maxsplit=1)[0].strip(" .\"'“”")
     tokens = frozen.tokens(name)
-    if not tokens or any(token.word == "s" for token in tokens):  # "User is Ilse Marten's brother"
+    if not tokens or tokens[0].word.isdigit():  # "I'm 68"
+        return None
+    if any(token.word == "s" for token in tokens):  # "User is Ilse Marten's brother"
         return None
     particles = wordlists.words("name-particles")
-    if any(name[each.start].islower() and each.word not in particles for each in tokens):
-        return None
-    sure = "name" in (naming[0].lower() if naming else "name") or len(tokens) > 1
-    return name if sure or not doubts.is_plain_word(tokens[0].word) else None
+    is_prose = any(name[each.start].islower() and each.word not in particles for each in tokens)
+    return None if is_prose else name

@@ -14,7 +14,7 @@ from governance.storage import tenants
 
 # Where this differs from what an index was built with, the next start builds it anew.
 VERSION = (
-    f"4 text={text.TERMS_VERSION} names={spellings.VERSION} contradiction={contradiction.VERSION} "
+    f"5 text={text.TERMS_VERSION} names={spellings.VERSION} contradiction={contradiction.VERSION} "
     f"sentences={version('sentencex')}"  # some terms are of a memory's sentences
 )
 
@@ -52,6 +52,10 @@ class Terms:
 
     def no_subject(self) -> int:
         return _common_term(self._hasher, f"{self._table}\0no subject\0")
+
+    def owner_name(self) -> int:
+        """Of the memories that say what their scope's owner is called."""
+        return _common_term(self._hasher, f"{self._table}\0owner name\0")
 
     def scopes_under(self, path: str) -> int:
         """Of the memories whose scope starts with `path`, which ends in a slash."""
@@ -162,6 +166,8 @@ def of(row: SealedRow, same_text: list[int] | None = None) -> set[int]:
                 found.update(map(terms.subject_part, names.parts(subject)))
         if owners.names_no_subject(content.subjects):
             found.add(terms.no_subject())
+        if owners.any_name(content.text, content.key, content.speaker):
+            found.add(terms.owner_name())
         scope = content.scope or ""
         found.update(terms.scopes_under(scope[: at + 1]) for at, sign in enumerate(scope) if sign == "/")
         if content.key:

@@ -27,11 +27,11 @@ def in_folder(folder, *parts):
 
 
 def test_the_quick_encoder_gives_what_transformers_gives(reader):
-    read = reader.read(PAIRS)
+    read, whole = reader.read(PAIRS), Network(NLI, transformers.AutoModelForSequenceClassification)
     for at, pair in enumerate(PAIRS):
         with torch.inference_mode():
-            tokens = reader.network.tokeniser(*pair, return_tensors="pt")
-            plain = reader.network.model(**tokens, output_hidden_states=True)
+            tokens = whole.tokeniser(*pair, return_tensors="pt")
+            plain = whole.model(**tokens, output_hidden_states=True)
         assert torch.allclose(read.contradiction[at], plain.logits.softmax(1)[0, 2], atol=1e-4)
         for ours, theirs in zip(read.means, plain.hidden_states[1:], strict=True):
             assert torch.allclose(ours[at], theirs[0].mean(0), atol=1e-4)

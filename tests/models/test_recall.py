@@ -7,7 +7,7 @@ from governance.judges import choice
 from governance.judges.networks.loading import Unusable
 from governance.judges.networks.retrieval import Embedder, Reranker
 from governance.rules.recall import blending
-from training import fit_recall
+from training.recall_models import Models
 
 OWNER = ["Is allergic to peanuts", "Drives a van", "Works night shifts", "Has two daughters"]
 OTHERS = [
@@ -58,14 +58,16 @@ def test_the_quick_encoder_gives_what_transformers_gives():
     embedder = Embedder(choice.PINNED[choice.EMBEDDING_MODEL])
     reranker = Reranker(choice.PINNED[choice.RERANK_MODEL])
     pairs = [("What is Noor's cat called?", text) for text in OWNER + OTHERS]
-    vectors, scores = embedder.vectors(OWNER + OTHERS), reranker.scores(pairs)
+    vectors, scores = embedder.vectors(OWNER + OTHERS), reranker.read(pairs)[0]
     embedder._encoder = reranker._encoder = None
     assert (vectors.int() - embedder.vectors(OWNER + OTHERS)).abs().max() <= 1
-    assert torch.allclose(torch.tensor(scores), torch.tensor(reranker.scores(pairs)), atol=0.15)
+    assert torch.allclose(scores, reranker.read(pairs)[0], atol=0.15)
 
 
 def test_the_heads_are_those_of_the_pinned_models():
-    described = fit_recall.Models().described()
+    models = Models()
+    described = models.described()
+    assert models.head
     assert described == {role: blending.FITTED[role] for role in described}
 
 

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from governance import clock
 from governance.queries import postings, unseal
 from governance.queries.recall import Question, by_words, recall
+from governance.rules.recall import Reranked
 
 CAT = "Noor Sato has a cat named Biscuit."
 ABOUT_NOOR = {"subjects": ["Noor Sato"]}
@@ -94,7 +95,7 @@ def test_only_active_memories_are_recalled(crm, monkeypatch):
 
 def test_the_memorys_score_breaks_a_tie_but_does_not_beat_relevance(crm, judge):
     judge.vectors = lambda texts: [b"\x01"] * len(texts)
-    judge.rerank = lambda question, passages: [0.0] * len(passages)
+    judge.rerank = lambda question, passages: [Reranked(0, 1)] * len(passages)
     crm.admit("Noor Sato grows tomatoes.", importance=0.9, **ABOUT_NOOR)
     crm.admit("Noor Sato grows basil.", importance=0.1, **ABOUT_NOOR)
     assert "tomatoes" in texts(crm, "What does Noor Sato grow?")[0]
@@ -142,7 +143,7 @@ def test_the_work_does_not_grow_with_the_store(crm, monkeypatch, by):
         return len(answer.results), len(opened), len(queries)
 
     few = work_after(range(100))
-    assert few[:2] == (5, 40 if by == "words" else 18)
+    assert few[:2] == (5, 40 if by == "words" else 20)
     assert work_after(range(100, 300)) == few
 
 

@@ -8,7 +8,7 @@ from governance.judges.base import unavailable
 from governance.models import Memory
 from governance.queries import postings, sign_cache
 from governance.queries.recall import by_meaning
-from governance.rules.recall import blending
+from governance.rules.recall import Reranked, blending
 from tests.queries.test_recall import admit_all, ask, texts
 
 SNACK, ALLERGY = "Suggest a snack for me", "Is allergic to peanuts"
@@ -52,10 +52,13 @@ def test_a_memory_that_shares_no_word_is_found_and_says_why(crm, judge):
     )
 
 
-def test_the_reranker_decides_between_close_memories(crm, judge):
+@pytest.mark.parametrize(
+    ("better", "worse"), [(Reranked(0, 1), Reranked(3, 0.2)), (Reranked(9, None), Reranked(-9, None))]
+)
+def test_the_reranker_decides_between_close_memories(crm, judge, better, worse):
     admit_all(crm, [{"text": "Grows red basil"}, {"text": "Grows red beans"}])
     for liked in ("basil", "beans"):
-        judge.rerank = lambda _, passages, liked=liked: [9 if liked in each else -9 for each in passages]
+        judge.rerank = lambda _, passages, liked=liked: [better if liked in e else worse for e in passages]
         assert liked in texts(crm, "What grows red?")[0]
 
 
@@ -207,7 +210,7 @@ def test_a_failing_model_fails_the_recall_but_no_erasure(crm, admin, judge, task
 def test_fitted_heads_are_used_with_their_own_models_only(
     crm, judge, monkeypatch, changed, rerank, is_fitted
 ):
-    never = {"score": [0], "enough": [0, 0, 0, 0, -1], "theirs": [0]}
+    never = {"score": [0], "enough": [0, 0, 0, 0, 0, -1]}
     monkeypatch.setitem(blending.FITTED, "heads", {"meaning": never, "reranker": never})
     if changed:
         setattr(judge, changed, "another")

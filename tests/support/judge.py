@@ -8,6 +8,7 @@ from django.db import connection
 
 from governance.judges.base import Answer, Support
 from governance.rules.reasons import Reason
+from governance.rules.recall import Reranked
 from governance.rules.recall.blending import FITTED
 
 
@@ -35,10 +36,11 @@ class FakeJudge:
         return [_vector(self.means.get(text, text)) for text in texts]
 
     def rerank(self, question, passages):
-        self.reranked += passages
+        self.reranked += (passages := [each.removeprefix("User: ") for each in passages])
         ours = np.frombuffer(_vector(self.means.get(question, question)), np.int8).astype(float)
         theirs = [np.frombuffer(_vector(self.means.get(e, e)), np.int8).astype(float) for e in passages]
-        return [30 * ours @ e / np.linalg.norm(ours) / np.linalg.norm(e) - 21 for e in theirs]
+        cosines = [ours @ each / np.linalg.norm(ours) / np.linalg.norm(each) for each in theirs]
+        return [Reranked(30 * each - 21, max(6 * each - 4.4, -1)) for each in cosines]
 
     def support(self, claims):
         self.claims += claims

@@ -33,6 +33,8 @@ class Reader:
             raise Unusable(choice, "it is no NLI model, with the labels entailment and contradiction")
         self._labels = [labels[name] for name in _LABELS]
         self._encoder = deberta.Encoder(self.network.model) if deberta.fits(config) else None
+        if self._encoder:
+            del self.network.model.deberta.encoder  # 340 MB, of which there is now a packed copy
 
     def read(self, pairs: Sequence[Sequence[str]]) -> Read:
         tokeniser = self.network.tokeniser
@@ -57,8 +59,10 @@ class Reader:
         return Read(entailment, contradiction, means, legible.tolist())
 
     def _run(self, tokens: Any) -> tuple[Tensor, list[Tensor]]:
-        model = self.network.model
+        model, real = self.network.model, tokens["attention_mask"].bool()
         if not self._encoder:
             return model(**tokens).logits, []
-        first, means = self._encoder(tokens["input_ids"], tokens["attention_mask"])
-        return model.classifier(model.pooler(first[:, None])), means
+        lengths, means = real.sum(1), []
+        for states in self._encoder(tokens["input_ids"], real):
+            means.append(torch.segment_reduce(states, "mean", lengths=lengths))
+        return model.classifier(model.pooler(states[lengths.cumsum(0) - lengths, None])), means

@@ -8,7 +8,7 @@ import transformers
 from torch import Tensor
 
 from governance.judges.choice import Choice
-from governance.judges.networks import bert
+from governance.judges.networks import answering, bert, packing
 from governance.judges.networks.loading import Network, Unusable
 
 _EMBEDDED_TOKENS, _RERANKED_TOKENS = 128, 160
@@ -57,7 +57,7 @@ class Embedder:
         """Mean-pooled, as signed bytes."""
         ids, types, real = self._tokenise(texts)
         if self._encoder:
-            states = self._encoder(ids, types, real)
+            *_, states = self._encoder(ids, types, real)
         else:
             states = _plainly(self.network, ids, types, real).last_hidden_state[real]
         sums = torch.segment_reduce(states, "sum", lengths=real.sum(1))
@@ -85,14 +85,22 @@ class Reranker:
         if model.config.num_labels != 1:
             raise Unusable(choice, "it is no reranker, with one score for a pair")
         self._tokenise = _Tokeniser(self.network, _RERANKED_TOKENS)
-        self._encoder = bert.Encoder(model.bert, bert.quickest_type()) if bert.fits(model.config) else None
+        self._encoder = bert.Encoder(model.bert, packing.quickest_type()) if bert.fits(model.config) else None
+        self._head = answering.head(self.network.id)
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
-    def scores(self, pairs: Sequence[Sequence[str]]) -> list[float]:
-        """For each question and passage, the log-odds that the passage answers."""
-        tokens, model = self._tokenise([tuple(each) for each in pairs]), self.network.model
-        if self._encoder:
-            logits = model.classifier(model.bert.pooler(self._encoder(*tokens, first_only=True)[:, None]))
-        else:
-            logits = _plainly(self.network, *tokens).logits
-        return list(logits[:, 0].tolist())
+    def read(self, pairs: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor | None]:
+        """For each question and passage, the model's own log-odds and what a head would go by."""
+        (ids, types, real), model = self._tokenise([tuple(each) for each in pairs]), self.network.model
+        if not self._encoder:
+            return _plainly(self.network, ids, types, real).logits[:, 0], None
+        by_layer, lengths = list(self._encoder(ids, types, real)), real.sum(1)
+        own = model.classifier(model.bert.pooler(by_layer[-1][lengths.cumsum(0) - lengths, None]))
+        return own[:, 0], answering.features(by_layer, types, real)
+
+    def scores(self, pairs: Sequence[Sequence[str]]) -> list[tuple[float, float | None]]:
+        """The log-odds that the passage is on the topic, and the head's word on whether it answers."""
+        own, features = self.read(pairs)
+        if not self._head or features is None:
+            return [(each, None) for each in own.tolist()]
+        return list(zip(own.tolist(), self._head.scores(features), strict=True))

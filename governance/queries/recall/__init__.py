@@ -8,15 +8,14 @@ from pydantic import Field
 
 from governance import clock, inputs, judges, limits
 from governance.judges.base import ModelJudge
-from governance.models import Grounding, Memory, MemoryContent, Status
+from governance.models import Grounding, Memory, Status
 from governance.queries import access, filters, memories, unseal
 from governance.queries.actors import Actor
+from governance.queries.recall import owner_names
 from governance.queries.recall.by_meaning import MeaningSearch
 from governance.queries.recall.by_words import WordSearch
-from governance.rules import owners
 from governance.rules import recall as rules
-from governance.rules.owners import Topic
-from governance.rules.recall import Abstention, Why
+from governance.rules.recall import Abstention, Why, owner
 from governance.storage import sql
 
 __all__ = ["Abstention", "Answer", "Hit", "Question", "SearchedBy", "Why", "recall"]
@@ -52,23 +51,28 @@ def recall(actor: Actor, asked: Question) -> Answer:
     if judge and not (query.is_latin or judge.multilingual):
         judge = None
     among = filters.passing(asked, actor, asked.scope)
-    words = WordSearch(query, actor, asked.scope, among, by_meaning=judge is not None)
-    answer = _with_meaning(judge, words, actor, asked, among) if judge else _by_words(words, actor, asked)
+    answer = (
+        _with_meaning(judge, query, actor, asked, among) if judge else _by_words(query, actor, asked, among)
+    )
     if (why := answer.abstained) and asked.narrows:
         return answer._replace(abstained=replace(why, message=f"{why.message} {_FILTERED}"))
     return answer
 
 
-def _by_words(words: WordSearch, actor: Actor, asked: Question) -> Answer:
+def _by_words(query: rules.Query, actor: Actor, asked: Question, among: Set[int] | None) -> Answer:
+    called = owner_names.of(actor, asked.scope, None)
+    words = WordSearch(query, actor, asked.scope, among, called, by_meaning=False)
     opened = _Opened(rules.shortlist(words.focused, asked.limit), words, actor, asked.scope)
     verdict = rules.judge(words.focused, opened.candidates, opened.rivals, len(opened.candidates))
     return Answer(opened.hits(verdict)[: asked.limit], verdict.abstention)
 
 
 def _with_meaning(
-    judge: ModelJudge, words: WordSearch, actor: Actor, asked: Question, among: Set[int] | None
+    judge: ModelJudge, query: rules.Query, actor: Actor, asked: Question, among: Set[int] | None
 ) -> Answer:
-    meaning = MeaningSearch(judge, words.focused, actor, asked.scope, among)
+    meaning = MeaningSearch(judge, actor, asked.scope, among)
+    called = owner_names.of(actor, asked.scope, meaning.of_main_subject)
+    words = WordSearch(query, actor, asked.scope, among, called, by_meaning=True)
     nearest = meaning.nearest(words.focused, words.knows_parties, asked.limit)
     words.include(nearest)
     focused = words.focused
@@ -116,12 +120,5 @@ class _Opened:
 def _candidate(memory: Memory, score: float, focused: rules.Focus) -> rules.Candidate:
     content = memory.content
     labels = [label for label in (content.category, *content.tags) if label]
-    is_owners = focused.is_about_owner and _is_owners(content)
+    is_owners = owner.tells_of(content.text, content.judged_subjects, content.speaker, focused.owner_names)
     return rules.Candidate(memory.id, content.text, labels, content.subjects, score, content.key, is_owners)
-
-
-def _is_owners(content: MemoryContent) -> bool:
-    about = content.judged_subjects
-    if owners.voice(content.speaker) in about:  # their "I" may be anyone's
-        return False
-    return owners.names_no_subject(about) or owners.topic(content.text, about, content.speaker) is Topic.OWNER

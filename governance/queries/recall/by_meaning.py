@@ -1,7 +1,9 @@
 """The memories nearest to a question, among those that the asker may see: by signs, then by whole vectors."""
 
 import heapq
-from collections.abc import Collection, Set
+from collections import Counter
+from collections.abc import Collection, Sequence, Set
+from itertools import chain
 
 import numpy as np
 
@@ -10,26 +12,29 @@ from governance.queries import access, changes, sign_cache
 from governance.queries.actors import Actor
 from governance.queries.signs import Signs
 from governance.rules import recall as rules
+from governance.rules.recall import owner
 from governance.storage import vectors
 from governance.storage.vectors import Array
 
 _OWN, _OTHERS = 64, 12
+_SAMPLE = 500  # sentences, from which a scope's main subject is told
 
 
 class MeaningSearch:
-    def __init__(
-        self, judge: ModelJudge, focused: rules.Focus, actor: Actor, scope: str | None, among: Set[int] | None
-    ) -> None:
+    """First ask for the `nearest`, and then `measure` them."""
+
+    def __init__(self, judge: ModelJudge, actor: Actor, scope: str | None, among: Set[int] | None) -> None:
         self._judge, self._label, self._among = judge, vectors.label(judge), among
-        self._vector = np.frombuffer(judge.vectors([rules.to_embed(focused)])[0], np.int8)
         position, audiences = changes.position(actor.tenant.id), access.audiences(actor)
         scopes = [
             sign_cache.of(sign_cache.Key(actor.tenant.id, self._label, each), position)
             for each in access.scopes(actor, scope) or [None]  # type: ignore[list-item]
         ]
-        self._signs = [
-            e.signs[name] for e in scopes for name in e.signs if not audiences or name in audiences
-        ]
+        own, *shared = (
+            [e.signs[name] for name in e.signs if not audiences or name in audiences] for e in scopes
+        )
+        self._signs = list(chain(own, *shared))
+        self.of_main_subject = _of_main_subject(own)
         lacking = [
             e.lacking[name] for e in scopes for name in e.lacking if not audiences or name in audiences
         ]
@@ -37,18 +42,22 @@ class MeaningSearch:
 
     def nearest(self, focused: rules.Focus, knows_parties: bool, limit: int) -> set[int]:
         """The party's have places of their own, or other people's would crowd them out."""
+        self._vector = np.frombuffer(self._judge.vectors([rules.to_embed(focused)])[0], np.int8)
         own: dict[int, int] = {}
         others: dict[int, int] = {}
         count = max(_OWN, 2 * limit)
+        of_others = count if focused.is_about_owner else _OTHERS  # "Husband is named Grant" may answer
         for signs in self._signs:
             distances = signs.distances(self._vector)
             allowed = None if self._among is None else signs.among(self._among)
             if focused.parties:
                 theirs = _of_parties(signs, focused, knows_parties)
-                others |= signs.closest(distances, ~theirs if allowed is None else allowed & ~theirs, _OTHERS)
+                others |= signs.closest(
+                    distances, ~theirs if allowed is None else allowed & ~theirs, of_others
+                )
                 allowed = theirs if allowed is None else allowed & theirs
             own |= signs.closest(distances, allowed, count)
-        return {*_least(own, count), *_least(others, _OTHERS)}
+        return {*_least(own, count), *_least(others, of_others)}
 
     def measure(self, records: Collection[int]) -> dict[int, rules.Near]:
         """Of those that are active. A cosine is scaled so that unrelated texts have 0, with any model."""
@@ -64,6 +73,20 @@ class MeaningSearch:
                 end = start + len(each) // rows.itemsize
                 found[record], start = rules.Near(*max(near[start:end])), end
         return found
+
+
+def _of_main_subject(signs: Sequence[Signs]) -> int | None:
+    """A memory about the one whom most are about, if there is such a one."""
+    step = sum(map(len, signs)) // _SAMPLE + 1
+    sample: dict[int, int] = {
+        record: subject
+        for each in signs
+        for record, subject in zip(each.records[::step].tolist(), each.subjects[::step].tolist(), strict=True)
+    }
+    for subject, count in Counter(sample.values()).most_common(1):
+        if subject != vectors.OWNER and owner.is_most(count, len(sample)):
+            return max(record for record in sample if sample[record] == subject)
+    return None
 
 
 def _of_parties(signs: Signs, focused: rules.Focus, are_known: bool) -> Array:

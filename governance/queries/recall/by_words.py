@@ -1,6 +1,6 @@
 """A question's words and names, looked up in the index."""
 
-from collections.abc import Collection, Set
+from collections.abc import Collection, Sequence, Set
 
 from governance.models import StatusGroup
 from governance.queries import postings
@@ -17,7 +17,13 @@ class WordSearch:
     """Reads each word's newest records, and the older ones too wherever an answer may be among them."""
 
     def __init__(
-        self, query: rules.Query, actor: Actor, scope: str | None, among: Set[int] | None, by_meaning: bool
+        self,
+        query: rules.Query,
+        actor: Actor,
+        scope: str | None,
+        among: Set[int] | None,
+        owner_names: Sequence[str],
+        by_meaning: bool,
     ) -> None:
         self._query, self._actor, self._scope, self._among = query, actor, scope, among
         self._by_meaning, self._terms = by_meaning, Terms(actor.tenant.id)
@@ -26,12 +32,10 @@ class WordSearch:
         parts = {part: self._terms.subject_part(part) for part in query.name_parts()}
         named = [*subjects.values(), *parts.values()]
         self._read = read = self._postings([*self._words.values(), *named])
-        self._found = rules.Found(
-            *(
-                {key: read.records[term] for key, term in each.items()}
-                for each in (self._words, subjects, parts)
-            )
+        by_word, by_subject, by_part = (
+            {key: read.records[term] for key, term in each.items()} for each in (self._words, subjects, parts)
         )
+        self._found = rules.Found(by_word, by_subject, by_part, owner_names)
         # Whether every record of whom it is about is known, with all of the question's words that it holds.
         if read.cut_short and among is not None and len(among) <= _FEW:
             read.complete_records(among)

@@ -7,9 +7,10 @@ By words alone, open the `shortlist` and `judge`. With the models, open the `sho
 
 from governance.rules.recall.focusing import Focus, Found, focus, parties, shortlist
 from governance.rules.recall.judging import Abstention, Candidate, Ranking, judge, rival_subjects
+from governance.rules.recall.nearness import READ_WHOLE, Near, shortlist_with_meaning, to_embed
 from governance.rules.recall.question import Query, read
-from governance.rules.recall.weighing import READ_WHOLE, Near, Weighing, shortlist_with_meaning, to_embed
-from governance.rules.recall.why import Why
+from governance.rules.recall.weighing import Weighing
+from governance.rules.recall.why import Reranked, Why
 
 __all__ = [
     "READ_WHOLE",
@@ -20,6 +21,7 @@ __all__ = [
     "Near",
     "Query",
     "Ranking",
+    "Reranked",
     "Weighing",
     "Why",
     "focus",

@@ -11,19 +11,26 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from governance.rules.recall.why import Why
+from governance.rules.recall.why import Reranked, Why
 
 FILE = Path(__file__).with_suffix(".json")
 FITTED: dict[str, Any] = json.loads(FILE.read_bytes())
 
 Heads = Mapping[str, Sequence[float]]  # by name, a weight for each value and then a bias
 # For any models. Enough is a meaning of 0.35, or less with some of the words. A question is someone else's
-# if their memory fits twice as well, or less where more is asked. No reranker's scale counts for enough.
-UNFITTED: Heads = {"score": (2, 0, -1.5), "enough": (0.5, 1, 0, -0.2, -0.35), "theirs": (-1, 0, 1)}
+# if their memory fits much better, or less where more is asked. No reranker's scale counts for enough.
+_ENOUGH = (0.5, 1, 0, 0, -0.2, -0.35)
+UNFITTED: Heads = {
+    "score": (2, 2, 0, 0, 1, -1),
+    "enough": _ENOUGH,
+    "enough_among_rivals": _ENOUGH,
+    "theirs": (-4, -4, -2, 0, 0, 1),
+}
 
-_CONTEXT, _RERANKER = 0.3, 0.5  # beside words and meaning, which count 1 each
+_CONTEXT, _ANSWERS, _TOPIC = 0.3, 0.6, 0.03  # beside words and meaning, which count 1 each
+_STEEPNESS = 3
 _COSINE_OF_WORDS = 0.7  # roughly what a memory with all of a question's words has
-_LEAST_LOG_ODDS = -10.0  # below this the reranker's order is noise
+_LEAST_TOPIC = -10.0  # below this the reranker's order is noise
 
 
 def meaning(why: Why) -> float:
@@ -31,28 +38,31 @@ def meaning(why: Why) -> float:
     return _COSINE_OF_WORDS * why.words if why.meaning is None else why.meaning
 
 
-def reranked(why: Why) -> float:
-    """From 0 to about 2."""
-    if why.reranker is None:
-        return 0
-    return 1 - max(math.log(why.reranker / (1 - why.reranker)), _LEAST_LOG_ODDS) / _LEAST_LOG_ODDS
+def share(reranked: Reranked) -> float:
+    """From 0 to 1, to be shown."""
+    return chance(reranked.topic if reranked.answers is None else _STEEPNESS * reranked.answers)
 
 
 def rank(why: Why) -> float:
     return why.words + meaning(why) + _CONTEXT * why.context
 
 
-def lifts(log_odds: Mapping[int, float]) -> dict[int, float]:
-    """The reranker shares out one point. It is good at picking the best, and blind to context below that."""
-    most = max([_LEAST_LOG_ODDS, *log_odds.values()])
-    odds = {record: math.exp(max(each, _LEAST_LOG_ODDS) - most) for record, each in log_odds.items()}
-    total = sum(odds.values())
-    return {record: each / total for record, each in odds.items()}
+def lifts(reranked: Mapping[int, Reranked]) -> dict[int, float]:
+    """What the reranker adds to each one's rank. None falls behind those that it did not read."""
+    topics = {record: max(each.topic, _LEAST_TOPIC) for record, each in reranked.items()}
+    answers = {record: each.answers for record, each in reranked.items() if each.answers is not None}
+    if answers:
+        mixed = {record: _ANSWERS * answers[record] + _TOPIC * topics[record] for record in answers}
+        return {record: each - min(mixed.values()) for record, each in mixed.items()}
+    # An unknown model's scale says little, but it is good at picking the best: they share one point.
+    odds = {record: math.exp(each - max(topics.values())) for record, each in topics.items()}
+    return {record: each / sum(odds.values()) for record, each in odds.items()}
 
 
-def strength(why: Why) -> float:
-    """How well a memory fits on its own, whatever else was found."""
-    return max(why.words + meaning(why), 0) + _RERANKER * reranked(why)
+def signals(why: Why, reranked: Reranked | None) -> tuple[float, ...]:
+    """How well a memory fits on its own: by words, meaning, topic and answer, each from about 0 to 1 or 2."""
+    topic, answers = reranked or (_LEAST_TOPIC, None)
+    return why.words, meaning(why), max(1 - topic / _LEAST_TOPIC, 0), 0 if answers is None else 1 + answers
 
 
 def heads(embedder: str, reranker: str | None) -> Heads:

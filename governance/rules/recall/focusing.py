@@ -3,13 +3,13 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from governance.rules import names, subjects, text, wordlists
-from governance.rules.recall import identifiers, relevance
+from governance.rules import names, text, wordlists
+from governance.rules.recall import identifiers, owner, relevance
 from governance.rules.recall.question import Query, Span, is_light, related
 
 _LIGHT = 0.5
@@ -25,6 +25,7 @@ class Found:
     terms: Mapping[str, Set[int]]
     subjects: Mapping[str, Set[int]]
     name_parts: Mapping[str, Set[int]]
+    owner_names: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Party:
     name: str
     filed: Set[int]  # records that have it as a subject
     named: Set[int]  # records that hold the words of its name
+    is_owner: bool  # of the scope, so that a memory with no subject is about them too
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,11 @@ class Focus:
     met: Mapping[int, relevance.Met]  # by record, as far as the index was read
     things: Set[str]  # those of the weighted terms that name something
     exact: Set[int]  # records that hold one of its identifiers
+    owner_names: Sequence[str]
 
     @cached_property
     def is_about_owner(self) -> bool:
-        """A memory with no subject is about "the user" too."""
-        return any(names.key(party.name) == subjects.USER for party in self.parties)
+        return any(party.is_owner for party in self.parties)
 
     @cached_property
     def filed(self) -> set[int]:
@@ -74,7 +76,7 @@ def focus(query: Query, found: Found, *, by_meaning: bool = False) -> Focus:
     things = {term for term in query.things() if term in weights and not is_light(term) and term.isalpha()}
     spellings = {*query.identifiers, *map(identifiers.plain, query.identifiers)}
     exact = {record for each in spellings for record in found.terms.get(each, ())}
-    return Focus(query, about, shares, _met(weights, found, about), things, exact)
+    return Focus(query, about, shares, _met(weights, found, about), things, exact, found.owner_names)
 
 
 def parties(query: Query, found: Found, *, by_meaning: bool = False) -> list[Party]:
@@ -104,9 +106,22 @@ def _about(query: Query, found: Found, by_meaning: bool) -> tuple[list[Party], l
         return [_party(name, found) for name in query.subjects], spans
     named = _named_parties(query, found)
     if by_meaning:
-        named = {span: party for span, party in named.items() if party.filed or not query.is_setting(span)}
+        named = {span: party for span, party in named.items() if _is_surely_a_party(query, span, party)}
     spans = _asked_about(query, named)
     return [named[span] for span in spans], spans
+
+
+def _is_surely_a_party(query: Query, span: Span, party: Party) -> bool:
+    """The models can tell what "Dad", "the EU" or "Portugal" has to do with a memory: those are words."""
+    words = query.words[slice(*span)]
+    is_plain = all(map(text.is_ordinary, words))
+    if party.filed or party.is_owner:
+        return party.is_owner or not (is_plain and query.quote(span).islower()) or query.is_topic(span)
+    if is_plain:
+        return False
+    if not query.asks_for_fact:
+        return not query.is_setting(span)
+    return query.is_topic(span) or (len(words) > 1 and not query.is_personal)
 
 
 def _met(asked: Iterable[str], found: Found, about: list[Party]) -> dict[int, relevance.Met]:
@@ -136,7 +151,9 @@ def _party(name: str, found: Found) -> Party:
     named = _common(found.terms, terms)
     # A name's key has no signs, so "C", "C#" and "C++" are filed as one subject.
     may_be_signed = terms and len(key.rpartition(" ")[2]) <= text.LONGEST_SIGNED and key.isascii()
-    return Party(name, filed & named if may_be_signed else filed, named)
+    return Party(
+        name, filed & named if may_be_signed else filed, named, owner.is_called(name, found.owner_names)
+    )
 
 
 def _common(records: Mapping[str, Set[int]], keys: list[str]) -> set[int]:

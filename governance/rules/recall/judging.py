@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from governance.rules import names, subjects, text, wordlists
+from governance.rules import names, text, wordlists
 from governance.rules.recall import identifiers, relevance
 from governance.rules.recall.focusing import Focus, Party
 from governance.rules.recall.question import is_light
@@ -73,11 +73,13 @@ class Reading:
         self._party = {each.record: _party_of(each, focused) for each in candidates}
         self.about = [each for each in candidates if not focused.parties or self._party[each.record]]
         self.others = [each for each in candidates if focused.parties and not self._party[each.record]]
-        named = [each for each in self.about if each.subjects and not each.is_owners]
+        named = [
+            each for each in self.about if each.subjects and not (each.is_owners and focused.is_about_owner)
+        ]
         self.mentions = {each.record for each in named if filed and each.record not in filed}
         # The party's own name tells none of its memories from another.
-        wanted = set(asked).difference(*(text.words(party.name) for party in focused.parties))
-        holders = [each for each in self.about if wanted.intersection(self._held[each.record])]
+        self._wanted = wanted = set(asked).difference(*(text.words(party.name) for party in focused.parties))
+        holders = [each for each in self.about if wanted and self.has_identifiers(each)]
         if not (holders or focused.query.asks_for_fact) and focused.query.is_personal:  # "Help me with C#"
             holders = [each for each in self.about if not identifiers.among(text.words(each.text), set())]
         self.own = holders if wanted else self.about  # those that may answer
@@ -90,6 +92,10 @@ class Reading:
         records = focused.records & focused.met.keys() if focused.parties else focused.met
         heard = {term for record in records for term in focused.met[record]}
         return sum(focused.weights[term] for term in sorted(focused.things - heard))
+
+    def has_identifiers(self, candidate: Candidate) -> bool:
+        """One of the question's, if it has any."""
+        return not self._wanted or not self._wanted.isdisjoint(self._held[candidate.record])
 
     def why(self, candidate: Candidate) -> Why:
         record, query = candidate.record, self._focused.query
@@ -132,9 +138,10 @@ def judge(
 
 
 def _party_of(candidate: Candidate, focused: Focus) -> str | None:
-    is_owners = candidate.is_owners or not candidate.subjects
     for party in focused.parties:
-        if _is_about(candidate, party) or (is_owners and names.key(party.name) == subjects.USER):
+        if _is_about(candidate, party) or (
+            party.is_owner and (candidate.is_owners or not candidate.subjects)
+        ):
             return party.name
     return None
 

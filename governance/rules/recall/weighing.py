@@ -1,69 +1,21 @@
 """With the models: one ranking of words and meaning, then the reranker, and when to abstain."""
 
-import heapq
-import re
 from collections.abc import Iterable, Mapping, Sequence, Set
-from typing import NamedTuple
 
-from governance.rules import names, passages, subjects, text
-from governance.rules.recall import blending
+from governance.rules.recall import blending, nearness, rewording
 from governance.rules.recall.focusing import Focus
 from governance.rules.recall.judging import KNOWN, Candidate, Ranked, Ranking, Reading, abstention
-from governance.rules.recall.why import Why
+from governance.rules.recall.nearness import READ_WHOLE, Near
+from governance.rules.recall.why import Reranked
 
-_OPENED, _OPENED_OF_OTHERS = 14, 4
-_RERANKED, _RERANKED_OF_OTHERS = 10, 2
+_RERANKED, _RERANKED_OF_OTHERS = 16, 4
 _HOPELESS = 0.9  # so far behind the best, a memory is not worth the reranker's time
 _SHOWN = 0.3  # of the best one's rank
-_AROUND = 3  # memories before and after
 _RELATED = 0.2  # the cosine from which a memory bears on a request
 _ALL_WORDS = 0.99  # a memory with so much of the question is an answer, whatever a model thinks
-_MENTION = 0.05  # off a memory about someone else that names the party
-_MENTION_STRENGTH = 0.8
+_MENTION = 0.05  # off a memory that is about someone or something else
 _DETAILS = 5  # words of a question, from where it is as particular as it gets
 _TIE = 0.02  # the most that a memory's own score adds
-READ_WHOLE = 300  # characters
-
-
-class Near(NamedTuple):
-    """A memory's sentence that is closest to the question."""
-
-    cosine: float | None  # None if the memory has no vector yet
-    start: int
-    end: int
-
-
-def to_embed(focused: Focus) -> str:
-    """Without the party's name, as memories are embedded without their subjects'."""
-    return passages.without_names(focused.query.written, [subjects.USER, *(e.name for e in focused.parties)])
-
-
-def shortlist_with_meaning(focused: Focus, near: Mapping[int, Near], limit: int) -> list[int]:
-    """The best by words and meaning together, and a few of other people's to set them against."""
-    words, context = focused.likely, _context(focused, near)
-    ranks = {
-        record: blending.rank(Why(words.get(record, 0), each.cosine, context=context.get(record, 0)))
-        for record, each in near.items()
-    }
-
-    def best(records: Iterable[int], count: int) -> list[int]:
-        return heapq.nlargest(count, records, key=lambda each: (each in focused.exact, ranks[each], each))
-
-    if not focused.parties or focused.is_about_owner:
-        return best(ranks, max(limit, _OPENED + _OPENED_OF_OTHERS))
-    own = ranks.keys() & focused.records
-    return best(own, max(limit, _OPENED)) + best(ranks.keys() - own, _OPENED_OF_OTHERS)
-
-
-def _context(focused: Focus, near: Mapping[int, Near]) -> dict[int, float]:
-    """Facts noted together come from one occasion, and only one of them may name it."""
-    order = sorted(focused.filed)
-    cosines = [(near[record].cosine or 0) if record in near else 0 for record in order]
-    return {
-        record: max([0, *cosines[max(at - _AROUND, 0) : at], *cosines[at + 1 : at + 1 + _AROUND]])
-        for at, record in enumerate(order)
-        if record in near
-    }
 
 
 class Weighing:
@@ -78,32 +30,41 @@ class Weighing:
     ) -> None:
         self._focused, self._near = focused, near
         self._read = Reading(focused, candidates, rivals)
-        context = _context(focused, near)
+        context = nearness.context(focused, near)
         self.whys = {
             each.record: self._read.why(each)._replace(
                 meaning=near[each.record].cosine, context=context.get(each.record, 0)
             )
             for each in candidates
         }
+        self._reranked: Mapping[int, Reranked] = {}
         self._lifts: dict[int, float] = {}
+        self._aside = self._read.mentions.union(each.record for each in self._read.others)
         self._own = self._in_order(self._read.own)
-        self._others = self._in_order(self._read.others)
+        others = self._in_order(self._read.others)
+        # All in a scope was noted for its owner, so "Flight TP 201 leaves at nine" may tell when theirs does.
+        is_open = focused.is_about_owner and not focused.query.subjects
+        self._bystanders, self._rivals = (others, []) if is_open else ([], others)
 
     def passages(self) -> dict[int, str]:
-        """Other people's are reworded as the party's, to see whether the question's facts are theirs."""
-        if not (self._own and self._focused.weights):
+        """Rivals' are reworded as the party's, to see whether the question's facts are theirs."""
+        focused, possible = self._focused, self._in_order([*self._own, *self._bystanders])
+        if not (possible and focused.weights):
             return {}
-        least = self._rank(self._own[0]) - _HOPELESS
-        read = [*self._own[:_RERANKED], *self._others[:_RERANKED_OF_OTHERS]]
-        return {each.record: self._passage(each) for each in read if self._rank(each) >= least}
+        least = self._rank(possible[0]) - _HOPELESS
+        read = {e.record: rewording.as_written(self._said(e), e, focused) for e in possible[:_RERANKED]}
+        for each in self._rivals[:_RERANKED_OF_OTHERS]:
+            read[each.record] = rewording.as_about(focused.parties[0].name, self._said(each), each)
+        return {record: said for record, said in read.items() if blending.rank(self.whys[record]) >= least}
 
-    def take(self, log_odds: Mapping[int, float]) -> None:
-        for record, value in log_odds.items():
-            self.whys[record] = self.whys[record]._replace(reranker=blending.chance(value))
-        self._lifts = blending.lifts(
-            {e.record: log_odds[e.record] for e in self._own if e.record in log_odds}
-        )
-        self._own = self._in_order(self._own)
+    def take(self, reranked: Mapping[int, Reranked]) -> None:
+        self._reranked = reranked
+        for record, each in reranked.items():
+            self.whys[record] = self.whys[record]._replace(reranker=blending.share(each))
+        answering = [e for e in self._bystanders if self._answers(e) and self._read.has_identifiers(e)]
+        own = [*self._own, *answering]
+        self._lifts = blending.lifts({e.record: reranked[e.record] for e in own if e.record in reranked})
+        self._own = self._in_order(own)
 
     def tests(self) -> dict[str, list[float]]:
         """What tells whether the best is good enough, and whether the question's facts are someone else's.
@@ -112,29 +73,23 @@ class Weighing:
         """
         if not self._own:
             return {}
-        whys, unheard = [self.whys[each.record] for each in self._own], self._read.unheard
-        signals = [(why.words, blending.meaning(why), blending.reranked(why)) for why in whys]
-        found = {"enough": [*map(max, zip(*signals, strict=True)), unheard]}
-        if self._others:
-            best, rival = self._strongest(self._own), self._strongest(self._others)
-            asked = min(len(self._focused.weights), _DETAILS)
-            found["theirs"] = [asked * (rival - best) / max(best, _RELATED), unheard]
-        return found
+        best, unheard = self._best_signals(self._own), self._read.unheard
+        if not self._rivals:
+            return {"enough": [*best, unheard]}
+        asked = min(len(self._focused.weights) / _DETAILS, 1)
+        leads = [
+            asked * (theirs - ours)
+            for theirs, ours in zip(self._best_signals(self._rivals), best, strict=True)
+        ]
+        return {"enough_among_rivals": [*best, unheard], "theirs": [*leads, unheard]}
 
     def standing(self) -> dict[int, list[float]]:
         """For each that may answer, what its score is made of."""
-        best = self._strongest(self._own)
-        return {each.record: [self._rank(each), best] for each in self._own}
-
-    def _strongest(self, candidates: Iterable[Candidate]) -> float:
-        def strength(record: int) -> float:
-            share = _MENTION_STRENGTH if record in self._read.mentions else 1
-            return share * blending.strength(self.whys[record])
-
-        return max((strength(each.record) for each in candidates), default=0)
+        best = max(map(self._rank, self._own), default=0)
+        return {each.record: [*self._signals(each), self._rank(each) - best] for each in self._own}
 
     def verdict(self, limit: int, embedder: str, reranker: str) -> Ranking:
-        heads = blending.heads(embedder, reranker if self._lifts else None)
+        heads = blending.heads(embedder, reranker if self._reranked else None)
         shown = self._shown(heads)[:limit]
         if not shown:
             is_about_someone = self._focused.parties or self._focused.query.is_personal
@@ -157,7 +112,7 @@ class Weighing:
             return self._own if focused.parties or focused.query.is_personal else []
         ranks = {each.record: blending.rank(self.whys[each.record]) for each in self._own}
         least = _SHOWN * max(ranks.values())
-        close = [each for each in self._own if ranks[each.record] >= least or each is self._own[0]]
+        close = [e for e in self._own if ranks[e.record] >= least or e is self._own[0] or self._answers(e)]
         if not focused.query.asks_for_fact:
             return [each for each in close if self._bears_on_it(each)]
         is_answer = all(blending.log_odds(heads[test], each) >= 0 for test, each in self.tests().items())
@@ -167,14 +122,26 @@ class Weighing:
         return close if is_answer or is_literal else []
 
     def _bears_on_it(self, candidate: Candidate) -> bool:
-        return (self._near[candidate.record].cosine or 0) >= _RELATED or self._read.is_on_topic(candidate)
+        is_related = (self._near[candidate.record].cosine or 0) >= _RELATED
+        return is_related or self._read.is_on_topic(candidate) or self._answers(candidate)
+
+    def _answers(self, candidate: Candidate) -> bool:
+        return candidate.record in self._reranked and (self._reranked[candidate.record].answers or 0) > 0
+
+    def _signals(self, candidate: Candidate) -> tuple[float, ...]:
+        return blending.signals(self.whys[candidate.record], self._reranked.get(candidate.record))
+
+    def _best_signals(self, candidates: Iterable[Candidate]) -> list[float]:
+        return [max(each) for each in zip(*map(self._signals, candidates), strict=True)]
+
+    def _said(self, candidate: Candidate) -> str:
+        _, start, end = self._near[candidate.record]
+        return candidate.text if len(candidate.text) <= READ_WHOLE else candidate.text[start:end]
 
     def _rank(self, candidate: Candidate) -> float:
-        is_mention = candidate.record in self._read.mentions
+        record = candidate.record
         return (
-            blending.rank(self.whys[candidate.record])
-            + self._lifts.get(candidate.record, 0)
-            - _MENTION * is_mention
+            blending.rank(self.whys[record]) + self._lifts.get(record, 0) - _MENTION * (record in self._aside)
         )
 
     def _in_order(self, candidates: Iterable[Candidate]) -> list[Candidate]:
@@ -184,22 +151,3 @@ class Weighing:
             return len(why.identifiers), fit + _TIE * each.score, each.record
 
         return sorted(candidates, key=place, reverse=True)
-
-    def _passage(self, candidate: Candidate) -> str:
-        _, start, end = self._near[candidate.record]
-        said = candidate.text if len(candidate.text) <= READ_WHOLE else candidate.text[start:end]
-        if candidate.key:
-            said = f"{candidate.key}: {said}" if len(said.split()) < 4 else said  # "plan: Team"
-        if not self._focused.parties:
-            return said
-        name = self.whys[candidate.record].subject
-        if name is None:
-            name = self._focused.parties[0].name
-            said = _swapped(said, candidate.subjects[0], name) if candidate.subjects else said
-        return said if set(text.words(said)) & set(names.key(name).split()) else f"{name}: {said}"
-
-
-def _swapped(said: str, one: str, other: str) -> str:
-    exchange = {one: other, other: one}
-    either = "|".join(map(re.escape, sorted(exchange, key=len, reverse=True)))
-    return re.sub(rf"(?<!\w)(?:{either})(?!\w)", lambda match: exchange[match[0]], said)

@@ -3,6 +3,11 @@
 from typing import NamedTuple
 
 
+class Reranked(NamedTuple):
+    topic: float  # the log-odds that the passage is on the question's topic
+    answers: float | None  # about 1 if it answers and -1 if not; None from a model that has no fitted head
+
+
 class Why(NamedTuple):
     words: float  # the share of the question's words that it speaks to, from 0 to 1
     meaning: float | None = None  # its cosine with the question; None without models, or without a vector

@@ -9,13 +9,15 @@ from itertools import count
 from pathlib import Path
 
 import torch
+import transformers
 
 from governance.clients import Client
 from governance.judges import choice
 from governance.judges.base import Answer, Claim, Pair, Saying
 from governance.judges.local import LocalModels
 from governance.judges.networks import heads
-from governance.judges.networks.reader import Read, Reader
+from governance.judges.networks.loading import Network
+from governance.judges.networks.reader import Read
 from tests.benchmarks.speed import measure
 from tests.support.processes import model_processes
 from training.fit import rows
@@ -28,7 +30,9 @@ class PlainLoop:
     """In the model process's place: one pair at a time, through the model's own `forward`."""
 
     def __init__(self):
-        self._network = Reader(choice.PINNED[choice.NLI_MODEL]).network
+        self._network = Network(
+            choice.PINNED[choice.NLI_MODEL], transformers.AutoModelForSequenceClassification
+        )
         self._heads = heads.of(self._network.fingerprint)
         self.description = {"name": "plain", "bars": self._heads.bars}
         self.description |= {"embedder": "", "reranker": "", "unrelated": 0, "multilingual": False}

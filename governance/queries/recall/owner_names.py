@@ -1,0 +1,25 @@
+"""What a scope's owner is called, as far as the memories that the asker may see tell."""
+
+from governance.models import Memory, StatusGroup
+from governance.queries import access, postings, unseal
+from governance.queries.actors import Actor
+from governance.rules import owners
+from governance.rules.recall import owner
+from governance.storage import sql
+from governance.storage.terms import Terms
+
+_NEWEST = 8
+
+
+def of(actor: Actor, scope: str | None, of_main_subject: int | None) -> tuple[str, ...]:
+    """`of_main_subject` is a memory about the one whom most are about. All scopes together have no owner."""
+    if not (scopes := access.scopes(actor, scope)):
+        return ()
+    term = Terms(actor.tenant.id).owner_name()
+    naming = postings.read({term: _NEWEST}, [StatusGroup.ACTIVE], actor, scope).records[term]
+    wanted = sorted(naming | {of_main_subject} if of_main_subject else naming)
+    opened = unseal.memories([row for row in sql.by_id(Memory, wanted) if row.scope == scopes[0]])
+    contents = {each.id: each.content for each in opened if each.content.text}
+    declared = (owners.any_name(each.text, each.key, each.speaker) for each in contents.values())
+    main = contents[of_main_subject].judged_subjects if of_main_subject in contents else ()
+    return owner.names_of(actor.scope_for(scope), filter(None, declared), next(iter(main), None))
