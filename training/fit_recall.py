@@ -1,4 +1,4 @@
-"""Fit the reranker's head, and then recall's score and abstention: python -m training.fit_recall"""
+"""Fit recall's heads, score and abstention on training/recall: python -m training.fit_recall"""
 
 import json
 import zlib
@@ -18,22 +18,27 @@ from training.recall_models import Models
 from training.recall_rows import Asked
 
 _FOLDS = 4
-_NEAREST = 6  # memories of each question that the head learns from
+_NEAREST = {"reranker": 6, "reader": 2}  # memories of each question that a head learns from
 _OWN_LINE, _BESIDE_A_REQUEST = 2.0, 0.3  # weights; more than one memory may bear on a request
 _STRANGERS = ("Bram", "Noor Sato", "Ilse", "Omar Haddad")
 _RIDGE, _PENALTY = 0.2, 0.02
 # The share of these answerable questions that each test may cost. Among rivals, a question takes two tests.
-_LOST = {"enough": 0.08, "enough_among_rivals": 0.02, "theirs": 0.1}
+_LOST = {"enough": 0.05, "enough_among_rivals": 0.01, "theirs": 0.1}
 
 Weighed = Sequence[tuple[Asked, recall.Weighing]]
 
 
-def _examples(asked: Asked, models: Models) -> Iterator[tuple[str, bool, float]]:
+def _examples(role: str, asked: Asked, models: Models) -> Iterator[tuple[str, bool, float]]:
     """Passages, whether each answers, and its weight."""
     store, question, focused = asked.store, asked.question, asked.store.focus(asked.question)
-    read = store.weigh(question, models, rerank=False).passages()
+    if role == "reader" and asked.kind == recall_rows.REQUEST:
+        return
+    read = store.weigh(question, models, "meaning").passages()
     is_open = focused.is_about_owner or not focused.parties
-    for record in [each for each in read if is_open or each in focused.records][:_NEAREST]:
+    records = [each for each in read if is_open or each in focused.records]
+    if role == "reader":  # it is given what the reranker put first
+        records = [e for e in store.weigh(question, models, "reranker").standing() if e in read]
+    for record in records[: _NEAREST[role]]:
         if record != asked.line:
             yield read[record], False, _BESIDE_A_REQUEST if asked.kind == recall_rows.REQUEST else 1
     yield store.as_written(question, asked.line), asked.answer is not None, _OWN_LINE
@@ -44,14 +49,14 @@ def _examples(asked: Asked, models: Models) -> Iterator[tuple[str, bool, float]]
         yield f"{stranger} {memory.text[0].lower()}{memory.text[1:]}", False, 1  # "Bram lives in Tucson"
 
 
-def _rows(questions: Sequence[Asked], models: Models) -> list[Tensor]:
+def _rows(role: str, questions: Sequence[Asked], models: Models) -> list[Tensor]:
     """Features, labels of 1 and -1, and weights."""
     rows = []
     for asked in questions:
-        passages, labels, weights = zip(*_examples(asked, models), strict=True)
-        rows.append(
-            (models.read(asked.question, passages)[1], 2.0 * torch.tensor(labels) - 1, torch.tensor(weights))
-        )
+        if examples := list(_examples(role, asked, models)):
+            passages, labels, weights = zip(*examples, strict=True)
+            features = models.features(role, asked.question, passages)
+            rows.append((features, 2.0 * torch.tensor(labels) - 1, torch.tensor(weights)))
     return [torch.cat(each) for each in zip(*rows, strict=True)]
 
 
@@ -109,23 +114,37 @@ def _fit_test(test: str, weighed: Weighed) -> list[float]:
     return [round(float(each), 3) for each in weights]
 
 
+def _stored(head: answering.Head) -> dict[str, Any]:
+    return {"weights": [round(each, 6) for each in head.weights.tolist()], "bias": round(head.bias, 6)}
+
+
 def main(models: Models) -> None:
     files = sorted((Path(__file__).parent / "recall").glob("*.tsv"))
     stores = [store for file in files for store in recall_rows.read(file)]
     folds = [[asked for store in stores[fold::_FOLDS] for asked in store] for fold in range(_FOLDS)]
-    rows, fitted = [_rows(fold, models) for fold in folds], {}
-    weighed: dict[str, list[tuple[Asked, recall.Weighing]]] = {"meaning": [], "reranker": []}
-    for at, fold in enumerate(folds):  # a head is too sure of the rows that it was fitted on
-        models.head = _fit_head(rows[:at] + rows[at + 1 :])
-        for blend, found in weighed.items():
-            found += [(e, e.store.weigh(e.question, models, rerank=blend == "reranker")) for e in fold]
-    for blend, found in weighed.items():
+    # A head is too sure of the rows that it was fitted on, so each fold is read by those of the others.
+    of_others: list[dict[str, Any]] = [{} for _ in folds]
+    whole, fitted = {}, {}
+    for role in _NEAREST:
+        rows = []
+        for fold, heads in zip(folds, of_others, strict=True):
+            models.heads = heads
+            rows.append(_rows(role, fold, models))
+        for at, heads in enumerate(of_others):
+            heads[role] = _fit_head(rows[:at] + rows[at + 1 :])
+        whole[role] = _fit_head(rows)
+    for blend in ("meaning", "reranker", "reader"):
         print(blend)
-        fitted[blend] = {"score": _fit_score(found)} | {test: _fit_test(test, found) for test in _LOST}
-    models.head = head = _fit_head(rows)
-    stored = {"weights": [round(each, 6) for each in head.weights.tolist()], "bias": round(head.bias, 6)}
-    answering.FILE.write_text(json.dumps(models.described()["reranker"] | stored) + "\n")
-    blending.FILE.write_text(json.dumps(models.described() | {"heads": fitted}) + "\n")
+        weighed = []
+        for fold, heads in zip(folds, of_others, strict=True):
+            models.heads = heads
+            weighed += [(each, each.store.weigh(each.question, models, blend)) for each in fold]
+        fitted[blend] = {"score": _fit_score(weighed)} | {test: _fit_test(test, weighed) for test in _LOST}
+    described = models.described()
+    answering.FILE.write_text(
+        json.dumps({role: described[role] | _stored(whole[role]) for role in whole}) + "\n"
+    )
+    blending.FILE.write_text(json.dumps(described | {"heads": fitted}) + "\n")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The pinned embedding model and reranker, in this process, asked once for each text."""
+"""The pinned models, in this process, asked once for each text."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +8,7 @@ import torch
 
 from governance.judges import choice
 from governance.judges.networks import answering
+from governance.judges.networks.reader import Reader
 from governance.judges.networks.retrieval import Embedder, Reranker
 from governance.rules.recall import Reranked
 
@@ -16,18 +17,23 @@ class Models:
     def __init__(self) -> None:
         self._embedder = Embedder(choice.PINNED[choice.EMBEDDING_MODEL])
         self._reranker = Reranker(choice.PINNED[choice.RERANK_MODEL])
+        self._reader = Reader(choice.PINNED[choice.NLI_MODEL])
         self.unrelated = self._embedder.unrelated()
-        self.head = answering.head(self._reranker.network.id)  # fitting puts others in its place
+        # Fitting puts others in their place.
+        self.heads = {
+            role: answering.head(role, self.described()[role]["id"]) for role in ("reranker", "reader")
+        }
         self.known: dict[Any, Any] = {}
 
-    def described(self) -> dict[str, dict[str, str | None]]:
-        both = {
+    def described(self) -> dict[str, dict[str, Any]]:
+        used = {
             "embedder": (choice.PINNED[choice.EMBEDDING_MODEL], self._embedder.network),
             "reranker": (choice.PINNED[choice.RERANK_MODEL], self._reranker.network),
+            "reader": (choice.PINNED[choice.NLI_MODEL], self._reader.network),
         }
         return {
             role: {"model": pinned.source, "revision": pinned.revision, "id": network.id}
-            for role, (pinned, network) in both.items()
+            for role, (pinned, network) in used.items()
         }
 
     def direction(self, text: str) -> Any:
@@ -36,16 +42,23 @@ class Models:
             self.known[text] = vector / np.linalg.norm(vector)
         return self.known[text]
 
-    def read(self, question: str, passages: Sequence[str]) -> tuple[list[float], torch.Tensor]:
-        """The reranker's own log-odds, and what a head goes by."""
-        if new := [(question, each) for each in passages if (question, each) not in self.known]:
-            own, features = self._reranker.read(new)
-            assert features is not None
-            self.known.update(zip(new, zip(own.tolist(), features.half().numpy(), strict=True), strict=True))
-        topics, rows = zip(*(self.known[question, each] for each in passages), strict=True)
-        return list(topics), torch.from_numpy(np.array(rows)).float()
+    def features(self, role: str, question: str, passages: Sequence[str]) -> torch.Tensor:
+        """What that role's head goes by."""
+        if new := [(question, each) for each in passages if (role, question, each) not in self.known]:
+            if role == "reranker":
+                topics, found = self._reranker.read(new)
+                self.known.update(zip(new, topics.tolist(), strict=True))
+            else:
+                found = self._reader.answer_features(new)
+            assert found is not None
+            self.known.update(zip(((role, *each) for each in new), found.half().numpy(), strict=True))
+        return torch.from_numpy(np.array([self.known[role, question, each] for each in passages])).float()
 
     def rerank(self, question: str, passages: Sequence[str]) -> list[Reranked]:
-        assert self.head
-        topics, features = self.read(question, passages)
-        return list(map(Reranked, topics, self.head.scores(features)))
+        answers = self.answers(question, passages, "reranker")
+        return list(map(Reranked, (self.known[question, each] for each in passages), answers))
+
+    def answers(self, question: str, passages: Sequence[str], role: str = "reader") -> list[float]:
+        head = self.heads[role]
+        assert head
+        return head.scores(self.features(role, question, passages))

@@ -36,8 +36,8 @@ class Store:
         focused = recall.focus(recall.read(question), self._by_words)
         return recall.judge(focused, *self._open(focused, recall.shortlist(focused, limit)), limit)
 
-    def weigh(self, question: str, models: Any, *, rerank: bool) -> recall.Weighing:
-        """`models` has `direction`, `unrelated` and `rerank`."""
+    def weigh(self, question: str, models: Any, blend: str) -> recall.Weighing:
+        """`blend` is the last of "meaning", "reranker" and "reader" that has a part."""
         focused = self.focus(question)
         if self._directions is None:
             texts = [passages.without_names(e.text, [subjects.USER, *e.subjects]) for e in self.memories]
@@ -51,8 +51,11 @@ class Store:
         }
         opened = self._open(focused, recall.shortlist_with_meaning(focused, near, 5))
         weighing = recall.Weighing(focused, *opened, near)
-        if rerank and (read := weighing.passages()):
+        if blend != "meaning" and (read := weighing.passages()):
             weighing.take(dict(zip(read, models.rerank(question, list(read.values())), strict=True)))
+            if blend == "reader" and (best := weighing.in_doubt()):
+                answers = models.answers(question, [read[each] for each in best])
+                weighing.take_close_reading(dict(zip(best, answers, strict=True)))
         return weighing
 
     def focus(self, question: str) -> recall.Focus:

@@ -50,6 +50,7 @@ class Why(TypedDict):
     words: float
     meaning: float | None
     reranker: float | None
+    reader: float | None
     identifiers: list[str]
     subject: str | None
     context: float

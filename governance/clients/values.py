@@ -302,6 +302,7 @@ class Why(Value):
     identifiers: list[str]
     subject: str | None
     context: float
+    reader: float | None = None
 
 
 class Hit(Value):

@@ -67,6 +67,7 @@ class Judge(Protocol):
 class ModelJudge(Judge, Protocol):
     embedder: str  # changes whenever `vectors` would give other values
     reranker: str  # and this, whenever `rerank` would
+    reader: str | None  # and `answers`; None if it has no model for that
     unrelated: float  # the usual cosine of the vectors of texts that have nothing in common
     multilingual: bool  # whether the vectors of other scripts than Latin mean anything
     patience: float  # seconds to wait for an answer before `TooSlow`
@@ -75,7 +76,10 @@ class ModelJudge(Judge, Protocol):
         """Signed bytes, close in angle for texts on one topic. A vector reveals its text."""
 
     def rerank(self, question: str, passages: Sequence[str]) -> list[Reranked]:
-        """For each passage, whether it is on the question's topic and whether it answers."""
+        """A quick look at each passage."""
+
+    def answers(self, question: str, passages: Sequence[str]) -> list[float]:
+        """A close reading of each: about 1 if it answers the question, and about -1 if not."""
 
 
 class TooSlow(Unavailable):

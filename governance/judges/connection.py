@@ -19,10 +19,13 @@ _PROTOCOL = 2  # raise it when a task or its answer changes: the process may out
 _GREETING_SECONDS = 10
 _LONGEST_ADDRESS = 100  # bytes; a socket's path is limited to little more
 _WITHHELD = ("MEMDOCKET_", "DATABASE_URL")  # the model process needs no secret
-_QUIET = {
+_SETTINGS = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "TOKENIZERS_PARALLELISM": "false",
     "OMP_WAIT_POLICY": "PASSIVE",  # spinning threads would take the cores from the web workers
+    # PyTorch keeps compiled products for each length of text: 700 MB at its own limit of 1,024.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32",
+    "LRU_CACHE_CAPACITY": "32",
 }
 
 
@@ -85,7 +88,7 @@ class ModelProcess:
         process = subprocess.Popen(  # noqa: S603
             [sys.executable, "-P", "-m", "governance.judges.server", self._name, self._choices],
             cwd=home.folder(),
-            env=_QUIET | environment,
+            env=_SETTINGS | environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             text=True,

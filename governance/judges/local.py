@@ -46,6 +46,7 @@ class LocalModels:
         self.name: str = process.description["name"]
         self.embedder: str = process.description["embedder"]
         self.reranker: str = process.description["reranker"]
+        self.reader: str | None = process.description["reader"]
         self.unrelated: float = process.description["unrelated"]
         self.multilingual: bool = process.description["multilingual"]
         self.patience = _URGENT_SECONDS if urgent else _BULK_SECONDS
@@ -56,6 +57,9 @@ class LocalModels:
 
     def rerank(self, question: str, passages: Sequence[str]) -> list[Reranked]:
         return [Reranked(*each) for each in self._ask("rerank", ((question, each) for each in passages))]
+
+    def answers(self, question: str, passages: Sequence[str]) -> list[float]:
+        return self._ask("answer", ((question, each) for each in passages))
 
     def _read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
         return [Reading(*each) for each in self._ask("read", pairs)]

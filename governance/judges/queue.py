@@ -21,7 +21,7 @@ _FOLLOW_UP_SECONDS = 0.03  # a write asks several questions in turn, and should 
 @dataclass(eq=False)
 class Job:
     task: str
-    items: list[list[str]]  # a text to embed, or a pair to read or rerank
+    items: list[list[str]]  # a text to embed, or a pair to read
     urgent: bool
     answers: list[Any] = field(init=False)
     waiting: deque[int] = field(init=False)

@@ -9,11 +9,11 @@ from training.recall_models import Models
 CASES = Path(__file__).parents[1] / "cases" / "recall.tsv"
 
 
-def score(models, *, rerank):
+def score(models, blend):
     ids = [each["id"] for each in models.described().values()]
     replies = {recall_rows.ANSWERED: [], recall_rows.REQUEST: [], recall_rows.UNANSWERED: []}
     for asked in (each for store in recall_rows.read(CASES) for each in store):
-        ranking = asked.store.weigh(asked.question, models, rerank=rerank).verdict(5, *ids)
+        ranking = asked.store.weigh(asked.question, models, blend).verdict(5, *ids)
         replies[asked.kind].append((asked.answer, [each.record for each in ranking.ranked]))
     answered, requests, unanswered = replies.values()
     return {
@@ -26,10 +26,8 @@ def score(models, *, rerank):
 
 
 def main(models):
-    for what, rerank in (("with the reranker", True), ("without", False)):
-        print(
-            f"{what}:", ", ".join(f"{name} {each:.1%}" for name, each in score(models, rerank=rerank).items())
-        )
+    for what, blend in (("by default", "reader"), ("with rerank=false", "meaning")):
+        print(f"{what}:", ", ".join(f"{name} {each:.1%}" for name, each in score(models, blend).items()))
 
 
 if __name__ == "__main__":

@@ -67,6 +67,7 @@ def test_another_model_runs_without_the_heads_and_replaces_nothing(reader, tmp_p
     [(support, update, contradiction, _)] = models.run("read", PAIRS[:1])
     assert support < 0.01 < 0.99 < update == contradiction
     assert models.description["name"] == "our-judge"
+    assert models.description["reader"] is None
     assert models.description["bars"]["clear"] > 1
 
 

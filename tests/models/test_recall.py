@@ -67,7 +67,7 @@ def test_the_quick_encoder_gives_what_transformers_gives():
 def test_the_heads_are_those_of_the_pinned_models():
     models = Models()
     described = models.described()
-    assert models.head
+    assert all(models.heads.values())
     assert described == {role: blending.FITTED[role] for role in described}
 
 

@@ -42,6 +42,7 @@ def test_a_memory_that_shares_no_word_is_found_and_says_why(crm, judge):
         "identifiers": [],
         "subject": None,
         "context": 0,
+        "reader": None,
     }
     judge.reranked.clear()
     reply = ask(crm, SNACK, rerank=False)
@@ -210,8 +211,8 @@ def test_a_failing_model_fails_the_recall_but_no_erasure(crm, admin, judge, task
 def test_fitted_heads_are_used_with_their_own_models_only(
     crm, judge, monkeypatch, changed, rerank, is_fitted
 ):
-    never = {"score": [0], "enough": [0, 0, 0, 0, 0, -1]}
-    monkeypatch.setitem(blending.FITTED, "heads", {"meaning": never, "reranker": never})
+    never = {"score": [0], "enough": [0, 0, 0, 0, 0, 0, -1]}
+    monkeypatch.setitem(blending.FITTED, "heads", dict.fromkeys(blending.FITTED["heads"], never))
     if changed:
         setattr(judge, changed, "another")
     judge.means[question := "What makes me ill?"] = SNACK

@@ -15,6 +15,7 @@ from governance.rules.recall.blending import FITTED
 class FakeJudge:
     name = "fake/model"
     embedder, reranker = FITTED["embedder"]["id"], FITTED["reranker"]["id"]  # so recall uses its heads
+    reader = FITTED["reader"]["id"]
     unrelated = 0.36
     multilingual = False
     patience = 25.0
@@ -23,7 +24,7 @@ class FakeJudge:
         self.outdates = lambda old, new: False
         self.answer = None  # to every claim; None leaves it to the rules' word
         self.clear = True
-        self.pairs, self.claims, self.embedded, self.reranked = [], [], [], []
+        self.pairs, self.claims, self.embedded, self.reranked, self.read_closely = [], [], [], [], []
         self.means = {}  # a text whose vector is that of another
         self.asked_under_lock = 0
 
@@ -37,10 +38,17 @@ class FakeJudge:
 
     def rerank(self, question, passages):
         self.reranked += (passages := [each.removeprefix("User: ") for each in passages])
-        ours = np.frombuffer(_vector(self.means.get(question, question)), np.int8).astype(float)
-        theirs = [np.frombuffer(_vector(self.means.get(e, e)), np.int8).astype(float) for e in passages]
-        cosines = [ours @ each / np.linalg.norm(ours) / np.linalg.norm(each) for each in theirs]
-        return [Reranked(30 * each - 21, max(6 * each - 4.4, -1)) for each in cosines]
+        return [Reranked(30 * each - 21, _answers(each)) for each in self._cosines(question, passages)]
+
+    def answers(self, question, passages):
+        self.read_closely += (passages := [each.removeprefix("User: ") for each in passages])
+        return list(map(_answers, self._cosines(question, passages)))
+
+    def _cosines(self, question, passages):
+        ours, *theirs = (
+            np.frombuffer(_vector(self.means.get(e, e)), np.int8).astype(float) for e in (question, *passages)
+        )
+        return [float(ours @ each / np.linalg.norm(ours) / np.linalg.norm(each)) for each in theirs]
 
     def support(self, claims):
         self.claims += claims
@@ -57,6 +65,10 @@ class FakeJudge:
             "model_contradiction", "Outdates a memory.", model=self.name, model_score=0.975, clear=self.clear
         )
         return [found if self.outdates(*each) else None for each in texts]
+
+
+def _answers(cosine):
+    return max(6 * cosine - 4.4, -1)
 
 
 def _vector(text):

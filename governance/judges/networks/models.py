@@ -1,4 +1,4 @@
-"""The three networks behind the model process's three tasks."""
+"""The three networks behind the model process's tasks."""
 
 from typing import Any
 
@@ -18,6 +18,7 @@ class Models:
             "name": self._reader.network.name,
             "embedder": self._embedder.network.id,
             "reranker": self._reranker.network.id,
+            "reader": self._reader.network.id if self._reader.answer_head else None,
             "unrelated": self._embedder.unrelated(),
             "multilingual": self._embedder.is_multilingual(),
             "bars": self._heads.bars,
@@ -28,7 +29,8 @@ class Models:
             return [
                 each.tobytes().hex() for each in self._embedder.vectors([text for (text,) in items]).numpy()
             ]
-        return list(self._reranker.scores(items) if task == "rerank" else self._read(items))
+        tasks = {"rerank": self._reranker.scores, "answer": self._reader.answers, "read": self._read}
+        return list(tasks[task](items))
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def _read(self, items: list[list[str]]) -> list[list[Any]]:

@@ -86,7 +86,7 @@ class Reranker:
             raise Unusable(choice, "it is no reranker, with one score for a pair")
         self._tokenise = _Tokeniser(self.network, _RERANKED_TOKENS)
         self._encoder = bert.Encoder(model.bert, packing.quickest_type()) if bert.fits(model.config) else None
-        self._head = answering.head(self.network.id)
+        self._head = answering.head("reranker", self.network.id)
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def read(self, pairs: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor | None]:

@@ -82,7 +82,10 @@ def _with_meaning(
     reranks = asked.rerank and focused.query.is_latin
     if reranks and (read := weighing.passages()):
         weighing.take(dict(zip(read, judge.rerank(asked.query, list(read.values())), strict=True)))
-    verdict = weighing.verdict(len(opened.candidates), judge.embedder, judge.reranker)
+        if judge.reader and (best := weighing.in_doubt()):
+            answers = judge.answers(asked.query, [read[each] for each in best])
+            weighing.take_close_reading(dict(zip(best, answers, strict=True)))
+    verdict = weighing.verdict(len(opened.candidates), judge.embedder, judge.reranker, judge.reader)
     partial = f"The models have yet to read {meaning.unread:,} of these memories: only words can find those."
     return Answer(
         opened.hits(verdict)[: asked.limit],

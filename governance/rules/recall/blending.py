@@ -1,4 +1,4 @@
-"""One score from words, meaning and the reranker, and the tests of whether the best is an answer.
+"""One score from words, meaning and the two readings, and the tests of whether the best is an answer.
 
 The blend is set by hand. `make heads` fits blending.json on the rows in training/recall. Its heads are good
 for the weights of the models that it names, and are used with no others.
@@ -19,15 +19,15 @@ FITTED: dict[str, Any] = json.loads(FILE.read_bytes())
 Heads = Mapping[str, Sequence[float]]  # by name, a weight for each value and then a bias
 # For any models. Enough is a meaning of 0.35, or less with some of the words. A question is someone else's
 # if their memory fits much better, or less where more is asked. No reranker's scale counts for enough.
-_ENOUGH = (0.5, 1, 0, 0, -0.2, -0.35)
+_ENOUGH = (0.5, 1, 0, 0, 0, -0.2, -0.35)
 UNFITTED: Heads = {
-    "score": (2, 2, 0, 0, 1, -1),
+    "score": (2, 2, 0, 0, 0, 1, -1),
     "enough": _ENOUGH,
     "enough_among_rivals": _ENOUGH,
     "theirs": (-4, -4, -2, 0, 0, 1),
 }
 
-_CONTEXT, _ANSWERS, _TOPIC = 0.3, 0.6, 0.03  # beside words and meaning, which count 1 each
+_CONTEXT, _ANSWERS, _TOPIC, _READER = 0.3, 0.6, 0.03, 1  # beside words and meaning, which count 1 each
 _STEEPNESS = 3
 _COSINE_OF_WORDS = 0.7  # roughly what a memory with all of a question's words has
 _LEAST_TOPIC = -10.0  # below this the reranker's order is noise
@@ -38,9 +38,9 @@ def meaning(why: Why) -> float:
     return _COSINE_OF_WORDS * why.words if why.meaning is None else why.meaning
 
 
-def share(reranked: Reranked) -> float:
-    """From 0 to 1, to be shown."""
-    return chance(reranked.topic if reranked.answers is None else _STEEPNESS * reranked.answers)
+def share(answers: float) -> float:
+    """A head's score, from 0 to 1."""
+    return chance(_STEEPNESS * answers)
 
 
 def rank(why: Why) -> float:
@@ -59,17 +59,22 @@ def lifts(reranked: Mapping[int, Reranked]) -> dict[int, float]:
     return {record: each / sum(odds.values()) for record, each in odds.items()}
 
 
+def close_lifts(answers: Mapping[int, float]) -> dict[int, float]:
+    return {record: _READER * (each - min(answers.values())) for record, each in answers.items()}
+
+
 def signals(why: Why, reranked: Reranked | None) -> tuple[float, ...]:
     """How well a memory fits on its own: by words, meaning, topic and answer, each from about 0 to 1 or 2."""
     topic, answers = reranked or (_LEAST_TOPIC, None)
     return why.words, meaning(why), max(1 - topic / _LEAST_TOPIC, 0), 0 if answers is None else 1 + answers
 
 
-def heads(embedder: str, reranker: str | None) -> Heads:
+def heads(embedder: str, reranker: str | None, reader: str | None) -> Heads:
     """For the models that had a part in a ranking, by their ids."""
     if embedder != FITTED["embedder"]["id"] or reranker not in (None, FITTED["reranker"]["id"]):
         return UNFITTED
-    found: Heads = FITTED["heads"]["reranker" if reranker else "meaning"]
+    blend = "meaning" if not reranker else "reader" if reader == FITTED["reader"]["id"] else "reranker"
+    found: Heads = FITTED["heads"][blend]
     return found
 
 

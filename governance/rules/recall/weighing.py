@@ -1,4 +1,4 @@
-"""With the models: one ranking of words and meaning, then the reranker, and when to abstain."""
+"""With the models: one ranking of words and meaning, then the reranker and a close reading, or abstaining."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 
@@ -10,6 +10,8 @@ from governance.rules.recall.why import Reranked
 
 _RERANKED, _RERANKED_OF_OTHERS = 16, 4
 _HOPELESS = 0.9  # so far behind the best, a memory is not worth the reranker's time
+_READ_CLOSELY = 2  # each costs as much as ten at the reranker
+_NO, _YES = -0.8, 0.5  # beyond these, a close reading seldom overturns the reranker
 _SHOWN = 0.3  # of the best one's rank
 _RELATED = 0.2  # the cosine from which a memory bears on a request
 _ALL_WORDS = 0.99  # a memory with so much of the question is an answer, whatever a model thinks
@@ -19,7 +21,7 @@ _TIE = 0.02  # the most that a memory's own score adds
 
 
 class Weighing:
-    """Have the reranker score `passages`, if it is on, and then ask for the `verdict`."""
+    """Have the reranker score `passages`, and the reader those `in_doubt`. Then ask for the `verdict`."""
 
     def __init__(
         self,
@@ -38,6 +40,7 @@ class Weighing:
             for each in candidates
         }
         self._reranked: Mapping[int, Reranked] = {}
+        self._close: Mapping[int, float] = {}
         self._lifts: dict[int, float] = {}
         self._aside = self._read.mentions.union(each.record for each in self._read.others)
         self._own = self._in_order(self._read.own)
@@ -60,11 +63,26 @@ class Weighing:
     def take(self, reranked: Mapping[int, Reranked]) -> None:
         self._reranked = reranked
         for record, each in reranked.items():
-            self.whys[record] = self.whys[record]._replace(reranker=blending.share(each))
+            share = blending.chance(each.topic) if each.answers is None else blending.share(each.answers)
+            self.whys[record] = self.whys[record]._replace(reranker=share)
         answering = [e for e in self._bystanders if self._answers(e) and self._read.has_identifiers(e)]
         own = [*self._own, *answering]
         self._lifts = blending.lifts({e.record: reranked[e.record] for e in own if e.record in reranked})
         self._own = self._in_order(own)
+
+    def in_doubt(self) -> list[int]:
+        """The best, unless the reranker or their words settle whether there is an answer."""
+        best = max((self._quick(each) for each in self._own), default=_NO)
+        if not (self._focused.query.asks_for_fact and _NO < best < _YES) or self._is_literal(self._own):
+            return []
+        return [each.record for each in self._own[:_READ_CLOSELY] if each.record in self._reranked]
+
+    def take_close_reading(self, answers: Mapping[int, float]) -> None:
+        self._close = answers
+        for record, lift in blending.close_lifts(answers).items():
+            self.whys[record] = self.whys[record]._replace(reader=blending.share(answers[record]))
+            self._lifts[record] += lift
+        self._own = self._in_order(self._own)
 
     def tests(self) -> dict[str, list[float]]:
         """What tells whether the best is good enough, and whether the question's facts are someone else's.
@@ -74,22 +92,26 @@ class Weighing:
         if not self._own:
             return {}
         best, unheard = self._best_signals(self._own), self._read.unheard
+        enough = [*best, 1 + max(self._close.values() or map(self._quick, self._own)), unheard]
         if not self._rivals:
-            return {"enough": [*best, unheard]}
+            return {"enough": enough}
         asked = min(len(self._focused.weights) / _DETAILS, 1)
         leads = [
             asked * (theirs - ours)
             for theirs, ours in zip(self._best_signals(self._rivals), best, strict=True)
         ]
-        return {"enough_among_rivals": [*best, unheard], "theirs": [*leads, unheard]}
+        return {"enough_among_rivals": enough, "theirs": [*leads, unheard]}
 
     def standing(self) -> dict[int, list[float]]:
         """For each that may answer, what its score is made of."""
         best = max(map(self._rank, self._own), default=0)
-        return {each.record: [*self._signals(each), self._rank(each) - best] for each in self._own}
+        return {
+            e.record: [*self._signals(e), 1 + self._close.get(e.record, self._quick(e)), self._rank(e) - best]
+            for e in self._own
+        }
 
-    def verdict(self, limit: int, embedder: str, reranker: str) -> Ranking:
-        heads = blending.heads(embedder, reranker if self._reranked else None)
+    def verdict(self, limit: int, embedder: str, reranker: str, reader: str | None) -> Ranking:
+        heads = blending.heads(embedder, reranker if self._reranked else None, reader)
         shown = self._shown(heads)[:limit]
         if not shown:
             is_about_someone = self._focused.parties or self._focused.query.is_personal
@@ -116,7 +138,7 @@ class Weighing:
         if not focused.query.asks_for_fact:
             return [each for each in close if self._bears_on_it(each)]
         is_answer = all(blending.log_odds(heads[test], each) >= 0 for test, each in self.tests().items())
-        is_literal = any(self.whys[each.record].words >= _ALL_WORDS for each in close)
+        is_literal = self._is_literal(close)
         if is_literal and not focused.query.wants_account():  # a full answer needs no context
             return [each for each in close if self._bears_on_it(each)]
         return close if is_answer or is_literal else []
@@ -125,8 +147,16 @@ class Weighing:
         is_related = (self._near[candidate.record].cosine or 0) >= _RELATED
         return is_related or self._read.is_on_topic(candidate) or self._answers(candidate)
 
+    def _is_literal(self, candidates: Iterable[Candidate]) -> bool:
+        return any(self.whys[each.record].words >= _ALL_WORDS for each in candidates)
+
     def _answers(self, candidate: Candidate) -> bool:
-        return candidate.record in self._reranked and (self._reranked[candidate.record].answers or 0) > 0
+        return self._quick(candidate) > 0
+
+    def _quick(self, candidate: Candidate) -> float:
+        """The reranker's word on whether it answers, and no if it gave none."""
+        reranked = self._reranked.get(candidate.record)
+        return -1 if reranked is None or reranked.answers is None else reranked.answers
 
     def _signals(self, candidate: Candidate) -> tuple[float, ...]:
         return blending.signals(self.whys[candidate.record], self._reranked.get(candidate.record))

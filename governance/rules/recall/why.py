@@ -15,11 +15,7 @@ class Why(NamedTuple):
     identifiers: tuple[str, ...] = ()  # those of the question that it holds exactly
     subject: str | None = None  # whom the question names and it is about, as the question spells it
     context: float = 0  # the best cosine among those of its subject that were written around it
+    reader: float | None = None  # from 0 to 1; None if it had no close reading
 
     def rounded(self) -> "Why":
-        meaning, reranker = (
-            each if each is None else round(each, 4) for each in (self.meaning, self.reranker)
-        )
-        return self._replace(
-            words=round(self.words, 4), context=round(self.context, 4), meaning=meaning, reranker=reranker
-        )
+        return self._make(round(each, 4) if isinstance(each, float) else each for each in self)

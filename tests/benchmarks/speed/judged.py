@@ -35,7 +35,13 @@ class PlainLoop:
         )
         self._heads = heads.of(self._network.fingerprint)
         self.description = {"name": "plain", "bars": self._heads.bars}
-        self.description |= {"embedder": "", "reranker": "", "unrelated": 0, "multilingual": False}
+        self.description |= {
+            "embedder": "",
+            "reranker": "",
+            "reader": None,
+            "unrelated": 0,
+            "multilingual": False,
+        }
 
     def ask(self, task, items, **_):
         # Vectors cost this side nothing.
