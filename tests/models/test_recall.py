@@ -44,6 +44,8 @@ def test_the_answer_comes_first(ask, question, word):
     "question",
     [
         "What is my passport number?",
+        "What colour is my van?",
+        "What are my daughters called?",
         "What is Noor Sato's salary?",
         "Where did Noor Sato run a marathon?",
         "What is Bram Oduya's cat named?",
@@ -52,6 +54,16 @@ def test_the_answer_comes_first(ask, question, word):
 )
 def test_another_detail_person_or_identifier_gets_no_answer(ask, question):
     assert ask(question) == []
+
+
+def test_a_memory_on_the_topic_need_not_be_an_answer(agent):
+    writes = [{"text": text, "scope": "close"} for text in ("Bram lives in Tucson", "Dad turned 80 in March")]
+    agent.write_all(writes)
+    replies = [
+        agent.post("/recall", query=question, scope="close").json()
+        for question in ("How old is Dad?", "Where do I live?", "Where was Dad born?")
+    ]
+    assert [bool(each["results"]) for each in replies] == [True, False, False]
 
 
 def test_the_quick_encoder_gives_what_transformers_gives():

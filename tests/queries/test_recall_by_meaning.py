@@ -63,6 +63,48 @@ def test_the_reranker_decides_between_close_memories(crm, judge, better, worse):
         assert liked in texts(crm, "What grows red?")[0]
 
 
+def in_doubt(judge, answers=0):
+    judge.rerank = lambda _, passages: [Reranked(0, answers)] * len(passages)
+
+
+def test_a_close_reading_picks_one_of_the_best_two_or_neither(crm, judge):
+    admit_all(crm, [{"text": f"Grows red {plant}"} for plant in ("basil", "beans")])
+    in_doubt(judge)
+    for liked in ("basil", "beans"):
+        judge.answers = lambda _, passages, liked=liked: [1 if liked in e else -1 for e in passages]
+        first, second = ask(crm, "Which red herb do I grow?")["results"]
+        assert liked in first["memory"]["text"]
+        assert first["why"]["reader"] > 0.9 > 0.1 > second["why"]["reader"]
+        assert first["score"] > 0.5 > second["score"]
+    judge.answers = lambda _, passages: [-1] * len(passages)
+    assert len(ask(crm, "Which red herb do I grow?")["abstained"]["known"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "answers", "fields", "count"),
+    [
+        ("Which red herb do I grow?", 0, {}, 2),
+        ("Which red herb do I grow?", 0, {"rerank": False}, 0),
+        ("Which red herb do I grow?", 1, {}, 0),
+        ("Which red herb do I grow?", -1, {}, 0),
+        ("Do I grow red basil?", 0, {}, 0),
+        ("Suggest a red herb for me", 0, {}, 0),
+    ],
+)
+def test_only_a_fact_in_doubt_costs_a_close_reading(crm, judge, question, answers, fields, count):
+    admit_all(crm, [{"text": f"Grows red {plant}"} for plant in ("basil", "beans", "onions")])
+    in_doubt(judge, answers)
+    ask(crm, question, **fields)
+    assert len(judge.read_closely) == count
+
+
+def test_without_a_fitted_reader_the_reranker_has_the_last_word(crm, judge):
+    crm.admit("Grows red basil")
+    in_doubt(judge)
+    judge.reader = None
+    assert (texts(crm, "Which red herb do I grow?"), judge.read_closely) == (["Grows red basil"], [])
+
+
 def test_an_identifier_outranks_likeness_and_another_is_no_answer(crm, judge):
     question, other = "Is invoice INV-2042 paid?", "Invoice INV-2041 is paid."
     judge.means[other] = question
@@ -191,15 +233,16 @@ def test_the_backfill_returns_for_a_redacted_memory_and_passes_a_damaged_one(wor
     assert texts(crm, SNACK) == [ALLERGY]
 
 
-@pytest.mark.parametrize("task", ["vectors", "rerank"])
+@pytest.mark.parametrize("task", ["vectors", "rerank", "answers"])
 def test_a_failing_model_fails_the_recall_but_no_erasure(crm, admin, judge, task):
     def fail(*_):
         raise unavailable("it ended.")
 
     crm.admit("Ida Berg rows.")
     crm.admit(ALLERGY)
+    in_doubt(judge)
     setattr(judge, task, fail)
-    reply = crm.post("/recall", query=SNACK)
+    reply = crm.post("/recall", query="What makes me ill?")
     assert (reply.status_code, "semantic_unavailable" in reply.text) == (503, True)
     assert admin.post("/erasures", subject="Ida Berg").json()["status"] == "certified"
 

@@ -1,6 +1,7 @@
 """What a scope's owner is called, as far as the memories that the asker may see tell."""
 
-from governance.models import Memory, StatusGroup
+from governance import clock
+from governance.models import Memory, Status, StatusGroup
 from governance.queries import access, postings, unseal
 from governance.queries.actors import Actor
 from governance.rules import owners
@@ -18,7 +19,11 @@ def of(actor: Actor, scope: str | None, of_main_subject: int | None) -> tuple[st
     term = Terms(actor.tenant.id).owner_name()
     naming = postings.read({term: _NEWEST}, [StatusGroup.ACTIVE], actor, scope).records[term]
     wanted = sorted(naming | {of_main_subject} if of_main_subject else naming)
-    opened = unseal.memories([row for row in sql.by_id(Memory, wanted) if row.scope == scopes[0]])
+    now = clock.now()
+    rows = [
+        e for e in sql.by_id(Memory, wanted) if e.scope == scopes[0] and e.status_at(now) == Status.ACTIVE
+    ]
+    opened = unseal.memories(rows)
     contents = {each.id: each.content for each in opened if each.content.text}
     declared = (owners.any_name(each.text, each.key, each.speaker) for each in contents.values())
     main = contents[of_main_subject].judged_subjects if of_main_subject in contents else ()

@@ -104,7 +104,7 @@ def _about(query: Query, found: Found, by_meaning: bool) -> tuple[list[Party], l
         given = {word for name in query.subjects for word in text.words(name)}
         spans = [(position, position + 1) for position, word in enumerate(query.words) if word in given]
         return [_party(name, found) for name in query.subjects], spans
-    named = _named_parties(query, found)
+    named = _named_parties(query, found, query.the_user if by_meaning else ())
     if by_meaning:
         named = {span: party for span, party in named.items() if _is_surely_a_party(query, span, party)}
     spans = _asked_about(query, named)
@@ -161,9 +161,9 @@ def _common(records: Mapping[str, Set[int]], keys: list[str]) -> set[int]:
     return set(lists[0]).intersection(*lists[1:]) if lists else set()
 
 
-def _named_parties(query: Query, found: Found) -> dict[Span, Party]:
+def _named_parties(query: Query, found: Found, sure: Iterable[Span]) -> dict[Span, Party]:
     """Known subjects and capitalised names. The longer wins, so "Ann Lee" is not taken for "Ann"."""
-    known = {span for span, key in query.possible_subjects.items() if found.subjects[key]}
+    known = {span for span, key in query.possible_subjects.items() if found.subjects[key]}.union(sure)
     spans = known | {span for span in query.possessors if _party(query.quote(span), found).filed}
     for run in query.capitalised:
         if not (span := _name_in(run, query, found, known)):

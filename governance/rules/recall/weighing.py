@@ -10,7 +10,7 @@ from governance.rules.recall.why import Reranked
 
 _RERANKED, _RERANKED_OF_OTHERS = 16, 4
 _HOPELESS = 0.9  # so far behind the best, a memory is not worth the reranker's time
-_READ_CLOSELY = 2  # each costs as much as ten at the reranker
+_READ_CLOSELY = 2  # the reader is several times slower than the reranker
 _NO, _YES = -0.8, 0.5  # beyond these, a close reading seldom overturns the reranker
 _SHOWN = 0.3  # of the best one's rank
 _RELATED = 0.2  # the cosine from which a memory bears on a request
@@ -148,7 +148,11 @@ class Weighing:
         return is_related or self._read.is_on_topic(candidate) or self._answers(candidate)
 
     def _is_literal(self, candidates: Iterable[Candidate]) -> bool:
-        return any(self.whys[each.record].words >= _ALL_WORDS for each in candidates)
+        """Words cannot tell that "Bram lives in Tucson" is no answer to "Where do I live?"."""
+        focused = self._focused
+        is_of_owner = focused.is_about_owner or (focused.query.is_personal and not focused.parties)
+        possible = (each for each in candidates if each.is_owners or not is_of_owner)
+        return any(self.whys[each.record].words >= _ALL_WORDS for each in possible)
 
     def _answers(self, candidate: Candidate) -> bool:
         return self._quick(candidate) > 0

@@ -1,6 +1,6 @@
 """Why a result ranks where it does."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Reranked(NamedTuple):
@@ -18,4 +18,5 @@ class Why(NamedTuple):
     reader: float | None = None  # from 0 to 1; None if it had no close reading
 
     def rounded(self) -> "Why":
-        return self._make(round(each, 4) if isinstance(each, float) else each for each in self)
+        values: list[Any] = [round(each, 4) if isinstance(each, float) else each for each in self]
+        return Why(*values)

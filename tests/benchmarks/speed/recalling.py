@@ -11,6 +11,17 @@ from tests.benchmarks.speed import corpus, measure
 
 _ASKED = 24
 _SCOPE = "customers"
+# No memory has all their words, so the reranker is often in doubt. The last four have no answer.
+_IN_OTHER_WORDS = (
+    "Which town is home to {}?",
+    "How does {} earn a living?",
+    "What did {} pay for the used equipment?",
+    "What must {} never eat?",
+    "What is the phone number of {}?",
+    "When was {}'s ticket closed?",
+    "What is the budget of {}'s project?",
+    "Which hotel did {} stay at?",
+)
 
 
 class Mem0:
@@ -63,11 +74,19 @@ def _numbers(size):
     return [(n * size // _ASKED // corpus.PER_PERSON * corpus.PER_PERSON) + n % 8 for n in range(_ASKED)]
 
 
-def _recall(store, rerank, number):
+def _recall(store, number, *, rerank):
     body = {"query": corpus.question(number), "scope": _SCOPE, "rerank": rerank}
     reply = json.loads(store.agent.call("/api/v1/recall", body))
     assert (reply["searched_by"], reply["partial"]) == ("reranker" if rerank else "meaning", None)
     assert reply["results"][0]["memory"]["text"] == corpus.memory(number)["text"], body
+
+
+def _recall_in_other_words(store, number):
+    question = _IN_OTHER_WORDS[number % corpus.PER_PERSON].format(corpus.person(number // corpus.PER_PERSON))
+    assert (
+        json.loads(store.agent.call("/api/v1/recall", {"query": question, "scope": _SCOPE}))["partial"]
+        is None
+    )
 
 
 def beside_mem0(folder, serving, row, size=10_000):
@@ -76,16 +95,21 @@ def beside_mem0(folder, serving, row, size=10_000):
     shutil.copytree(homes[size], homes[10 * size], ignore=shutil.ignore_patterns("*.sock"))
     _fill(serving, homes[10 * size], 10 * size)
     peer, on = Mem0(folder, size), partial(serving, MEMDOCKET_SEMANTIC="1")
+    asking = {
+        "recall by meaning": partial(_recall, rerank=False),
+        "recall with the reranker": partial(_recall, rerank=True),
+        "the same in other words": _recall_in_other_words,
+    }
     with on(homes[size]) as lesser, on(homes[10 * size]) as greater:
         theirs, *ours = measure.in_turns(
             partial(measure.median_seconds, peer.search, list(map(corpus.question, _numbers(size)))),
             *(
-                partial(measure.median_seconds, partial(_recall, store, rerank), _numbers(store.size))
-                for rerank in (False, True)
+                partial(measure.median_seconds, partial(ask, store), _numbers(store.size))
+                for ask in asking.values()
                 for store in (lesser, greater)
             ),
         )
     peer.close()
-    for what, (few, many) in (("recall by meaning", ours[:2]), ("recall with the reranker", ours[2:])):
+    for what, few, many in zip(asking, ours[::2], ours[1::2], strict=True):
         row(f"{what}, {size:,}", f"{few * 1000:.1f} ms", f"mem0 {theirs * 1000:.0f} ms", theirs / few)
         row(f"{what}, {10 * size:,}", f"{many * 1000:.1f} ms", f"{few * 1000:.1f} ms at {size:,}", many / few)

@@ -1,0 +1,104 @@
+"""Questions about a scope's owner, whose memories seldom name them."""
+
+from datetime import timedelta
+
+import pytest
+
+from governance import clock
+from governance.rules import owners
+from governance.rules.recall import Reranked
+from tests.queries.test_recall import admit_all, ask, texts
+
+NIGHTS = "Works night shifts"
+
+
+@pytest.fixture(params=["words", "meaning"])
+def by(request):
+    if request.param == "words":
+        request.getfixturevalue("rules_alone")
+
+
+def finds(client, name, scope):
+    return NIGHTS in texts(client, f"Which shifts does {name} work?", scope=scope)
+
+
+@pytest.mark.parametrize(
+    ("naming", "name"),
+    [
+        ({"text": "Name is Ilse Marten"}, "Ilse"),
+        ({"text": "User's name is Ilse Marten"}, "Ilse Marten"),
+        ({"text": "Goes by Teo"}, "Teo"),
+        ({"text": "Ilse Marten", "key": "name"}, "Ilse"),
+    ],
+)
+def test_the_owner_is_asked_about_by_the_name_that_a_memory_gives(crm, by, naming, name):
+    crm.admit(NIGHTS, scope="a")
+    assert not finds(crm, name, "a")
+    admit_all(crm, [naming | {"scope": "a"}])
+    assert finds(crm, name, "a")
+    assert not finds(crm, "Ilse Berg", "a")
+
+
+def test_a_scope_is_named_after_its_owner(crm, by):
+    crm.admit(NIGHTS, scope="users/ilse")
+    assert [finds(crm, name, "users/ilse") for name in ("Ilse", "the user", "Bram")] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_a_name_that_the_asker_may_not_see_counts_for_nothing(crm, chat, by):
+    crm.admit(NIGHTS, scope="a")
+    crm.admit("Name is Ilse Marten", scope="b")
+    chat.admit("Name is Ilse Marten", scope="a", audience="private")
+    assert (finds(crm, "Ilse", "a"), finds(chat, "Ilse", "a")) == (False, True)
+
+
+def test_a_name_goes_with_its_memory(crm, by, monkeypatch):
+    crm.admit(NIGHTS, scope="a")
+    crm.admit("Goes by Teo", scope="a", ttl_seconds=60)
+    assert finds(crm, "Teo", "a")
+    later = clock.now() + timedelta(seconds=61)
+    monkeypatch.setattr(clock, "now", lambda: later)
+    assert not finds(crm, "Teo", "a")
+
+
+def test_a_scope_with_two_full_names_has_no_owner(crm, by):
+    names = ("Name is Ilse Marten", "Name is Bram Oduya")
+    admit_all(crm, [{"text": text, "scope": "a"} for text in (NIGHTS, *names)])
+    assert not finds(crm, "Ilse", "a")
+
+
+@pytest.mark.parametrize(("others", "is_owner"), [(0, True), (4, False)])
+def test_the_one_whom_most_memories_are_about_is_the_owner(crm, others, is_owner):
+    about = ["Ilse"] * 6 + ["Bram"] * others
+    admit_all(
+        crm, [{"text": f"{e} read book{n}", "subjects": [e], "scope": "a"} for n, e in enumerate(about)]
+    )
+    crm.admit(NIGHTS, scope="a")
+    assert finds(crm, "Ilse", "a") == is_owner
+
+
+@pytest.mark.parametrize(
+    ("answers", "given", "is_found"), [(1, None, True), (-1, None, False), (1, ["user"], False)]
+)
+def test_a_memory_about_something_else_answers_for_the_owner_if_the_reranker_says_so(
+    crm, judge, answers, given, is_found
+):
+    crm.admit("Project Atlas runs on Postgres", subjects=["Project Atlas"])
+    judge.rerank = lambda _, passages: [Reranked(0, answers)] * len(passages)
+    reply = ask(crm, "Which database does the user's project run on?", subjects=given)
+    assert bool(reply["results"]) == is_found
+
+
+@pytest.mark.parametrize("memory", ["I'm 68", "User is 34", "Goes by bus", "User is Ilse Marten's brother"])
+def test_what_is_no_name(memory):
+    assert owners.any_name(memory, None, None) is None
+
+
+def test_a_speakers_name_is_not_the_owners():
+    assert [owners.any_name("My name is Bram Oduya", None, each) for each in (None, "Bram")] == [
+        "Bram Oduya",
+        None,
+    ]
