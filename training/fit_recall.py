@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from governance.judges.networks import answering
-from governance.rules import recall
+from governance.rules import recall, subjects
 from governance.rules.recall import blending
 from training import recall_rows
 from training.recall_models import Models
@@ -21,9 +21,18 @@ _FOLDS = 4
 _NEAREST = {"reranker": 6, "reader": 2}  # memories of each question that a head learns from
 _OWN_LINE, _BESIDE_A_REQUEST = 2.0, 0.3  # weights; more than one memory may bear on a request
 _STRANGERS = ("Bram", "Noor Sato", "Ilse", "Omar Haddad")
+_RELATIVES = (
+    "User's cousin Lena",
+    "My brother",
+    "Grandmother",
+    "The user's neighbour",
+    "Son Emil",
+    "User's boss",
+)
 _RIDGE, _PENALTY = 0.2, 0.02
 # The share of these answerable questions that each test may cost. Among rivals, a question takes two tests.
-_LOST = {"enough": 0.05, "enough_among_rivals": 0.01, "theirs": 0.1}
+_LOST = {"enough": 0.07, "enough_among_rivals": 0.01, "theirs": 0.1}
+_SIGNS = (1, 1, 1, 1, 1, -1, 0)  # of the five signals, what is unheard of, and the bias
 
 Weighed = Sequence[tuple[Asked, recall.Weighing]]
 
@@ -41,12 +50,15 @@ def _examples(role: str, asked: Asked, models: Models) -> Iterator[tuple[str, bo
     for record in records[: _NEAREST[role]]:
         if record != asked.line:
             yield read[record], False, _BESIDE_A_REQUEST if asked.kind == recall_rows.REQUEST else 1
-    yield store.as_written(question, asked.line), asked.answer is not None, _OWN_LINE
     memory = store.memories[asked.line]
-    is_owners = (focused.is_about_owner or focused.query.is_personal) and not memory.subjects
-    if asked.kind == recall_rows.ANSWERED and is_owners and memory.text.split()[0].endswith("s"):
-        stranger = _STRANGERS[zlib.crc32(question.encode()) % len(_STRANGERS)]
-        yield f"{stranger} {memory.text[0].lower()}{memory.text[1:]}", False, 1  # "Bram lives in Tucson"
+    yield store.as_written(question, memory), asked.answer is not None, _OWN_LINE
+    opens_with_verb = not memory.subjects and memory.text.split()[0].endswith("s")
+    if asked.kind == recall_rows.ANSWERED and focused.asks_of_owner and opens_with_verb:
+        for people in (_STRANGERS, _RELATIVES):  # the same fact of someone else: "Bram lives in Tucson"
+            who = people[zlib.crc32(question.encode()) % len(people)]
+            said = f"{who} {memory.text[0].lower()}{memory.text[1:]}"
+            theirs = memory._replace(text=said, subjects=subjects.read_subjects(said, None))
+            yield store.as_written(question, theirs), False, 1
 
 
 def _rows(role: str, questions: Sequence[Asked], models: Models) -> list[Tensor]:
@@ -107,6 +119,10 @@ def _fit_test(test: str, weighed: Weighed) -> list[float]:
     ]
     features, labels = map(np.array, zip(*rows, strict=True))
     weights = _logistic(features, labels)
+    # Near misses are closer than answers in meaning, but a memory must never pass for being far from it.
+    while test != "theirs" and (against := np.flatnonzero(weights * _SIGNS < -1e-6)).size:
+        features[:, against] = 0
+        weights = _logistic(features, labels)
     weights[-1] -= np.quantile(features[labels] @ weights, _LOST[test])
     print(
         f"  {test}: abstains on {np.mean(features[~labels] @ weights < 0):.0%} of {sum(~labels)} unanswerable"

@@ -25,9 +25,11 @@ class Store:
                 filed[names.key(subject)].add(record)
                 for part in names.parts(subject) if " " in names.key(subject) else ():
                     parts[part].add(record)
-        declared = [name for each in self.memories if (name := owners.any_name(each.text, None, None))]
-        counts = Counter(each.subjects[0] for each in self.memories if each.subjects)
-        main = next((name for name in counts if owner.is_most(counts[name], len(self.memories))), None)
+        declared = [(each.text, None, None) for each in self.memories]
+        counts = Counter(
+            None if owners.names_no_subject(e.subjects) else e.subjects[0] for e in self.memories
+        )
+        main = next((e for e in counts if owner.is_most(counts[e], counts[None], len(self.memories))), None)
         self._by_words = recall.Found(terms, filed, parts, owner.names_of(None, declared, None))
         self.found = recall.Found(terms, filed, parts, owner.names_of(None, declared, main))
 
@@ -61,17 +63,17 @@ class Store:
     def focus(self, question: str) -> recall.Focus:
         return recall.focus(recall.read(question), self.found, by_meaning=True)
 
-    def as_written(self, question: str, record: int) -> str:
-        """A memory as the reranker is given it beside this question."""
+    def as_written(self, question: str, memory: recall.Candidate) -> str:
+        """As the models are given it beside this question."""
         focused = self.focus(question)
-        [candidate], _ = self._open(focused, [record])
-        return rewording.as_written(candidate.text, candidate, focused)
+        return rewording.as_written(memory.text, _with_owner(memory, focused), focused)
 
     def _open(
         self, focused: recall.Focus, records: list[int]
     ) -> tuple[list[recall.Candidate], dict[str, Any]]:
-        opened = [
-            each._replace(is_owners=owner.tells_of(each.text, each.subjects, None, focused.owner_names))
-            for each in map(self.memories.__getitem__, records)
-        ]
+        opened = [_with_owner(self.memories[each], focused) for each in records]
         return opened, {key: self.found.subjects[key] for key in recall.rival_subjects(focused, opened)}
+
+
+def _with_owner(memory: recall.Candidate, focused: recall.Focus) -> recall.Candidate:
+    return memory._replace(is_owners=owner.tells_of(memory.text, memory.subjects, None, focused.owner_names))

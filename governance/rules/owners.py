@@ -15,10 +15,11 @@ _NAMING = re.compile(
     re.IGNORECASE,
 )
 _CALLING = re.compile(
-    rf"(?:{_OWNER} )?(?:(?:first|given|preferred) name|nickname)(?: is\b|:| =)"
-    rf"|(?:{_OWNER} |i )?(?:go(?:es)? by|(?:prefers?|likes?|wants?) to be called)\b",
+    rf"(?:{_OWNER} )?(?:(?:first|given|preferred) name|nickname)(?: is\b|:| =)|my name['’]s"
+    rf"|(?:{_OWNER} |i )?(?:go(?:es)? by|(?:prefers?|likes?|wants?) to be called|call me)\b",
     re.IGNORECASE,
 )
+_GREETING = re.compile(r"^\w+[,!] (?=I|[Mm]y )")  # "Hi, I'm Mei"
 _NAME_KEY = re.compile(r"(?:(?:user|profile)[\W_])?(?:(?:full|legal|display)[\W_]?)?name", re.IGNORECASE)
 _NAME_ENDS = re.compile(r"[,;()]|\s(?:and|but|from|who)\s")
 _FIRST_PERSON = frozenset({"i", "my", "user"})
@@ -93,11 +94,17 @@ def declared_name(memory: str, key: str | None) -> str | None:
 
 def any_name(memory: str, key: str | None, speaker: str | None) -> str | None:
     """As `declared_name`, or one that is too slight to tell people apart by: "Goes by Teo"."""
-    if voice(speaker):  # one of several, perhaps
+    opening = _GREETING.sub("", memory[:_OPENING].strip())
+    if voice(speaker) or opening.lower().startswith("called"):  # one of several, perhaps, or a phone call
         return None
-    opening = memory[:_OPENING].strip()
     calling = _CALLING.match(opening)
-    return _name_at_start(opening[calling.end() :]) if calling else declared_name(memory, key)
+    return _name_at_start(opening[calling.end() :]) if calling else declared_name(opening, key)
+
+
+def says_name(memory: str, key: str | None) -> bool:
+    """Whether what `any_name` finds is surely one, as it is not in "User is Roman Catholic"."""
+    naming = _NAMING.match(memory[:_OPENING].strip())
+    return not naming or "name" in naming[0].lower() or bool(key and _NAME_KEY.fullmatch(key))
 
 
 def _name_at_start(rest: str) -> str | None:

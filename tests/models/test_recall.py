@@ -1,5 +1,7 @@
 """Recall with the real models."""
 
+import zlib
+
 import pytest
 import torch
 
@@ -56,14 +58,21 @@ def test_another_detail_person_or_identifier_gets_no_answer(ask, question):
     assert ask(question) == []
 
 
-def test_a_memory_on_the_topic_need_not_be_an_answer(agent):
-    writes = [{"text": text, "scope": "close"} for text in ("Bram lives in Tucson", "Dad turned 80 in March")]
-    agent.write_all(writes)
-    replies = [
-        agent.post("/recall", query=question, scope="close").json()
-        for question in ("How old is Dad?", "Where do I live?", "Where was Dad born?")
-    ]
-    assert [bool(each["results"]) for each in replies] == [True, False, False]
+@pytest.mark.parametrize(
+    ("memory", "answered", "unanswered"),
+    [
+        ("Dad turned 80 in March", "How old is Dad?", "Where was Dad born?"),
+        ("Bram lives in Tucson", "Where does Bram live?", "Where do I live?"),
+        ("Abena is allergic to penicillin", "Who is allergic to penicillin?", "Am I allergic to penicillin?"),
+        ("Birthday is 14 March", "When is the user's birthday?", "When is the user's wedding?"),
+        ("Flight TP 1351 leaves at 07:40", "When does TP 1351 leave?", "When does TP 1352 leave?"),
+    ],
+)
+def test_a_memory_on_the_topic_need_not_be_an_answer(agent, memory, answered, unanswered):
+    scope = f"s{zlib.crc32(memory.encode())}"
+    agent.write(memory, scope=scope)
+    replies = [agent.post("/recall", query=each, scope=scope).json() for each in (answered, unanswered)]
+    assert [bool(each["results"]) for each in replies] == [True, False]
 
 
 def test_the_quick_encoder_gives_what_transformers_gives():

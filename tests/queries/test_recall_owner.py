@@ -28,6 +28,8 @@ def finds(client, name, scope):
         ({"text": "Name is Ilse Marten"}, "Ilse"),
         ({"text": "User's name is Ilse Marten"}, "Ilse Marten"),
         ({"text": "Goes by Teo"}, "Teo"),
+        ({"text": "Call me Mei"}, "Mei"),
+        ({"text": "Hi, I'm Mei"}, "Mei"),
         ({"text": "Ilse Marten", "key": "name"}, "Ilse"),
     ],
 )
@@ -70,14 +72,55 @@ def test_a_scope_with_two_full_names_has_no_owner(crm, by):
     assert not finds(crm, "Ilse", "a")
 
 
-@pytest.mark.parametrize(("others", "is_owner"), [(0, True), (4, False)])
+@pytest.mark.parametrize(
+    ("others", "is_owner"), [([], True), (["Bram rows", "Bram sails", "Bram skis"], False), ([NIGHTS], False)]
+)
 def test_the_one_whom_most_memories_are_about_is_the_owner(crm, others, is_owner):
-    about = ["Ilse"] * 6 + ["Bram"] * others
-    admit_all(
-        crm, [{"text": f"{e} read book{n}", "subjects": [e], "scope": "a"} for n, e in enumerate(about)]
-    )
-    crm.admit(NIGHTS, scope="a")
-    assert finds(crm, "Ilse", "a") == is_owner
+    written = ["Ilse owns a canoe", *(f"Ilse read book{n}" for n in range(4)), *others]
+    admit_all(crm, [{"text": text, "scope": "a"} for text in written])
+    hits = ask(crm, "Which canoe does the user own?", scope="a", rerank=False)["results"]
+    assert bool(hits) == is_owner
+
+
+@pytest.mark.parametrize("other", ["User is Roman Catholic", "Called Dr. Patel"])
+def test_what_only_looks_like_a_name_does_not_displace_one(crm, by, other):
+    admit_all(crm, [{"text": text, "scope": "a"} for text in (NIGHTS, "Name is Ilse Marten", other)])
+    assert [finds(crm, name, "a") for name in ("Ilse", "Marten", "Roman", "Patel")] == [
+        True,
+        False,
+        False,
+        False,
+    ]
+
+
+def test_the_owners_name_needs_no_capital(crm):
+    admit_all(crm, [{"text": text, "scope": "a"} for text in (NIGHTS, "Name is Ilse Marten")])
+    assert finds(crm, "ilse", "a")
+
+
+@pytest.mark.parametrize(
+    ("memory", "question", "passage"),
+    [
+        ("Bram lives in Hull", "Where do I live?", "Bram lives in Hull"),
+        ("User's sister lives in Hull", "Where does the user live?", "user's sister lives in Hull"),
+        ("Bram's sister lives in Hull", "Where does Bram live?", "Bram's sister lives in Hull"),
+        ("Mother lives in Hull", "Where do I live?", "User's mother lives in Hull"),
+    ],
+)
+def test_all_the_words_are_not_enough_if_it_may_tell_of_someone_else(crm, judge, memory, question, passage):
+    crm.admit(memory)
+    judge.rerank = lambda _, passages: [Reranked(0, 0.85)] * len(passages)
+    judge.answers = lambda _, passages: [-2 if each == passage else 1 for each in passages]
+    assert texts(crm, question) == []
+
+
+def test_a_question_of_common_words_is_ranked_by_the_models(crm, judge):
+    admit_all(crm, [{"text": text} for text in ("Grew up in Bremen", NIGHTS)])
+    judge.means["Grew up in Bremen"] = "Where am I from?"
+    first, second = ask(crm, "Where am I from?")["results"]
+    assert (first["memory"]["text"], first["why"]["words"]) == ("Grew up in Bremen", 0)
+    assert first["score"] > 0.5 > second["score"]
+    assert texts(crm, "What do you know about me?")[0] == NIGHTS
 
 
 @pytest.mark.parametrize(

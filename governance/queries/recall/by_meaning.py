@@ -83,8 +83,9 @@ def _of_main_subject(signs: Sequence[Signs]) -> int | None:
         for each in signs
         for record, subject in zip(each.records[::step].tolist(), each.subjects[::step].tolist(), strict=True)
     }
-    for subject, count in Counter(sample.values()).most_common(1):
-        if subject != vectors.OWNER and owner.is_most(count, len(sample)):
+    counts = Counter(sample.values())
+    for subject, count in counts.most_common(1):
+        if owner.is_most(count, counts[vectors.OWNER], len(sample)):
             return max(record for record in sample if sample[record] == subject)
     return None
 

@@ -4,7 +4,6 @@ from governance import clock
 from governance.models import Memory, Status, StatusGroup
 from governance.queries import access, postings, unseal
 from governance.queries.actors import Actor
-from governance.rules import owners
 from governance.rules.recall import owner
 from governance.storage import sql
 from governance.storage.terms import Terms
@@ -25,6 +24,6 @@ def of(actor: Actor, scope: str | None, of_main_subject: int | None) -> tuple[st
     ]
     opened = unseal.memories(rows)
     contents = {each.id: each.content for each in opened if each.content.text}
-    declared = (owners.any_name(each.text, each.key, each.speaker) for each in contents.values())
+    said = ((each.text, each.key, each.speaker) for each in contents.values())
     main = contents[of_main_subject].judged_subjects if of_main_subject in contents else ()
-    return owner.names_of(actor.scope_for(scope), filter(None, declared), next(iter(main), None))
+    return owner.names_of(actor.scope_for(scope), said, next(iter(main), None))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from governance.rules import names, text, wordlists
+from governance.rules import names, subjects, text, wordlists
 from governance.rules.recall import identifiers, owner, relevance
 from governance.rules.recall.question import Query, Span, is_light, related
 
@@ -51,6 +51,17 @@ class Focus:
     @cached_property
     def is_about_owner(self) -> bool:
         return any(party.is_owner for party in self.parties)
+
+    @cached_property
+    def asks_of_owner(self) -> bool:
+        """By name, or as "I"."""
+        return self.is_about_owner or (self.query.is_personal and not self.parties)
+
+    @cached_property
+    def asks_for_all(self) -> bool:
+        """As "What do you know about Ann?" does, but not "What does Ann do?", which has no rarer words."""
+        is_framed = not wordlists.words("recall-framing").isdisjoint(self.query.terms())
+        return not self.weights and (is_framed or not self.query.asks_for_fact)
 
     @cached_property
     def filed(self) -> set[int]:
@@ -104,11 +115,21 @@ def _about(query: Query, found: Found, by_meaning: bool) -> tuple[list[Party], l
         given = {word for name in query.subjects for word in text.words(name)}
         spans = [(position, position + 1) for position, word in enumerate(query.words) if word in given]
         return [_party(name, found) for name in query.subjects], spans
-    named = _named_parties(query, found, query.the_user if by_meaning else ())
+    named = _named_parties(query, found, _naming_owner(query, found) if by_meaning else ())
     if by_meaning:
         named = {span: party for span, party in named.items() if _is_surely_a_party(query, span, party)}
     spans = _asked_about(query, named)
     return [named[span] for span in spans], spans
+
+
+def _naming_owner(query: Query, found: Found) -> list[Span]:
+    """No memory need be filed under "the user", or under the owner's name."""
+    return [
+        (at, at + 1)
+        for at, (before, word) in enumerate(pairwise(["", *query.words]))
+        if (before, word) == ("the", subjects.USER)
+        or (word.isalpha() and not text.is_ordinary(word) and owner.is_called(word, found.owner_names))
+    ]
 
 
 def _is_surely_a_party(query: Query, span: Span, party: Party) -> bool:

@@ -20,15 +20,17 @@ _VERSION = re.compile(r"\d+\.\d+")
 _IN_PASSING = re.compile(r"^v(?=\d)|(?<=[a-z])-(?=\d)")
 
 
-def among(words: Sequence[str], capitalised: Set[int]) -> list[str]:
-    """A plain number is one only after a label, as in "ticket 88", or a name, as in "Python 3.10"."""
+def among(
+    words: Sequence[str], capitalised: Set[int] = frozenset(), codes: Set[int] = frozenset()
+) -> list[str]:
+    """A plain number is one after a label ("ticket 88"), a code ("TP 1351") or a name ("Python 3.10")."""
     labels = wordlists.words("numbered-things")
     return list(
         dict.fromkeys(
             word
             for at, (before, word) in enumerate(pairwise(["", *words]))
             if _SHAPES.fullmatch(word)
-            or (before in labels and _NUMBER.fullmatch(word))
+            or ((before in labels or at - 1 in codes) and _NUMBER.fullmatch(word))
             or (at - 1 in capitalised and _VERSION.fullmatch(word))
         )
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from governance.rules import names, text, wordlists
-from governance.rules.recall import identifiers, relevance
+from governance.rules.recall import identifiers, owner, relevance
 from governance.rules.recall.focusing import Focus, Party
 from governance.rules.recall.question import is_light
 from governance.rules.recall.why import Why
@@ -20,6 +20,7 @@ _CONVINCING = 0.8  # from here on, it does not matter what is known of others
 _OUTDONE = 1.1  # in between, someone else's memory that fits this much better has the question's facts
 _UNHEARD = 0.5  # it gains this much of the share of the question that names things new to the party
 _COMPLETE = 0.9  # beside such an answer, context is shown only to say why or how
+_OPENING = 4  # words, enough for "Ann Lee's sister"
 KNOWN = 5
 
 
@@ -81,7 +82,7 @@ class Reading:
         self._wanted = wanted = set(asked).difference(*(text.words(party.name) for party in focused.parties))
         holders = [each for each in self.about if wanted and self.has_identifiers(each)]
         if not (holders or focused.query.asks_for_fact) and focused.query.is_personal:  # "Help me with C#"
-            holders = [each for each in self.about if not identifiers.among(text.words(each.text), set())]
+            holders = [each for each in self.about if not identifiers.among(text.words(each.text))]
         self.own = holders if wanted else self.about  # those that may answer
         self.lacking = [] if holders else [each for each in asked if each in wanted]
 
@@ -96,6 +97,17 @@ class Reading:
     def has_identifiers(self, candidate: Candidate) -> bool:
         """One of the question's, if it has any."""
         return not self._wanted or not self._wanted.isdisjoint(self._held[candidate.record])
+
+    def is_aside(self, candidate: Candidate) -> bool:
+        """Whether it may tell of someone else, as "Bram lives in Hull" and "My sister lives in Hull" do."""
+        focused = self._focused
+        opening = text.words(candidate.text)[:_OPENING]
+        if owner.is_possessive(opening) and not owner.is_possessive(focused.query.words):
+            return focused.asks_of_owner or bool(focused.parties)
+        is_strangers = (
+            focused.asks_of_owner and not candidate.is_owners and candidate.record not in focused.filed
+        )
+        return is_strangers or candidate.record in self.mentions
 
     def why(self, candidate: Candidate) -> Why:
         record, query = candidate.record, self._focused.query

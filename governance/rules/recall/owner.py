@@ -2,35 +2,53 @@
 
 from collections.abc import Iterable, Sequence
 
-from governance.rules import frozen, names, owners, subjects
+from governance.rules import frozen, names, owners, subjects, text, wordlists
 
+_POSSESSIVE = frozenset({"s", "my", "our"})
+_OPENING = 80  # characters
 _ROLES = frozenset({subjects.USER, "customer", "client"})
 _MOST = 2 / 3  # two people who talk have about half each
 _FEWEST = 5  # memories from which that can be told
+_UNNAMED = 0.1  # of theirs; with more like "Likes tea", the owner is somebody else
+
+Naming = tuple[str, str | None, str | None]  # a memory's text, key and speaker
 
 
-def names_of(scope: str | None, declared: Iterable[str], main_subject: str | None) -> tuple[str, ...]:
+def names_of(scope: str | None, memories: Iterable[Naming], main_subject: str | None) -> tuple[str, ...]:
     """From a scope such as `users/ilse`, and from "Name is Ilse Marten" or else the main subject.
 
     Where two full names are given the scope is a team's, and neither is its owner.
     """
-    given = tuple(dict.fromkeys(declared)) or ((main_subject,) if main_subject else ())
+    declared = [(name, owners.says_name(*each[:2])) for each in memories if (name := owners.any_name(*each))]
+    sure = [name for name, is_sure in declared if is_sure] or [name for name, _ in declared]
+    given = tuple(dict.fromkeys(sure)) or ((main_subject,) if main_subject else ())
     full = [set(words) for name in given if len(words := frozen.words(name)) > 1]
     is_one_person = all(each <= max(full, key=len) for each in full)
     last_part = (scope or "").rstrip("/").rpartition("/")[2].partition("@")[0]
     return (*(given if is_one_person else ()), *([last_part] if last_part else ()))
 
 
-def is_most(count: int, memories: int) -> bool:
-    """Whether a scope that has so many about one subject is theirs."""
-    return memories >= _FEWEST and count > _MOST * memories
+def is_most(count: int, unnamed: int, memories: int) -> bool:
+    """Whether a scope is theirs that has so many about one subject, and so many that name nobody."""
+    return memories >= _FEWEST and count > _MOST * memories and unnamed <= _UNNAMED * count
 
 
 def is_called(name: str, owner_names: Sequence[str]) -> bool:
-    """By role, or by a name or a part of it: "Ilse" is Ilse Marten, and "Ilse Berg" is not."""
+    """By role or name: "Ilse" is Ilse Marten, and "Ilse Berg" is not. Nor is "Marten", who may be family."""
     words = set(frozen.words(name.replace("_", " ")))
-    known = (set(frozen.words(each.replace("_", " "))) for each in owner_names)
-    return names.key(name) in _ROLES or (bool(words) and any(words <= each for each in known))
+    known = filter(None, (frozen.words(each.replace("_", " ")) for each in owner_names))
+    return names.key(name) in _ROLES or any(each[0] in words and words <= set(each) for each in known)
+
+
+def opens_with_theirs(memory: str, about: Sequence[str]) -> bool:
+    """Whether it opens with something of the owner's, as "Birthday is 3 May" and "Mother had surgery" do."""
+    first = frozen.words(about[0])[:1] if about else []
+    is_opening = bool(first) and frozen.words(memory[:_OPENING])[:1] == first
+    return is_opening and text.is_ordinary(first[0]) and first[0] not in wordlists.words("titles")
+
+
+def is_possessive(words: Sequence[str]) -> bool:
+    return not _POSSESSIVE.isdisjoint(words)
 
 
 def tells_of(memory: str, about: Sequence[str], speaker: str | None, owner_names: Sequence[str]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby, pairwise, product
 
-from governance.rules import frozen, names, subjects, text, wordlists
+from governance.rules import frozen, names, text, wordlists
 from governance.rules.recall import identifiers
 
 Span = tuple[int, int]  # of tokens
@@ -57,14 +57,10 @@ class Query:
         return [(position, position + 1) for position, after in enumerate(self.words[1:]) if after == "s"]
 
     @cached_property
-    def the_user(self) -> list[Span]:
-        """Where it names the scope's owner, under whom no memory need be filed."""
-        pairs = enumerate(pairwise(self.words), 1)
-        return [(at, at + 1) for at, pair in pairs if pair == ("the", subjects.USER)]
-
-    @cached_property
     def identifiers(self) -> list[str]:
-        return identifiers.among(self.words, {end - 1 for _, end in self.capitalised})
+        names_ends = {end - 1 for _, end in self.capitalised}
+        codes = {at for at in names_ends if len(self.words[at]) > 1 and self.quote((at, at + 1)).isupper()}
+        return identifiers.among(self.words, names_ends, codes)
 
     @cached_property
     def is_personal(self) -> bool:

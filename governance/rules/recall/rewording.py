@@ -18,6 +18,8 @@ def as_written(said: str, candidate: Candidate, focused: Focus) -> str:
     said = _with_key(said, candidate)
     owner_as = next((party.name for party in focused.parties if party.is_owner), None)
     if not candidate.is_owners:
+        if focused.asks_of_owner and owner.opens_with_theirs(said, candidate.subjects):
+            return f"{owner_as or _USER}'s {said[0].lower()}{said[1:]}"
         return _of(candidate.subjects[0], said) if candidate.subjects else said
     name = owner_as or _USER
     if not owner_as and not _SELF.isdisjoint(text.words(said)[:1]):

@@ -11,11 +11,13 @@ from governance.rules.recall.why import Reranked
 _RERANKED, _RERANKED_OF_OTHERS = 16, 4
 _HOPELESS = 0.9  # so far behind the best, a memory is not worth the reranker's time
 _READ_CLOSELY = 2  # the reader is several times slower than the reranker
-_NO, _YES = -0.8, 0.5  # beyond these, a close reading seldom overturns the reranker
+_NO, _YES = -0.8, 0.8  # beyond these, a close reading seldom overturns the reranker
+_MAYBE = -0.4  # from here, a memory about something else may answer for the owner
 _SHOWN = 0.3  # of the best one's rank
+_WORTHLESS = 0.005  # a score that only pads an answer
 _RELATED = 0.2  # the cosine from which a memory bears on a request
 _ALL_WORDS = 0.99  # a memory with so much of the question is an answer, whatever a model thinks
-_MENTION = 0.05  # off a memory that is about someone or something else
+_MENTION = 0.05  # off a memory that may tell of someone else
 _DETAILS = 5  # words of a question, from where it is as particular as it gets
 _TIE = 0.02  # the most that a memory's own score adds
 
@@ -35,14 +37,16 @@ class Weighing:
         context = nearness.context(focused, near)
         self.whys = {
             each.record: self._read.why(each)._replace(
-                meaning=near[each.record].cosine, context=context.get(each.record, 0)
+                words=self._read.fit[each.record] if focused.weights or focused.asks_for_all else 0,
+                meaning=near[each.record].cosine,
+                context=context.get(each.record, 0),
             )
             for each in candidates
         }
         self._reranked: Mapping[int, Reranked] = {}
         self._close: Mapping[int, float] = {}
         self._lifts: dict[int, float] = {}
-        self._aside = self._read.mentions.union(each.record for each in self._read.others)
+        self._aside = {each.record for each in candidates if self._read.is_aside(each)}
         self._own = self._in_order(self._read.own)
         others = self._in_order(self._read.others)
         # All in a scope was noted for its owner, so "Flight TP 201 leaves at nine" may tell when theirs does.
@@ -52,7 +56,7 @@ class Weighing:
     def passages(self) -> dict[int, str]:
         """Rivals' are reworded as the party's, to see whether the question's facts are theirs."""
         focused, possible = self._focused, self._in_order([*self._own, *self._bystanders])
-        if not (possible and focused.weights):
+        if not possible or focused.asks_for_all:
             return {}
         least = self._rank(possible[0]) - _HOPELESS
         read = {e.record: rewording.as_written(self._said(e), e, focused) for e in possible[:_RERANKED]}
@@ -65,7 +69,7 @@ class Weighing:
         for record, each in reranked.items():
             share = blending.chance(each.topic) if each.answers is None else blending.share(each.answers)
             self.whys[record] = self.whys[record]._replace(reranker=share)
-        answering = [e for e in self._bystanders if self._answers(e) and self._read.has_identifiers(e)]
+        answering = [e for e in self._bystanders if self._quick(e) > _MAYBE and self._read.has_identifiers(e)]
         own = [*self._own, *answering]
         self._lifts = blending.lifts({e.record: reranked[e.record] for e in own if e.record in reranked})
         self._own = self._in_order(own)
@@ -73,7 +77,8 @@ class Weighing:
     def in_doubt(self) -> list[int]:
         """The best, unless the reranker or their words settle whether there is an answer."""
         best = max((self._quick(each) for each in self._own), default=_NO)
-        if not (self._focused.query.asks_for_fact and _NO < best < _YES) or self._is_literal(self._own):
+        is_sure = best <= _NO or (best >= _YES and self._own[0].record not in self._aside)
+        if is_sure or not self._focused.query.asks_for_fact or self._is_literal(self._own):
             return []
         return [each.record for each in self._own[:_READ_CLOSELY] if each.record in self._reranked]
 
@@ -121,8 +126,10 @@ class Weighing:
         ranked, score, standing = [], 1.0, self.standing()
         for each in shown:  # no score exceeds that of one before it
             why = self.whys[each.record]
-            if self._focused.weights:
+            if not self._focused.asks_for_all:
                 score = min(score, blending.chance(blending.log_odds(heads["score"], standing[each.record])))
+            if ranked and score < _WORTHLESS and self._focused.weights and self._focused.query.asks_for_fact:
+                break
             ranked.append(Ranked(each.record, round(score, 4), why.rounded()))
         return Ranking(ranked)
 
@@ -130,7 +137,7 @@ class Weighing:
         focused = self._focused
         if not self._own:
             return []
-        if not focused.weights:  # "What do you know about me?"
+        if not focused.weights:  # "What do you know about me?", "Who is Ann?"
             return self._own if focused.parties or focused.query.is_personal else []
         ranks = {each.record: blending.rank(self.whys[each.record]) for each in self._own}
         least = _SHOWN * max(ranks.values())
@@ -141,21 +148,19 @@ class Weighing:
         is_literal = self._is_literal(close)
         if is_literal and not focused.query.wants_account():  # a full answer needs no context
             return [each for each in close if self._bears_on_it(each)]
-        return close if is_answer or is_literal else []
+        return close if is_literal or (is_answer and any(map(self._bears_on_it, close))) else []
 
     def _bears_on_it(self, candidate: Candidate) -> bool:
         is_related = (self._near[candidate.record].cosine or 0) >= _RELATED
         return is_related or self._read.is_on_topic(candidate) or self._answers(candidate)
 
     def _is_literal(self, candidates: Iterable[Candidate]) -> bool:
-        """Words cannot tell that "Bram lives in Tucson" is no answer to "Where do I live?"."""
-        focused = self._focused
-        is_of_owner = focused.is_about_owner or (focused.query.is_personal and not focused.parties)
-        possible = (each for each in candidates if each.is_owners or not is_of_owner)
-        return any(self.whys[each.record].words >= _ALL_WORDS for each in possible)
+        return any(
+            self.whys[e.record].words >= _ALL_WORDS and e.record not in self._aside for e in candidates
+        )
 
     def _answers(self, candidate: Candidate) -> bool:
-        return self._quick(candidate) > 0
+        return max(self._quick(candidate), self._close.get(candidate.record, -1)) > 0
 
     def _quick(self, candidate: Candidate) -> float:
         """The reranker's word on whether it answers, and no if it gave none."""
@@ -181,7 +186,7 @@ class Weighing:
     def _in_order(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         def place(each: Candidate) -> tuple[int, float, int]:
             why = self.whys[each.record]
-            fit = self._rank(each) if self._focused.weights else 0
+            fit = 0 if self._focused.asks_for_all else self._rank(each)
             return len(why.identifiers), fit + _TIE * each.score, each.record
 
         return sorted(candidates, key=place, reverse=True)
