@@ -98,6 +98,13 @@ def test_only_a_fact_in_doubt_costs_a_close_reading(crm, judge, question, answer
     assert len(judge.read_closely) == count
 
 
+def test_a_distant_second_gets_no_close_reading(crm, judge):
+    admit_all(crm, [{"text": f"Grows red {plant}"} for plant in ("basil", "beans")])
+    judge.rerank = lambda _, passages: [Reranked(0, 0.5 if "basil" in each else -0.5) for each in passages]
+    ask(crm, "Which red herb do I grow?")
+    assert judge.read_closely == ["Grows red basil"]
+
+
 def test_without_a_fitted_reader_the_reranker_has_the_last_word(crm, judge):
     crm.admit("Grows red basil")
     in_doubt(judge)

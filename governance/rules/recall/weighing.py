@@ -8,10 +8,11 @@ from governance.rules.recall.judging import KNOWN, Candidate, Ranked, Ranking, R
 from governance.rules.recall.nearness import READ_WHOLE, Near
 from governance.rules.recall.why import Reranked
 
-_RERANKED, _RERANKED_OF_OTHERS = 16, 4
+_RERANKED, _RERANKED_OF_OTHERS = 16, 2
 _HOPELESS = 0.9  # so far behind the best, a memory is not worth the reranker's time
 _READ_CLOSELY = 2  # the reader is several times slower than the reranker
 _NO, _YES = -0.8, 0.8  # beyond these, a close reading seldom overturns the reranker
+_CLOSE_CALL = 0.6  # further behind the first, a memory is not worth one
 _MAYBE = -0.4  # from here, a memory about something else may answer for the owner
 _SHOWN = 0.3  # of the best one's rank
 _WORTHLESS = 0.005  # a score that only pads an answer
@@ -80,7 +81,10 @@ class Weighing:
         is_sure = best <= _NO or (best >= _YES and self._own[0].record not in self._aside)
         if is_sure or not self._focused.query.asks_for_fact or self._is_literal(self._own):
             return []
-        return [each.record for each in self._own[:_READ_CLOSELY] if each.record in self._reranked]
+        first, *rest = self._own[:_READ_CLOSELY]
+        least = max(_NO, self._quick(first) - _CLOSE_CALL)
+        read = [first, *(each for each in rest if self._quick(each) > least)]
+        return [each.record for each in read if each.record in self._reranked]
 
     def take_close_reading(self, answers: Mapping[int, float]) -> None:
         self._close = answers
