@@ -127,7 +127,8 @@ class Weighing:
             near = [each for each in self._read.about if is_about_someone or self._bears_on_it(each)]
             known = [each.text for each in self._in_order(near)[:KNOWN]]
             return Ranking([], abstention(self._focused, known, self._read.lacking))
-        ranked, score, standing = [], 1.0, self.standing()
+        ranked: list[Ranked] = []
+        score, standing = 1.0, self.standing()
         for each in shown:  # no score exceeds that of one before it
             why = self.whys[each.record]
             if not self._focused.asks_for_all:
