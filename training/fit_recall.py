@@ -12,7 +12,7 @@ from torch import Tensor
 
 from governance.judges.networks import answering
 from governance.rules import recall, subjects
-from governance.rules.recall import blending
+from governance.rules.recall import abstaining, blending
 from training import recall_rows
 from training.recall_models import Models
 from training.recall_rows import Asked
@@ -42,11 +42,11 @@ def _examples(role: str, asked: Asked, models: Models) -> Iterator[tuple[str, bo
     store, question, focused = asked.store, asked.question, asked.store.focus(asked.question)
     if role == "reader" and asked.kind == recall_rows.REQUEST:
         return
-    read = store.weigh(question, models, "meaning").passages()
+    read = {each.record: said for each, said in store.weigh(question, models, "meaning").passages().items()}
     is_open = focused.is_about_owner or not focused.parties
     records = [each for each in read if is_open or each in focused.records]
     if role == "reader":  # it is given what the reranker put first
-        records = [e for e in store.weigh(question, models, "reranker").standing() if e in read]
+        records = [e.record for e in store.weigh(question, models, "reranker").own if e.record in read]
     for record in records[: _NEAREST[role]]:
         if record != asked.line:
             yield read[record], False, _BESIDE_A_REQUEST if asked.kind == recall_rows.REQUEST else 1
@@ -98,7 +98,7 @@ def _fit_score(weighed: Weighed) -> list[float]:
     rows = [
         ([*values, 1], record == asked.answer)
         for asked, weighing in weighed
-        for record, values in list(weighing.standing().items())[:5]
+        for record, values in list(abstaining.standing(weighing).items())[:5]
     ]
     return [round(float(each), 3) for each in _logistic(*map(np.array, zip(*rows, strict=True)))]
 
@@ -114,7 +114,7 @@ def _fit_test(test: str, weighed: Weighed) -> list[float]:
     rows = [
         ([*values, 1], asked.answer is not None)
         for asked, weighing in weighed
-        if (values := weighing.tests().get(test)) and recall.read(asked.question).asks_for_fact
+        if (values := abstaining.tests(weighing).get(test)) and recall.read(asked.question).asks_for_fact
         if asked.answer is not None or _is_anothers(asked) == (test == "theirs")
     ]
     features, labels = map(np.array, zip(*rows, strict=True))

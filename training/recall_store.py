@@ -53,11 +53,8 @@ class Store:
         }
         opened = self._open(focused, recall.shortlist_with_meaning(focused, near, 5))
         weighing = recall.Weighing(focused, *opened, near)
-        if blend != "meaning" and (read := weighing.passages()):
-            weighing.take(dict(zip(read, models.rerank(question, list(read.values())), strict=True)))
-            if blend == "reader" and (best := weighing.in_doubt()):
-                answers = models.answers(question, [read[each] for each in best])
-                weighing.take_close_reading(dict(zip(best, answers, strict=True)))
+        if blend != "meaning":
+            weighing.consult(models.rerank, models.answers if blend == "reader" else None)
         return weighing
 
     def focus(self, question: str) -> recall.Focus:

@@ -50,7 +50,6 @@ Found = tuple[Figure, int] | None  # with the number of words that it takes
 
 
 @lru_cache(maxsize=16_384)
-@lru_cache(maxsize=16_384)
 def may_start(word: str) -> bool:
     """A quick test, which most words fail."""
     return not word.isalpha() or word in _CALENDAR or word in ("a", "an", "per") or bool(in_digits([word]))

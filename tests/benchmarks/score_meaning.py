@@ -3,6 +3,7 @@
 from pathlib import Path
 from statistics import mean
 
+from governance.rules import recall
 from training import recall_rows
 from training.recall_models import Models
 
@@ -13,7 +14,7 @@ def score(models, blend):
     ids = [each["id"] for each in models.described().values()]
     replies = {recall_rows.ANSWERED: [], recall_rows.REQUEST: [], recall_rows.UNANSWERED: []}
     for asked in (each for store in recall_rows.read(CASES) for each in store):
-        ranking = asked.store.weigh(asked.question, models, blend).verdict(5, *ids)
+        ranking = recall.verdict(asked.store.weigh(asked.question, models, blend), 5, *ids)
         replies[asked.kind].append((asked.answer, [each.record for each in ranking.ranked]))
     answered, requests, unanswered = replies.values()
     return {

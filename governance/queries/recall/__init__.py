@@ -8,15 +8,14 @@ from pydantic import Field
 
 from governance import clock, inputs, judges, limits
 from governance.judges.base import ModelJudge
-from governance.models import Grounding, Memory, Status
-from governance.queries import access, filters, memories, unseal
+from governance.models import Grounding, Memory
+from governance.queries import filters, memories
 from governance.queries.actors import Actor
-from governance.queries.recall import owner_names
+from governance.queries.recall import owner_names, rows
 from governance.queries.recall.by_meaning import MeaningSearch
 from governance.queries.recall.by_words import WordSearch
 from governance.rules import recall as rules
 from governance.rules.recall import Abstention, Why, owner
-from governance.storage import sql
 
 __all__ = ["Abstention", "Answer", "Hit", "Question", "SearchedBy", "Why", "recall"]
 
@@ -80,12 +79,9 @@ def _with_meaning(
     opened = _Opened(rules.shortlist_with_meaning(focused, near, asked.limit), words, actor, asked.scope)
     weighing = rules.Weighing(focused, opened.candidates, opened.rivals, near)
     reranks = asked.rerank and focused.query.is_latin
-    if reranks and (read := weighing.passages()):
-        weighing.take(dict(zip(read, judge.rerank(asked.query, list(read.values())), strict=True)))
-        if judge.reader and (best := weighing.in_doubt()):
-            answers = judge.answers(asked.query, [read[each] for each in best])
-            weighing.take_close_reading(dict(zip(best, answers, strict=True)))
-    verdict = weighing.verdict(len(opened.candidates), judge.embedder, judge.reranker, judge.reader)
+    if reranks:
+        weighing.consult(judge.rerank, judge.answers if judge.reader else None)
+    verdict = rules.verdict(weighing, len(opened.candidates), judge.embedder, judge.reranker, judge.reader)
     partial = f"The models have yet to read {meaning.unread:,} of these memories: only words can find those."
     return Answer(
         opened.hits(verdict)[: asked.limit],
@@ -96,19 +92,10 @@ def _with_meaning(
 
 
 class _Opened:
-    """The shortlist as it is stored now. The rows have the last word on who may see them."""
+    """The shortlist as it is stored now."""
 
     def __init__(self, records: list[int], words: WordSearch, actor: Actor, scope: str | None) -> None:
-        now, scopes, audiences = clock.now(), access.scopes(actor, scope), access.audiences(actor)
-        rows = [
-            row
-            for row in sql.by_id(Memory, records)
-            if row.status_at(now) == Status.ACTIVE
-            and row.tenant_id == actor.tenant.id
-            and (scopes is None or row.scope in scopes)
-            and (audiences is None or row.audience in audiences)
-        ]
-        self._memories = {each.id: each for each in unseal.memories(rows) if each.content.text}
+        self._memories, now = rows.readable(records, actor, scope), clock.now()
         self.candidates = [
             _candidate(each, memories.score(each, actor, now), words.focused)
             for each in self._memories.values()

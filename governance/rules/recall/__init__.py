@@ -2,9 +2,10 @@
 
 `read` a question, look its terms and possible names up in the index, and `focus` it on whom it is about.
 By words alone, open the `shortlist` and `judge`. With the models, open the `shortlist_with_meaning` for a
-`Weighing`.
+`Weighing`, have it `consult` them, and take its `verdict`.
 """
 
+from governance.rules.recall.abstaining import verdict
 from governance.rules.recall.focusing import Focus, Found, focus, parties, shortlist
 from governance.rules.recall.judging import Abstention, Candidate, Ranking, judge, rival_subjects
 from governance.rules.recall.nearness import READ_WHOLE, Near, shortlist_with_meaning, to_embed
@@ -32,4 +33,5 @@ __all__ = [
     "shortlist",
     "shortlist_with_meaning",
     "to_embed",
+    "verdict",
 ]

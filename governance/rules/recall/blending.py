@@ -47,20 +47,19 @@ def rank(why: Why) -> float:
     return why.words + meaning(why) + _CONTEXT * why.context
 
 
-def lifts(reranked: Mapping[int, Reranked]) -> dict[int, float]:
+def lifts(reranked: Sequence[Reranked]) -> list[float]:
     """What the reranker adds to each one's rank. None falls behind those that it did not read."""
-    topics = {record: max(each.topic, _LEAST_TOPIC) for record, each in reranked.items()}
-    answers = {record: each.answers for record, each in reranked.items() if each.answers is not None}
-    if answers:
-        mixed = {record: _ANSWERS * answers[record] + _TOPIC * topics[record] for record in answers}
-        return {record: each - min(mixed.values()) for record, each in mixed.items()}
+    topics = [max(each.topic, _LEAST_TOPIC) for each in reranked]
+    if answers := [each.answers for each in reranked if each.answers is not None]:
+        mixed = [_ANSWERS * each + _TOPIC * topic for each, topic in zip(answers, topics, strict=True)]
+        return [each - min(mixed) for each in mixed]
     # An unknown model's scale says little, but it is good at picking the best: they share one point.
-    odds = {record: math.exp(each - max(topics.values())) for record, each in topics.items()}
-    return {record: each / sum(odds.values()) for record, each in odds.items()}
+    odds = [math.exp(each - max(topics)) for each in topics]
+    return [each / sum(odds) for each in odds]
 
 
-def close_lifts(answers: Mapping[int, float]) -> dict[int, float]:
-    return {record: _READER * (each - min(answers.values())) for record, each in answers.items()}
+def close_lifts(answers: Sequence[float]) -> list[float]:
+    return [_READER * (each - min(answers)) for each in answers]
 
 
 def signals(why: Why, reranked: Reranked | None) -> tuple[float, ...]:
