@@ -54,6 +54,7 @@ class Why(TypedDict):
     identifiers: list[str]
     subject: str | None
     context: float
+    unconfirmed: list[str]
 
 
 class Hit(TypedDict):

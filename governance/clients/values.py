@@ -302,7 +302,8 @@ class Why(Value):
     identifiers: list[str]
     subject: str | None
     context: float
-    reader: float | None = None
+    reader: float | None
+    unconfirmed: list[str]
 
 
 class Hit(Value):

@@ -72,6 +72,9 @@ class ModelJudge(Judge, Protocol):
     multilingual: bool  # whether the vectors of other scripts than Latin mean anything
     patience: float  # seconds to wait for an answer before `TooSlow`
 
+    def ping(self) -> None:
+        """Raises `Unavailable` if the models cannot be reached."""
+
     def vectors(self, texts: Sequence[str]) -> list[bytes]:
         """Signed bytes, close in angle for texts on one topic. A vector reveals its text."""
 

@@ -18,6 +18,7 @@ from governance.proofs.sealing import sha256
 _PROTOCOL = 2  # raise it when a task or its answer changes: the process may outlive an upgrade
 _GREETING_SECONDS = 10
 _LONGEST_ADDRESS = 100  # bytes; a socket's path is limited to little more
+_ENDED = "the model process ended. It starts again with the next request."
 _WITHHELD = ("MEMDOCKET_", "DATABASE_URL")  # the model process needs no secret
 _SETTINGS = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
@@ -50,11 +51,18 @@ class ModelProcess:
                     raise TooSlow("The models did not answer in time.", retry_after=5)
                 reply = json.loads(connection.recv_bytes())
         except (EOFError, OSError) as error:
-            raise unavailable("the model process ended. It starts again with the next request.") from error
+            raise unavailable(_ENDED) from error
         if reply["failure"]:
             raise unavailable(f"a model failed with {reply['failure']}.")
         answers: list[Any] = reply["answers"]
         return answers
+
+    def ping(self) -> None:
+        """Starts it again if it has ended."""
+        try:
+            self._connect().close()
+        except (EOFError, OSError) as error:
+            raise unavailable(_ENDED) from error
 
     def _connect(self) -> Connection:
         with suppress(EOFError, FileNotFoundError, ConnectionError):

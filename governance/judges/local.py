@@ -52,6 +52,9 @@ class LocalModels:
         self.patience = _URGENT_SECONDS if urgent else _BULK_SECONDS
         self._bars: dict[str, float] = process.description["bars"]
 
+    def ping(self) -> None:
+        self._process.ping()
+
     def vectors(self, texts: Sequence[str]) -> list[bytes]:
         return [bytes.fromhex(each) for each in self._ask("embed", ([each] for each in texts))]
 

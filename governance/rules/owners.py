@@ -3,22 +3,20 @@
 import re
 from collections.abc import Sequence
 from enum import Enum
+from typing import NamedTuple
 
 from governance.rules import doubts, frozen, subjects, text, wordlists
 from governance.rules.grounding.statements import is_unnamed
 
 _OWNER = r"(?:(?:the )?(?:user|customer|client)(?:['’]s)?|my)"
-_NAMING = re.compile(
-    rf"(?:{_OWNER} )?(?:(?:full|legal|real) )?name(?: is\b|:| =)"
-    rf"|(?:{_OWNER} )?(?:is )?(?:called|named)\b(?! after)"
+_NAMING = re.compile(  # without "is", "Called Dr. Patel" is a phone call
+    rf"(?P<stated>(?:{_OWNER} )?(?:(?:(?:full|legal|real) )?name(?: is\b|:| =)|is (?:called|named)\b))"
+    rf"|(?P<familiar>(?:{_OWNER} )?(?:(?:first|given|preferred) name|nickname)(?: is\b|:| =)|my name['’]s"
+    rf"|(?:{_OWNER} |i )?(?:go(?:es)? by|(?:prefers?|likes?|wants?) to be called|call me)\b)"
     r"|(?:the )?user(?: is\b|:| \(|,)|i am\b|i['’]m\b",
     re.IGNORECASE,
 )
-_CALLING = re.compile(
-    rf"(?:{_OWNER} )?(?:(?:first|given|preferred) name|nickname)(?: is\b|:| =)|my name['’]s"
-    rf"|(?:{_OWNER} |i )?(?:go(?:es)? by|(?:prefers?|likes?|wants?) to be called|call me)\b",
-    re.IGNORECASE,
-)
+_RELATION = re.compile(r"(?: is| was|,| \() ?(?:(?:the )?user['’]s|my) (?!(?:\w+ )?name\b)", re.IGNORECASE)
 _GREETING = re.compile(r"^\w+[,!] (?=I|[Mm]y )")  # "Hi, I'm Mei"
 _NAME_KEY = re.compile(r"(?:(?:user|profile)[\W_])?(?:(?:full|legal|display)[\W_]?)?name", re.IGNORECASE)
 _NAME_ENDS = re.compile(r"[,;()]|\s(?:and|but|from|who)\s")
@@ -30,6 +28,12 @@ class Topic(Enum):
     OWNER = "owner"  # "Lives in Austin", "The user has epilepsy"
     NOBODY = "nobody"  # "Birthday is 3 May", "The lift is broken"
     SOMEBODY = "somebody"  # "Corvin Hale owns a bookshop"
+
+
+class OwnerName(NamedTuple):
+    written: str
+    is_stated: bool  # surely a name, as that of "User is Roman Catholic" is not
+    is_familiar: bool  # too slight to tell people apart by: "Goes by Teo"
 
 
 def names_no_subject(its_subjects: Sequence[str]) -> bool:
@@ -79,32 +83,26 @@ def is_impersonal(memory: str, its_subjects: Sequence[str]) -> bool:
     return all(text.is_ordinary(word) or word in wordlists.words("stopwords") for word in words)
 
 
-def declared_name(memory: str, key: str | None) -> str | None:
+def owner_name(memory: str, key: str | None) -> OwnerName | None:
     """The name that a memory gives its scope's owner: "User's name is Ilse Marten"."""
-    opening = memory[:_OPENING].strip()
-    naming = _NAMING.match(opening)
-    if not (naming or (key and _NAME_KEY.fullmatch(key))):
-        return None
-    if not (name := _name_at_start(opening[naming.end() :] if naming else opening)):
-        return None
-    words = frozen.words(name)
-    sure = "name" in (naming[0].lower() if naming else "name") or len(words) > 1
-    return name if sure or not doubts.is_plain_word(words[0]) else None
-
-
-def any_name(memory: str, key: str | None, speaker: str | None) -> str | None:
-    """As `declared_name`, or one that is too slight to tell people apart by: "Goes by Teo"."""
     opening = _GREETING.sub("", memory[:_OPENING].strip())
-    if voice(speaker) or opening.lower().startswith("called"):  # one of several, perhaps, or a phone call
+    naming, is_keyed = _NAMING.match(opening), bool(key and _NAME_KEY.fullmatch(key))
+    if not (naming or is_keyed) or not (name := _name_at_start(opening[naming.end() if naming else 0 :])):
         return None
-    calling = _CALLING.match(opening)
-    return _name_at_start(opening[calling.end() :]) if calling else declared_name(opening, key)
+    is_familiar = bool(naming and naming["familiar"])
+    is_stated = is_keyed or is_familiar or bool(naming and naming["stated"])
+    first, *more = frozen.words(name)
+    if not (is_stated or more) and doubts.is_plain_word(first):  # "User is Catholic"
+        return None
+    return OwnerName(name, is_stated, is_familiar)
 
 
-def says_name(memory: str, key: str | None) -> bool:
-    """Whether what `any_name` finds is surely one, as it is not in "User is Roman Catholic"."""
-    naming = _NAMING.match(memory[:_OPENING].strip())
-    return not naming or "name" in naming[0].lower() or bool(key and _NAME_KEY.fullmatch(key))
+def introduced(memory: str, its_subjects: Sequence[str]) -> str | None:
+    """The subject that it sets apart from the scope's owner: "Tom is the user's son"."""
+    if names_no_subject(its_subjects):
+        return None
+    _, name, rest = memory[:_OPENING].partition(its_subjects[0])
+    return name if _RELATION.match(rest) else None
 
 
 def _name_at_start(rest: str) -> str | None:

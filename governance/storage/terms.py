@@ -57,6 +57,10 @@ class Terms:
         """Of the memories that say what their scope's owner is called."""
         return _common_term(self._hasher, f"{self._table}\0owner name\0")
 
+    def introduction(self) -> int:
+        """Of the memories that say what someone is to their scope's owner."""
+        return _common_term(self._hasher, f"{self._table}\0introduction\0")
+
     def scopes_under(self, path: str) -> int:
         """Of the memories whose scope starts with `path`, which ends in a slash."""
         return self._term("scopes under", path)
@@ -166,8 +170,10 @@ def of(row: SealedRow, same_text: list[int] | None = None) -> set[int]:
                 found.update(map(terms.subject_part, names.parts(subject)))
         if owners.names_no_subject(content.subjects):
             found.add(terms.no_subject())
-        if owners.any_name(content.text, content.key, content.speaker):
+        if not owners.voice(content.speaker) and owners.owner_name(content.text, content.key):
             found.add(terms.owner_name())
+        if owners.introduced(content.text, content.judged_subjects):
+            found.add(terms.introduction())
         scope = content.scope or ""
         found.update(terms.scopes_under(scope[: at + 1]) for at, sign in enumerate(scope) if sign == "/")
         if content.key:

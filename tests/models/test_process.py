@@ -4,6 +4,8 @@ import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
+
 from tests.support.api import codes
 from tests.support.processes import model_processes
 from tests.support.waiting import wait_until
@@ -48,6 +50,21 @@ def test_a_process_that_dies_fails_the_write_in_hand_and_starts_again(served, ag
     assert (reply.status_code, stored) in ((503, 0), (200, len(writes)))
     assert codes(agent.write(NEW, scope="crash")) == ["model_contradiction"]
     assert len(set(model_processes(served)) - {pid}) == 1
+
+
+def test_the_server_is_not_ready_while_the_process_does_not_answer(served):
+    def probe():
+        reply = httpx.get(f"{served.url}/readyz", timeout=120)
+        return reply.status_code, reply.json().get("code")
+
+    [pid] = model_processes(served)
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        assert probe() == (503, "semantic_unavailable")
+    finally:
+        os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not model_processes(served))
+    assert (probe(), len(model_processes(served))) == ((200, None), 1)
 
 
 def test_the_process_ends_with_its_last_caller(new_installation):

@@ -13,11 +13,7 @@ CAT = "Noor Sato has a cat named Biscuit."
 ABOUT_NOOR = {"subjects": ["Noor Sato"]}
 
 
-@pytest.fixture(autouse=True, params=["words", "meaning"])
-def by(request):
-    if request.param == "words":
-        request.getfixturevalue("rules_alone")
-    return request.param
+pytestmark = pytest.mark.usefixtures("by")
 
 
 def ask(client, query, **fields):

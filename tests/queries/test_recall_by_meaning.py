@@ -43,6 +43,7 @@ def test_a_memory_that_shares_no_word_is_found_and_says_why(crm, judge):
         "subject": None,
         "context": 0,
         "reader": None,
+        "unconfirmed": [],
     }
     judge.reranked.clear()
     reply = ask(crm, SNACK, rerank=False)
@@ -282,3 +283,37 @@ def test_a_script_that_the_models_do_not_read_goes_by_words(crm, judge):
     assert ask(crm, "Где живёт Анна?")["searched_by"] == "words"
     judge.multilingual = True
     assert ask(crm, "Где живёт Анна?")["searched_by"] == "meaning"
+
+
+@pytest.mark.parametrize(
+    ("memory", "query", "unconfirmed"),
+    [
+        ("Swims on Tuesdays", "Which sport do I do on Thursday?", ["Thursday"]),
+        ("Ran a marathon in March", "Which race did I run in October?", ["October"]),
+        ("Ran a marathon on 3 March 2024", "Which race did I run on March 4?", ["March 4"]),
+        ("Is allergic to eggs", "daughter allergy", ["daughter"]),
+        ("Is allergic to eggs", "Zosia allergy", ["Zosia"]),
+        ("Swims on Tuesdays", "Which sport do I do on Tuesday?", []),
+        ("Swims from Monday to Friday", "Which sport do I do on Thursday?", []),
+        ("Ran a marathon in March", "Which race did I run before October?", []),
+        ("Ran a marathon in March", "Which race did I run in 2024?", []),
+        ("Has a mum who is allergic to eggs", "mother allergy", []),
+        ("Is allergic to eggs", "Food allergy", []),
+        ("Is allergic to eggs", "Plan a meal for my wife and me", []),
+    ],
+)
+def test_another_day_or_person_gets_no_confident_answer(crm, judge, memory, query, unconfirmed):
+    crm.admit(memory)
+    judge.means[memory] = query
+    judge.rerank = lambda _, passages: [Reranked(0, 1)] * len(passages)
+    [hit] = ask(crm, query)["results"]
+    assert hit["why"]["unconfirmed"] == unconfirmed
+    assert hit["score"] == 0.25 if unconfirmed else hit["score"] > 0.5
+
+
+def test_a_memory_of_another_day_gives_way_to_a_fair_answer(crm, judge):
+    question, other, undated = "Which sport do I do on Thursdays?", "Swims on Tuesdays", "Climbs after work"
+    admit_all(crm, [{"text": other}, {"text": undated}])
+    judge.means |= {other: question, undated: question}
+    judge.rerank = lambda _, passages: [Reranked(0, 1 if other in each else 0.8) for each in passages]
+    assert texts(crm, question) == [undated, other]

@@ -12,12 +12,6 @@ from tests.queries.test_recall import admit_all, ask, texts
 NIGHTS = "Works night shifts"
 
 
-@pytest.fixture(params=["words", "meaning"])
-def by(request):
-    if request.param == "words":
-        request.getfixturevalue("rules_alone")
-
-
 def finds(client, name, scope):
     return NIGHTS in texts(client, f"Which shifts does {name} work?", scope=scope)
 
@@ -66,20 +60,31 @@ def test_a_name_goes_with_its_memory(crm, by, monkeypatch):
     assert not finds(crm, "Teo", "a")
 
 
-def test_a_scope_with_two_full_names_has_no_owner(crm, by):
-    names = ("Name is Ilse Marten", "Name is Bram Oduya")
+@pytest.mark.parametrize(
+    ("other", "is_one_person"), [("Bram Oduya", False), ("Bram Park", False), ("Jo Park", True)]
+)
+def test_a_scope_with_two_full_names_has_no_owner(crm, by, other, is_one_person):
+    names = ("Name is Joanna Park", f"Name is {other}")
     admit_all(crm, [{"text": text, "scope": "a"} for text in (NIGHTS, *names)])
-    assert not finds(crm, "Ilse", "a")
+    assert finds(crm, "Joanna", "a") == is_one_person
 
 
 @pytest.mark.parametrize(
-    ("others", "is_owner"), [([], True), (["Bram rows", "Bram sails", "Bram skis"], False), ([NIGHTS], False)]
+    ("others", "is_owner"),
+    [
+        ([], True),
+        (["Ilse is the user's first name"], True),
+        (["Ilse is the user's daughter"], False),
+        (["Ilse, my daughter, rows"], False),
+        (["Bram rows", "Bram sails", "Bram skis"], False),
+        ([NIGHTS], False),
+    ],
 )
 def test_the_one_whom_most_memories_are_about_is_the_owner(crm, others, is_owner):
     written = ["Ilse owns a canoe", *(f"Ilse read book{n}" for n in range(4)), *others]
     admit_all(crm, [{"text": text, "scope": "a"} for text in written])
-    hits = ask(crm, "Which canoe does the user own?", scope="a", rerank=False)["results"]
-    assert bool(hits) == is_owner
+    found = texts(crm, "Which canoe does the user own?", scope="a", rerank=False)
+    assert ("Ilse owns a canoe" in found) == is_owner
 
 
 @pytest.mark.parametrize("other", ["User is Roman Catholic", "Called Dr. Patel"])
@@ -135,13 +140,24 @@ def test_a_memory_about_something_else_answers_for_the_owner_if_the_reranker_say
     assert bool(reply["results"]) == is_found
 
 
-@pytest.mark.parametrize("memory", ["I'm 68", "User is 34", "Goes by bus", "User is Ilse Marten's brother"])
+@pytest.mark.parametrize(
+    "memory",
+    [
+        "I'm 68",
+        "User is 34",
+        "Goes by bus",
+        "User is Ilse Marten's brother",
+        "Is named after Ilse Marten",
+        "Named Ilse Marten and Bram as executors",
+        "Called Dr. Patel",
+        "User called Acme Support",
+    ],
+)
 def test_what_is_no_name(memory):
-    assert owners.any_name(memory, None, None) is None
+    assert owners.owner_name(memory, None) is None
 
 
-def test_a_speakers_name_is_not_the_owners():
-    assert [owners.any_name("My name is Bram Oduya", None, each) for each in (None, "Bram")] == [
-        "Bram Oduya",
-        None,
-    ]
+def test_a_speakers_name_is_not_the_owners(crm, by):
+    crm.admit(NIGHTS, scope="a")
+    crm.admit("My name is Bram Oduya", scope="a", speaker="Bram")
+    assert not finds(crm, "Bram", "a")

@@ -1,5 +1,7 @@
 """The console searches as recall does."""
 
+from django.utils.html import strip_tags
+
 
 def shown(response):
     return [row[0].uid for row in response.context["rows"]]
@@ -31,7 +33,13 @@ def test_it_says_when_an_agent_would_get_no_answer(crm, desk):
     memory = crm.admit("Pia Norr lives in Ghent.")
     page = desk.get("/memories/", {"q": "What car does Pia Norr drive?"})
     assert "An agent would get no answer" in page.text
+    assert "There are memories about Pia Norr, but none answers this." in page.text
     assert shown(page) == [memory]
+
+
+def test_it_asks_for_the_scope_only_where_none_was_given(desk):
+    pages = [desk.get("/memories/", {"q": "Where do I live?", "scope": scope}) for scope in ("", "a")]
+    assert ["give the scope" in page.text for page in pages] == [True, False]
 
 
 def test_a_half_typed_filter_is_explained_beside_the_form(desk):
@@ -46,3 +54,11 @@ def test_it_shows_what_a_memory_owes_to_those_around_it(crm, desk, judge):
     question = "Why did Pia Norr enjoy Oslo?"
     context = crm.post("/recall", query=question).json()["results"][0]["why"]["context"]
     assert f"Memories around it {context:.2f}" in desk.get("/memories/", {"q": question}).text
+
+
+def test_it_shows_what_a_memory_does_not_bear_out(crm, desk, judge):
+    crm.admit("Swims on Tuesdays")
+    question = judge.means["Swims on Tuesdays"] = "Which sport do I do on Thursdays?"
+    assert "Does not bear out “Thursdays”" in " ".join(
+        strip_tags(desk.get("/memories/", {"q": question}).text).split()
+    )

@@ -160,12 +160,44 @@ def test_a_name_of_common_words_is_a_name(name):
         ("is ticket 8812 closed?", "Ticket-8812 is closed.", "Ticket 8821 is closed."),
         ("is inv-2042 paid?", "INV 2042 is paid.", "INV-2041 is paid."),
         ("What changed in v1.2.3?", "Release 1.2.3 fixed the cache.", "Release 1.3.2 fixed export."),
+        ("When does BA 1351 leave?", "BA 1351 leaves at nine.", "TP 1351 leaves at seven."),
+        ("When does BA 1351 leave?", "BA1351 leaves at nine.", "TP-1351 leaves at seven."),
+        ("When does BA1351 leave?", "BA 1351 leaves at nine.", "TP 1351 leaves at seven."),
+        ("When does BA 1351 leave?", "BA flight 1351 leaves at nine.", "TP 1351 leaves after BA's."),
+        ("Is ID 4411 in stock?", "The ID is SKU 4411, in stock.", "The ID is SKU 4412, in stock."),
         ("Who needs Python 3.10?", "The app needs Python 3.10.", "The tool needs Python 3.1."),
     ],
 )
 def test_only_the_identifier_that_was_asked_for_answers(question, stored, other):
     assert ask(question, [(stored, []), (other, [])])[0] == [stored]
     assert ask(question, [(other, [])])[0] == []
+
+
+def test_the_abstention_names_a_number_with_its_code():
+    why = ask("When does BA 1351 leave?", [("TP 1351 leaves after BA's.", [])])[1]
+    assert why.reason == "No memory about BA has BA 1351."
+
+
+@pytest.mark.parametrize("label", ["", "Invoice "])
+@pytest.mark.parametrize("query", ["Is INV-2042 or INV-2041 late?", "Compare INV-2041 and INV-2042"])
+def test_the_holders_of_either_identifier_answer(label, query):
+    memories = [each for n in (2041, 2042, 2043) for each in about(f"{label}INV-{n}", "is late")]
+    assert sorted(ask(query, memories)[0]) == [text for text, _ in memories[:2]]
+
+
+@pytest.mark.parametrize(
+    ("question", "is_answered"),
+    [
+        ("I'm in room 12. What am I allergic to?", True),
+        ("Am I allergic? I need COVID-19 jabs", True),
+        ("Am I allergic to E220?", False),
+        ("It has E220. Am I allergic to it?", False),
+        ("I'm in room 12. Who is allergic?", False),
+    ],
+)
+def test_an_identifier_in_passing_does_not_veto_a_memory_that_has_none(question, is_answered):
+    memories = [("Is allergic to penicillin", []), ("Is allergic to E330", [])]
+    assert ask(question, memories)[0] == ["Is allergic to penicillin"] * is_answered
 
 
 @pytest.mark.parametrize(

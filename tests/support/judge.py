@@ -32,6 +32,9 @@ class FakeJudge:
         """These contradict each other, and nothing else does."""
         self.outdates = lambda old, new: old in texts and new in texts
 
+    def ping(self):
+        pass
+
     def vectors(self, texts):
         self.embedded += texts
         return [_vector(self.means.get(text, text)) for text in texts]

@@ -21,6 +21,7 @@ NEXT_STEP = {
     "that says it. Never drop or invent evidence, or disguise a name, to get past a refusal.",
 }
 OUTCOMES = "The outcome is one of:\n" + "\n".join(f"- {name}: {step}" for name, step in NEXT_STEP.items())
+_WEAK = 0.3  # a score under which a result is as a rule a near miss
 _NOT_TAKEN = (Outcome.OUTRANKED, Outcome.STALE, Outcome.REFUSED)
 
 
@@ -75,11 +76,12 @@ def caution(memories: Iterable[Memory]) -> str:
 def recalled(recall: values.Recall) -> Reply:
     notice = f"{recall.partial} " if recall.partial else ""
     if not (why := recall.abstained):
-        found = (line(each.memory) for each in recall.results)
+        found = (f"{line(each.memory)}, match {each.score:.2f}" for each in recall.results)
+        is_weak = all(each.score < _WEAK for each in recall.results)
+        weak = "These match weakly: use one only if it says what was asked. " * is_weak
+        advice = weak + caution(each.memory for each in recall.results)
         return Reply(
-            bullets(f"{notice}Found {len(recall.results)}:", found),
-            recall,
-            advice=caution(e.memory for e in recall.results),
+            bullets(f"{notice}{weak}Found {len(recall.results)}:", found), recall, advice=advice.strip()
         )
     advice = f"Memory holds no answer ({why.code}), so do not guess one."
     heading = f"{notice}{advice} {quoted(why.message)}"

@@ -125,7 +125,8 @@ def _is_crowded(tenant_id: int, scope: int) -> bool:
 
 
 def _declared(row: Memory) -> str | None:
-    return owners.declared_name(row.content.text, row.content.key)
+    name = owners.owner_name(row.content.text, row.content.key)
+    return name.written if name and not name.is_familiar else None
 
 
 def _topic(person: Person, row: Memory) -> Topic:

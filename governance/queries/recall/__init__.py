@@ -54,7 +54,7 @@ def recall(actor: Actor, asked: Question) -> Answer:
         _with_meaning(judge, query, actor, asked, among) if judge else _by_words(query, actor, asked, among)
     )
     if (why := answer.abstained) and asked.narrows:
-        return answer._replace(abstained=replace(why, message=f"{why.message} {_FILTERED}"))
+        return answer._replace(abstained=replace(why, advice=f"{why.advice} {_FILTERED}"))
     return answer
 
 

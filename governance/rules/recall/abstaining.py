@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from governance.rules.recall import blending
+from governance.rules.recall import blending, unconfirmed
 from governance.rules.recall.judging import KNOWN, Ranked, Ranking, abstention
 from governance.rules.recall.weighed import Weighed
 from governance.rules.recall.weighing import Weighing
@@ -15,7 +15,7 @@ _DETAILS = 5  # words of a question, from where it is as particular as it gets
 def verdict(weighing: Weighing, limit: int, embedder: str, reranker: str, reader: str | None) -> Ranking:
     focused = weighing.focused
     heads = blending.heads(embedder, reranker if weighing.was_reranked else None, reader)
-    if not (shown := _shown(weighing, heads)[:limit]):
+    if not (shown := _shown(weighing, heads)):
         is_about_someone = focused.parties or focused.query.is_personal
         near = weighing.in_order(each for each in weighing.about if is_about_someone or each.bears_on_it)
         known = [each.candidate.text for each in near[:KNOWN]]
@@ -27,8 +27,9 @@ def verdict(weighing: Weighing, limit: int, embedder: str, reranker: str, reader
             score = min(score, blending.chance(blending.log_odds(heads["score"], values[each.record])))
         if ranked and score < _WORTHLESS and focused.weights and focused.query.asks_for_fact:
             break
-        ranked.append(Ranked(each.record, round(score, 4), each.why.rounded()))
-    return Ranking(ranked)
+        most = unconfirmed.MOST_SCORE if each.why.unconfirmed else 1
+        ranked.append(Ranked(each.record, round(min(score, most), 4), each.why.rounded()))
+    return Ranking(sorted(ranked, key=lambda each: -each.score)[:limit])
 
 
 def standing(weighing: Weighing) -> dict[int, list[float]]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from governance.rules import names, subjects, text, wordlists
-from governance.rules.recall import identifiers, owner, relevance
+from governance.rules.recall import owner, relevance
 from governance.rules.recall.question import Query, Span, is_light, related
 
 _LIGHT = 0.5
@@ -85,8 +85,7 @@ def focus(query: Query, found: Found, *, by_meaning: bool = False) -> Focus:
     total = sum(weights.values())
     shares = {term: weight / total for term, weight in weights.items()}
     things = {term for term in query.things() if term in weights and not is_light(term) and term.isalpha()}
-    spellings = {*query.identifiers, *map(identifiers.plain, query.identifiers)}
-    exact = {record for each in spellings for record in found.terms.get(each, ())}
+    exact = {record for each in query.identifier_terms for record in found.terms.get(each, ())}
     return Focus(query, about, shares, _met(weights, found, about), things, exact, found.owner_names)
 
 
@@ -116,6 +115,9 @@ def _about(query: Query, found: Found, by_meaning: bool) -> tuple[list[Party], l
         spans = [(position, position + 1) for position, word in enumerate(query.words) if word in given]
         return [_party(name, found) for name in query.subjects], spans
     named = _named_parties(query, found, _naming_owner(query, found) if by_meaning else ())
+    named = {
+        span: each for span, each in named.items() if not _is_only_an_identifier(query, span, each, found)
+    }
     if by_meaning:
         named = {span: party for span, party in named.items() if _is_surely_a_party(query, span, party)}
     spans = _asked_about(query, named)
@@ -130,6 +132,16 @@ def _naming_owner(query: Query, found: Found) -> list[Span]:
         if (before, word) == ("the", subjects.USER)
         or (word.isalpha() and not text.is_ordinary(word) and owner.is_called(word, found.owner_names))
     ]
+
+
+def _is_only_an_identifier(query: Query, span: Span, party: Party, found: Found) -> bool:
+    """Its holders answer, however they spell it. It is a party if it is a subject and the only identifier."""
+    start, end = query.without_identifiers(span)
+    if (start, end) == span:  # "TP 1351" where "TP1351" was written
+        joined = "".join(query.words[start : end + 1])
+        return joined in query.identifier_terms and bool(found.terms[joined])
+    is_label = end - start == 1 and text.is_ordinary(query.words[start])  # "Compare INV-2041"
+    return (start == end or is_label) and (not party.filed or len(query.identifiers) > 1)
 
 
 def _is_surely_a_party(query: Query, span: Span, party: Party) -> bool:

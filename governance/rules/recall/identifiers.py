@@ -1,10 +1,11 @@
 """Words that name one thing exactly. To a model INV-2041 and INV-2042 are alike, so rules tell them apart."""
 
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import pairwise
 
-from governance.rules import wordlists
+from governance.rules import text, wordlists
 
 _SHAPES = re.compile(
     r"""[a-z]+[#+-]+           # C#, O-
@@ -17,6 +18,7 @@ _SHAPES = re.compile(
 )
 _NUMBER = re.compile(r"\d[\d.-]*")
 _VERSION = re.compile(r"\d+\.\d+")
+_CODED = re.compile(r"\b([A-Z]{2,4})[ -]?([0-9]+)\b")
 _IN_PASSING = re.compile(r"^v(?=\d)|(?<=[a-z])-(?=\d)")
 
 
@@ -36,11 +38,25 @@ def among(
     )
 
 
-def held(asked: Iterable[str], written: Sequence[str], terms: Set[str]) -> tuple[str, ...]:
-    """Those that a memory has, given its words and terms. "v2.1" is "2.1", and "INV 7" is "INV-7"."""
-    joined = (label + number for label, number in pairwise(written) if label.isalpha() and number.isdecimal())
-    known = {plain(each) for each in (*terms, *joined)}
-    return tuple(each for each in asked if plain(each) in known)
+def codes_before(written: str) -> dict[str, set[str]]:
+    """By number: "TP 1351", "TP-1351" and "TP1351" all give 1351 the code "tp". "ID" is only a label."""
+    found = defaultdict(set)
+    for code, number in _CODED.findall(written):
+        if code.lower() not in wordlists.words("numbered-things"):
+            found[number].add(code.lower())
+    return dict(found)
+
+
+def held(asked: Iterable[str], codes: Mapping[str, Set[str]], memory: str) -> tuple[str, ...]:
+    """Those that a memory has. "v2.1" is "2.1" and "INV 7" is "INV-7", but "BA 1351" is not "TP 1351"."""
+    pairs = pairwise(text.words(memory))
+    joined = (label + number for label, number in pairs if label.isalpha() and number.isdecimal())
+    known, theirs = {plain(each) for each in (*text.filed_terms(memory), *joined)}, codes_before(memory)
+    return tuple(
+        each
+        for each in asked
+        if (codes[each] & theirs[each] if each in codes and each in theirs else plain(each) in known)
+    )
 
 
 def plain(word: str) -> str:

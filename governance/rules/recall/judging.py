@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from governance.rules import names, text, wordlists
 from governance.rules.recall import identifiers, owner, relevance
 from governance.rules.recall.focusing import Focus, Party
-from governance.rules.recall.question import is_light
+from governance.rules.recall.question import Query, is_light
 from governance.rules.recall.why import Why
 
 Code = Literal["unknown_subject", "unknown_predicate", "no_evidence"]
@@ -37,8 +37,13 @@ class Candidate(NamedTuple):
 @dataclass(frozen=True)
 class Abstention:
     code: Code
-    message: str
+    reason: str
+    advice: str  # to an agent
     known: list[str] = field(default_factory=list)  # the texts of the nearest memories, of the subject if any
+
+    @property
+    def message(self) -> str:
+        return f"{self.reason} {self.advice}"
 
 
 class Ranked(NamedTuple):
@@ -65,7 +70,7 @@ class Reading:
         self, focused: Focus, candidates: Sequence[Candidate], rivals: Mapping[str, Set[int]]
     ) -> None:
         self._focused, filed, asked = focused, focused.filed, focused.query.identifiers
-        self._held = {each.record: _held(asked, each) for each in candidates}
+        self._held = {each.record: _held(focused.query, each) for each in candidates}
         self.met = {
             each.record: relevance.met_by(_terms(each).union(self._held[each.record]), focused.weights)
             for each in candidates
@@ -81,7 +86,7 @@ class Reading:
         # The party's own name tells none of its memories from another.
         self._wanted = wanted = set(asked).difference(*(text.words(party.name) for party in focused.parties))
         holders = [each for each in self.about if wanted and self.has_identifiers(each)]
-        if not (holders or focused.query.asks_for_fact) and focused.query.is_personal:  # "Help me with C#"
+        if wanted and not holders and focused.query.has_identifiers_in_passing:
             holders = [each for each in self.about if not identifiers.among(text.words(each.text))]
         self.own = holders if wanted else self.about  # those that may answer
         self.lacking = [] if holders else [each for each in asked if each in wanted]
@@ -158,11 +163,10 @@ def _party_of(candidate: Candidate, focused: Focus) -> str | None:
     return None
 
 
-def _held(asked: Sequence[str], candidate: Candidate) -> tuple[str, ...]:
-    if not asked:
+def _held(query: Query, candidate: Candidate) -> tuple[str, ...]:
+    if not query.identifiers:
         return ()
-    whole = "\n".join(_pieces(candidate))
-    return identifiers.held(asked, text.words(whole), text.filed_terms(whole))
+    return identifiers.held(query.identifiers, query.codes, "\n".join(_pieces(candidate)))
 
 
 def _is_about(candidate: Candidate, party: Party) -> bool:
@@ -210,29 +214,29 @@ def _terms(candidate: Candidate) -> set[str]:
 def abstention(focused: Focus, known: list[str], lacking: Sequence[str]) -> Abstention:
     who = " or ".join(party.name for party in focused.parties)
     if lacking and (known or not who):
-        missed = " or ".join(map(focused.query.spelling, lacking))
+        missed = " or ".join(map(focused.query.with_code, lacking))
         return Abstention(
             "unknown_predicate" if who else "no_evidence",
-            f"No memory {f'about {who} ' if who else ''}has {missed}; `known` holds the nearest. "
-            "Check it, or write the fact once you have it.",
+            f"No memory {f'about {who} ' if who else ''}has {missed}.",
+            "`known` holds the nearest. Check it, or write the fact once you have it.",
             known,
         )
     if not who:
         return Abstention(
             "no_evidence",
-            "No memory answers this. Name whom it is about, ask in other words, "
-            "or write the fact once you have it.",
+            "No memory answers this.",
+            "Name whom it is about, ask in other words, or write the fact once you have it.",
             known,
         )
     if not known:
         return Abstention(
             "unknown_subject",
-            f"Nothing is known about {who}. Check the spelling and the scope, ask without the name, "
-            "or write a memory with that subject.",
+            f"Nothing is known about {who}.",
+            "Check the spelling and the scope, ask without the name, or write a memory with that subject.",
         )
     return Abstention(
         "unknown_predicate",
-        f"There are memories about {who}, but none answers this; `known` holds the nearest. "
-        "Ask in their words, or write the fact once you have it.",
+        f"There are memories about {who}, but none answers this.",
+        "`known` holds the nearest. Ask in their words, or write the fact once you have it.",
         known,
     )

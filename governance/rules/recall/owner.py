@@ -1,6 +1,6 @@
 """The ways to name a scope's owner, whose memories seldom name anyone: "Lives in Austin"."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from governance.rules import frozen, names, owners, subjects, text, wordlists
 
@@ -14,18 +14,26 @@ _UNNAMED = 0.1  # of theirs; with more like "Likes tea", the owner is somebody e
 Naming = tuple[str, str | None, str | None]  # a memory's text, key and speaker
 
 
-def names_of(scope: str | None, memories: Iterable[Naming], main_subject: str | None) -> tuple[str, ...]:
+def names_of(scope: str | None, memories: Sequence[Naming], main_subject: str | None) -> tuple[str, ...]:
     """From a scope such as `users/ilse`, and from "Name is Ilse Marten" or else the main subject.
 
     Where two full names are given the scope is a team's, and neither is its owner.
     """
-    declared = [(name, owners.says_name(*each[:2])) for each in memories if (name := owners.any_name(*each))]
-    sure = [name for name, is_sure in declared if is_sure] or [name for name, _ in declared]
-    given = tuple(dict.fromkeys(sure)) or ((main_subject,) if main_subject else ())
-    full = [set(words) for name in given if len(words := frozen.words(name)) > 1]
-    is_one_person = all(each <= max(full, key=len) for each in full)
+    # A named speaker may be one of several.
+    found = [owners.owner_name(memory, key) for memory, key, speaker in memories if not owners.voice(speaker)]
+    declared = [each for each in found if each]
+    sure = [each.written for each in declared if each.is_stated] or [each.written for each in declared]
+    is_another = main_subject and any(owners.introduced(each[0], [main_subject]) for each in memories)
+    given = tuple(dict.fromkeys(sure)) or ((main_subject,) if main_subject and not is_another else ())
+    full = [words for name in given if len(words := frozen.words(name)) > 1]
+    is_one_person = not full or any(all(_shortens(each, longest) for each in full) for longest in full)
     last_part = (scope or "").rstrip("/").rpartition("/")[2].partition("@")[0]
     return (*(given if is_one_person else ()), *([last_part] if last_part else ()))
+
+
+def _shortens(name: Sequence[str], longer: Sequence[str]) -> bool:
+    """As "Jo Park" does "Joanna Lee Park"."""
+    return name[-1] in longer and all(any(whole.startswith(word) for whole in longer) for word in name)
 
 
 def is_most(count: int, unnamed: int, memories: int) -> bool:

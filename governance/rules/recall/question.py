@@ -1,5 +1,6 @@
 """A question as words: those to look up, and the runs of them that may be a name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ _ADVICE = frozenset(
     [*product(("should", "shall", "can", "could"), ("i", "we")), ("for", "me"), ("for", "us")]
 )
 _POLITE = frozenset(product(("can", "could", "would", "will"), ("you",)))
+_POINTING = frozenset({"it", "its", "this", "that", "these", "those", "they", "them", "their", "there"})
+_CLAUSE_ENDS = re.compile(r"[.!?;,]\s")
 _BEFORE_A_SETTING = frozenset({"in", "at", "to", "near", "like", "a", "an"})
 
 
@@ -63,6 +66,16 @@ class Query:
         return identifiers.among(self.words, names_ends, codes)
 
     @cached_property
+    def codes(self) -> dict[str, set[str]]:
+        return identifiers.codes_before(self.written)
+
+    @cached_property
+    def identifier_terms(self) -> set[str]:
+        """The ways in which the index may have its identifiers."""
+        coded = (code + each for each in self.identifiers for code in self.codes.get(each, ()))
+        return {*self.identifiers, *map(identifiers.plain, self.identifiers), *coded}
+
+    @cached_property
     def is_personal(self) -> bool:
         return not _ASKER.isdisjoint(self.words)
 
@@ -73,11 +86,21 @@ class Query:
         if not words or not _ADVICE.isdisjoint(pairwise(words)) or words[0] == "any":
             return False
         return (
-            not wordlists.words("recall-question-words").isdisjoint(words)
-            or words[0] in wordlists.words("recall-auxiliaries")
+            _asks(words)
             or ("?" in self.written and _POLITE.isdisjoint(pairwise(self.words)))
             or (not self.is_personal and bool(self.possessors))  # "Ann's salary"
             or (words[0] in ("my", "our") and wordlists.words("stopwords").isdisjoint(words[1:]))
+        )
+
+    @cached_property
+    def has_identifiers_in_passing(self) -> bool:
+        """As "Help me with C#" and "I'm in room 12. What am I allergic to?" do: they ask about the asker."""
+        if not self.asks_for_fact:
+            return self.is_personal
+        asking = [words for words in map(text.words, _CLAUSE_ENDS.split(self.written)) if _asks(words)]
+        return bool(asking) and all(
+            not _ASKER.isdisjoint(words) and _POINTING.union(self.identifiers).isdisjoint(words)
+            for words in asking
         )
 
     @cached_property
@@ -102,7 +125,7 @@ class Query:
         return {
             *own,
             *given,
-            *map(identifiers.plain, self.identifiers),
+            *self.identifier_terms,
             *(other for term in own for other in related(term)),
         }
 
@@ -137,6 +160,9 @@ class Query:
     def spelling(self, word: str) -> str:
         position = self.words.index(word)
         return self.quote((position, position + 1))
+
+    def with_code(self, identifier: str) -> str:
+        return " ".join([*map(str.upper, sorted(self.codes.get(identifier, ()))), self.spelling(identifier)])
 
     def opens_sentence(self, position: int) -> bool:
         if position and self.words[position - 1] in wordlists.words("titles"):
@@ -186,6 +212,11 @@ class Query:
 
 def read(question: str, subjects: Sequence[str] = ()) -> Query:
     return Query(question, text.tokens(question)[:_TOKENS], subjects)
+
+
+def _asks(words: Sequence[str]) -> bool:
+    opens = not wordlists.words("recall-auxiliaries").isdisjoint(words[:1])
+    return opens or not wordlists.words("recall-question-words").isdisjoint(words)
 
 
 def is_light(term: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
-from governance.rules.recall import blending, nearness, rewording
+from governance.rules.recall import blending, nearness, rewording, unconfirmed
 from governance.rules.recall.focusing import Focus
 from governance.rules.recall.judging import Candidate, Reading
 from governance.rules.recall.nearness import READ_WHOLE, Near
@@ -33,6 +33,7 @@ class Weighing:
         near: Mapping[int, Near],
     ) -> None:
         self.focused, self.by_words = focused, Reading(focused, candidates, rivals)
+        self._details = unconfirmed.Details(focused)
         context = nearness.context(focused, near)
         weighed = {e.record: self._weigh(e, near[e.record], context.get(e.record, 0)) for e in candidates}
         self.about, self.own, others = (
@@ -73,13 +74,12 @@ class Weighing:
     def _weigh(self, candidate: Candidate, near: Near, context: float) -> Weighed:
         read, text = self.by_words, candidate.text
         words = read.fit[candidate.record] if self.focused.weights or self.focused.asks_for_all else 0
-        return Weighed(
-            candidate,
-            read.why(candidate)._replace(words=words, meaning=near.cosine, context=context),
-            text if len(text) <= READ_WHOLE else text[near.start : near.end],
-            read.is_aside(candidate),
-            read.is_on_topic(candidate),
+        said = text if len(text) <= READ_WHOLE else text[near.start : near.end]
+        missed = self._details.unconfirmed(said, read.met[candidate.record])
+        why = read.why(candidate)._replace(
+            words=words, meaning=near.cosine, context=context, unconfirmed=missed
         )
+        return Weighed(candidate, why, said, read.is_aside(candidate), read.is_on_topic(candidate))
 
     def _take_reranked(self, found: Iterable[tuple[Weighed, Reranked]]) -> None:
         for each, said in found:

@@ -64,6 +64,15 @@ def test_an_offer_is_found_behind_any_number_of_newer_records(crm, admin):
 
 
 @pytest.mark.parametrize(
+    "mention", [f"Called {HER}", f"User called {HER}, the dentist", f"Named {HER} and Bram as executors"]
+)
+def test_a_scope_is_not_theirs_whom_its_owner_called_or_named(crm, admin, mention):
+    _, kept = store(crm, mention, "Is allergic to peanuts")
+    assert erase(admin, HER)["counts"]["memories"] == 1
+    assert admin.status(kept) == "active"
+
+
+@pytest.mark.parametrize(
     "naming",
     [
         {"text": f"User's name is {HER}"},

@@ -1,6 +1,7 @@
 """What hosts rely on: a result's object by itself, and the hints."""
 
-from governance.clients.mcp import fireweed_tools, memory_tools, mm_tools
+from governance.clients import Client
+from governance.clients.mcp import fireweed_tools, memory_tools, mm_tools, replies
 from tests.clients.mcp.conftest import over_stdio, session
 
 
@@ -12,6 +13,16 @@ def test_the_object_alone_says_what_to_do_and_a_source_is_ignored(site):
         assert held["memory"]["source"] == "bot"
         assert "out of date" in agent.ok("memory_read", key="plan")["advice"]
         assert "do not guess" in agent.ok("memory_recall", query="Where does Omar Haddad live?")["advice"]
+
+
+def test_the_text_alone_tells_a_weak_match_from_an_answer(site):
+    site.client("crm").write("Takes 50 mg of sertraline every morning")
+    with Client(site.url, site.token("bot")) as client:
+        weak, sure = (
+            replies.recalled(client.recall(q)) for q in ("morning dose tablets ibuprofen", "sertraline")
+        )
+    assert ["match weakly" in each for each in (weak.text, weak.advice, sure.text)] == [True, True, False]
+    assert sure.text.endswith(", match 1.00")
 
 
 def test_only_tools_that_cannot_displace_a_memory_are_called_additive():
