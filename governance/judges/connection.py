@@ -23,7 +23,8 @@ _WITHHELD = ("MEMDOCKET_", "DATABASE_URL")  # the model process needs no secret
 _SETTINGS = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "TOKENIZERS_PARALLELISM": "false",
-    "OMP_WAIT_POLICY": "PASSIVE",  # spinning threads would take the cores from the web workers
+    # Even a brief spin, which is quicker on an idle host, is slower once a web worker has a core.
+    "OMP_WAIT_POLICY": "PASSIVE",
     # PyTorch keeps compiled products for each length of text: 700 MB at its own limit of 1,024.
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32",
     "LRU_CACHE_CAPACITY": "32",

@@ -13,7 +13,8 @@ _NAMING = re.compile(  # without "is", "Called Dr. Patel" is a phone call
     rf"(?P<stated>(?:{_OWNER} )?(?:(?:(?:full|legal|real) )?name(?: is\b|:| =)|is (?:called|named)\b))"
     rf"|(?P<familiar>(?:{_OWNER} )?(?:(?:first|given|preferred) name|nickname)(?: is\b|:| =)|my name['’]s"
     rf"|(?:{_OWNER} |i )?(?:go(?:es)? by|(?:prefers?|likes?|wants?) to be called|call me)\b)"
-    r"|(?:the )?user(?: is\b|:| \(|,)|i am\b|i['’]m\b",
+    r"|(?:the )?user,(?![^,]*(?:,? and |, (?-i:[A-Z])))"  # but not "User, Bram and Ilse went sailing"
+    r"|(?:the )?user(?: is\b|:| \()|i am\b|i['’]m\b",
     re.IGNORECASE,
 )
 _RELATION = re.compile(r"(?: is| was|,| \() ?(?:(?:the )?user['’]s|my) (?!(?:\w+ )?name\b)", re.IGNORECASE)

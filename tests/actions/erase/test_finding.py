@@ -64,9 +64,16 @@ def test_an_offer_is_found_behind_any_number_of_newer_records(crm, admin):
 
 
 @pytest.mark.parametrize(
-    "mention", [f"Called {HER}", f"User called {HER}, the dentist", f"Named {HER} and Bram as executors"]
+    "mention",
+    [
+        f"Called {HER}",
+        f"User called {HER}, the dentist",
+        f"Named {HER} and Bram as executors",
+        f"User, {HER} and Bram went sailing",
+        f"The user, {HER}, Bram and Edda share a boat",
+    ],
 )
-def test_a_scope_is_not_theirs_whom_its_owner_called_or_named(crm, admin, mention):
+def test_a_scope_is_not_theirs_who_is_only_named_beside_its_owner(crm, admin, mention):
     _, kept = store(crm, mention, "Is allergic to peanuts")
     assert erase(admin, HER)["counts"]["memories"] == 1
     assert admin.status(kept) == "active"
@@ -77,6 +84,7 @@ def test_a_scope_is_not_theirs_whom_its_owner_called_or_named(crm, admin, mentio
     [
         {"text": f"User's name is {HER}"},
         {"text": f"Name: {HER}"},
+        {"text": f"The user, {HER}, rows and sails"},
         {"text": f"The user is {HER}, a nurse."},
         {"text": HER, "key": "full_name"},
     ],
