@@ -81,7 +81,7 @@ def test_a_scope_with_two_full_names_has_no_owner(crm, by, other, is_one_person)
     ],
 )
 def test_the_one_whom_most_memories_are_about_is_the_owner(crm, others, is_owner):
-    written = ["Ilse owns a canoe", *(f"Ilse read book{n}" for n in range(4)), *others]
+    written = [*others, "Ilse owns a canoe", *(f"Ilse read book{n}" for n in range(4))]
     admit_all(crm, [{"text": text, "scope": "a"} for text in written])
     found = texts(crm, "Which canoe does the user own?", scope="a", rerank=False)
     assert ("Ilse owns a canoe" in found) == is_owner
