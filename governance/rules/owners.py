@@ -98,12 +98,11 @@ def owner_name(memory: str, key: str | None) -> OwnerName | None:
     return OwnerName(name, is_stated, is_familiar)
 
 
-def introduced(memory: str, its_subjects: Sequence[str]) -> str | None:
-    """The subject that it sets apart from the scope's owner: "Tom is the user's son"."""
+def introduces(memory: str, its_subjects: Sequence[str]) -> bool:
+    """Whether it sets its subject apart from the scope's owner: "Tom is the user's son"."""
     if names_no_subject(its_subjects):
-        return None
-    _, name, rest = memory[:_OPENING].partition(its_subjects[0])
-    return name if _RELATION.match(rest) else None
+        return False
+    return bool(_RELATION.match(memory[:_OPENING].partition(its_subjects[0])[2]))
 
 
 def _name_at_start(rest: str) -> str | None:

@@ -172,7 +172,7 @@ def of(row: SealedRow, same_text: list[int] | None = None) -> set[int]:
             found.add(terms.no_subject())
         if not owners.voice(content.speaker) and owners.owner_name(content.text, content.key):
             found.add(terms.owner_name())
-        if owners.introduced(content.text, content.judged_subjects):
+        if owners.introduces(content.text, content.judged_subjects):
             found.add(terms.introduction())
         scope = content.scope or ""
         found.update(terms.scopes_under(scope[: at + 1]) for at, sign in enumerate(scope) if sign == "/")

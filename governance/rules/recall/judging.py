@@ -14,7 +14,7 @@ from governance.rules.recall.why import Why
 Code = Literal["unknown_subject", "unknown_predicate", "no_evidence"]
 
 _MENTION = 0.7  # for a memory about someone else that names the party
-_TIE = 0.02  # the most that a memory's own score adds to its relevance
+TIE = 0.02  # the most that a memory's own score adds to its relevance
 _LEAST = 0.15  # below this, nothing is an answer
 _CONVINCING = 0.8  # from here on, it does not matter what is known of others
 _OUTDONE = 1.1  # in between, someone else's memory that fits this much better has the question's facts
@@ -136,7 +136,7 @@ def judge(
     }
 
     def place(each: Candidate) -> tuple[int, float, int]:
-        return len(read.why(each).identifiers), worth[each.record] + _TIE * each.score, each.record
+        return len(read.why(each).identifiers), worth[each.record] + TIE * each.score, each.record
 
     direct = {each.record for each in read.own if read.is_on_topic(each)}
     best = max((read.fit[record] for record in direct), default=0)

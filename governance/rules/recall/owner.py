@@ -23,7 +23,7 @@ def names_of(scope: str | None, memories: Sequence[Naming], main_subject: str | 
     found = [owners.owner_name(memory, key) for memory, key, speaker in memories if not owners.voice(speaker)]
     declared = [each for each in found if each]
     sure = [each.written for each in declared if each.is_stated] or [each.written for each in declared]
-    is_another = main_subject and any(owners.introduced(each[0], [main_subject]) for each in memories)
+    is_another = main_subject and any(owners.introduces(each[0], [main_subject]) for each in memories)
     given = tuple(dict.fromkeys(sure)) or ((main_subject,) if main_subject and not is_another else ())
     full = [words for name in given if len(words := frozen.words(name)) > 1]
     is_one_person = not full or any(all(_shortens(each, longest) for each in full) for longest in full)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
 from governance.rules.recall import blending, nearness, rewording, unconfirmed
 from governance.rules.recall.focusing import Focus
-from governance.rules.recall.judging import Candidate, Reading
+from governance.rules.recall.judging import TIE, Candidate, Reading
 from governance.rules.recall.nearness import READ_WHOLE, Near
 from governance.rules.recall.weighed import Weighed
 from governance.rules.recall.why import Reranked
@@ -15,7 +15,6 @@ _READ_CLOSELY = 2  # the reader is several times slower than the reranker
 _NO, _YES = -0.8, 0.8  # beyond these, a close reading seldom overturns the reranker
 _CLOSE_CALL = 0.6  # further behind the first, a memory is not worth one
 _MAYBE = -0.4  # from here, a memory about something else may answer for the owner
-_TIE = 0.02  # the most that a memory's own score adds
 
 # Each takes the question and passages.
 Reranker = Callable[[str, Sequence[str]], list[Reranked]]
@@ -36,10 +35,9 @@ class Weighing:
         self._details = unconfirmed.Details(focused)
         context = nearness.context(focused, near)
         weighed = {e.record: self._weigh(e, near[e.record], context.get(e.record, 0)) for e in candidates}
-        self.about, self.own, others = (
-            self.in_order(weighed[each.record] for each in group)
-            for group in (self.by_words.about, self.by_words.own, self.by_words.others)
-        )
+        self.about = [weighed[each.record] for each in self.by_words.about]
+        self.own = self.in_order(weighed[each.record] for each in self.by_words.own)
+        others = self.in_order(weighed[each.record] for each in self.by_words.others)
         # All in a scope was noted for its owner, so "Flight TP 201 leaves at nine" may tell when theirs does.
         is_open = focused.is_about_owner and not focused.query.subjects
         self._bystanders, self.rivals = (others, []) if is_open else ([], others)
@@ -67,7 +65,7 @@ class Weighing:
     def in_order(self, weighed: Iterable[Weighed]) -> list[Weighed]:
         def place(each: Weighed) -> tuple[int, float, int]:
             fit = 0 if self.focused.asks_for_all else each.rank
-            return len(each.why.identifiers), fit + _TIE * each.candidate.score, each.record
+            return len(each.why.identifiers), fit + TIE * each.candidate.score, each.record
 
         return sorted(weighed, key=place, reverse=True)
 
