@@ -20,6 +20,7 @@ from tests.support.api import Api
 from tests.support.installation import Installation
 from tests.support.postgres import Postgres
 from tests.support.selection import depends_on_the_database
+from tests.support.waiting import wait_until
 
 # As Ctrl-C, so that fixtures are torn down and no server or PostgreSQL is left behind.
 signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -79,6 +80,19 @@ def chance(monkeypatch):
     return fixed
 
 
+@pytest.fixture(autouse=True)
+def _no_thread_outlives_its_test():
+    """Left to their timers, these would open connections and call patched code in the middle of another."""
+    from governance.queries import sign_cache
+    from governance.storage import read_log
+
+    yield
+    read_log.flush()
+    with sign_cache._guard:
+        sign_cache._kept.clear()
+    wait_until(lambda: not sign_cache._following.is_set())
+
+
 @pytest.fixture
 def rules_alone(judge, monkeypatch):
     from governance import judges
@@ -89,12 +103,10 @@ def rules_alone(judge, monkeypatch):
 @pytest.fixture(scope="session")
 def installed(django_db_blocker):
     from governance.actions.install import open_installation
-    from governance.storage import read_log
 
     with django_db_blocker.unblock():
         open_installation()
         yield
-        read_log.flush()  # or its thread would find the database blocked
 
 
 @pytest.fixture

@@ -14,7 +14,6 @@ from tests.support.waiting import wait_until
 @pytest.fixture(autouse=True)
 def _all_are_kept(monkeypatch):
     monkeypatch.setattr(sign_cache, "LARGE", 1)
-    monkeypatch.setattr(sign_cache, "_kept", {})
 
 
 def kept():
