@@ -32,14 +32,14 @@ def number_in(given: QueryDict, name: str) -> int | None:
 
 
 class Filters(forms.Form):
-    q = forms.CharField(required=False, max_length=limits.QUERY)
+    q = forms.CharField(label="Search", required=False, max_length=limits.QUERY)
     key = forms.CharField(required=False, max_length=limits.KEY)
     source = forms.CharField(required=False, max_length=64)
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(addresses.asked(request))
         for name, errors in self.errors.items():
-            raise Invalid(f"{name}: {errors[0]}")
+            raise Invalid(f"{self[name].label}: {errors[0]}")
         self.given: dict[str, Any] = {name: value for name, value in self.cleaned_data.items() if value}
 
     @property
@@ -84,8 +84,8 @@ class MemoryFilters(Filters):
     tags = forms.CharField(required=False, max_length=limits.QUERY)
     category = forms.CharField(required=False, max_length=limits.LABEL)
     metadata = forms.CharField(required=False, max_length=limits.QUERY)
-    date_from = forms.DateField(required=False)
-    date_to = forms.DateField(required=False)
+    date_from = forms.DateField(label="Dated from", required=False)
+    date_to = forms.DateField(label="Dated up to", required=False)
 
     def clean_as_of(self) -> datetime | None:
         """The form sends a day and, apart, a time. A day alone is read at its end."""

@@ -61,6 +61,10 @@ def test_a_bad_address_gets_a_page_that_says_so(desk, address):
     assert (response.status_code, 'role="alert"' in response.text) == (422, True)
 
 
+def test_a_refused_filter_is_called_what_the_form_calls_it(desk):
+    assert "Search: Ensure this value has at most" in desk.get("/memories/", {"q": "a" * 3000}).text
+
+
 def test_a_burst_is_one_row_until_it_is_opened(world, desk):
     world.client("flood", burst_limit=2).write_all([{"text": f"Note {n}.", "key": f"k{n}"} for n in range(7)])
     assert "A burst of 5 writes from flood" in desk.get("/queue/").text
