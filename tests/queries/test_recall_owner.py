@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from governance import clock
+from governance.queries import postings
 from governance.rules import owners
 from governance.rules.recall import Reranked
 from tests.queries.test_recall import admit_all, ask, texts
@@ -161,3 +162,93 @@ def test_a_speakers_name_is_not_the_owners(crm, by):
     crm.admit(NIGHTS, scope="a")
     crm.admit("My name is Bram Oduya", scope="a", speaker="Bram")
     assert not finds(crm, "Bram", "a")
+
+
+def best(client, question, **fields):
+    hit = ask(client, question, **fields)["results"][0]
+    return hit["memory"]["text"], hit["score"] > 0.25, hit["why"]["unconfirmed"]
+
+
+@pytest.mark.parametrize(
+    ("shared", "question", "unconfirmed"),
+    [
+        ("Is based in Berlin", "Where am I based?", ["I"]),
+        ("Is based in Berlin", "Where is Ilse based?", ["Ilse"]),
+        ("The user is based in Berlin", "Where is the user based?", ["user"]),
+        ("Usually works from Berlin", "Where do I usually work?", ["I"]),
+        ("Name is Helper Bot", "What is my name?", ["my"]),
+        ("Ilse is based in Berlin", "Where is Ilse based?", []),
+        ("Is based in Berlin", "Where are we based?", []),
+        ("Is based in Berlin", "Can you tell me where it is based?", []),
+        ("Refunds take 14 days", "How many days do my refunds take?", []),
+        ("Never deploy on Fridays", "Do I deploy on Fridays?", []),
+        ("We deploy with Helm", "What do I deploy with?", []),
+    ],
+)
+def test_a_shared_memory_is_not_known_to_be_the_owners(crm, by, judge, shared, question, unconfirmed):
+    crm.admit(shared)
+    judge.means[shared] = question
+    judge.rerank = lambda _, passages: [Reranked(0, 1)] * len(passages)
+    assert best(crm, question, scope="users/ilse") == (shared, not unconfirmed, unconfirmed)
+
+
+def test_without_a_scope_the_shared_memories_are_the_owners(crm, by, judge):
+    crm.admit("Is based in Berlin")
+    judge.means["Is based in Berlin"] = "Where am I based?"
+    judge.rerank = lambda _, passages: [Reranked(0, 1)] * len(passages)
+    assert best(crm, "Where am I based?") == ("Is based in Berlin", True, [])
+
+
+def test_a_shared_memory_does_not_push_out_the_owners_own(crm, judge):
+    question, own, shared = "Where am I based?", "Lives in Leeds", "Is based in Berlin"
+    crm.admit(shared)
+    crm.admit(own, scope="a")
+    judge.means[shared] = question
+    judge.rerank = lambda _, passages: [Reranked(5, 1)] * len(passages)
+    assert own in texts(crm, question, scope="a")
+
+
+@pytest.mark.parametrize("whom", ["me", "the user", "Ilse"])
+def test_what_is_known_of_the_owner_leaves_out_what_all_share(crm, whom):
+    crm.admit("Refunds take 14 days")
+    crm.admit(NIGHTS, scope="users/ilse")
+    assert texts(crm, f"What do you know about {whom}?", scope="users/ilse") == [NIGHTS]
+
+
+@pytest.mark.parametrize(
+    ("memory", "question", "unconfirmed"),
+    [
+        ("Tom is allergic to cats", "What am I allergic to?", ["I"]),
+        ("Tom is allergic to cats", "What is the user allergic to?", ["user"]),
+        ("Sister plays the violin", "Do I play the violin?", ["I"]),
+        ("The user's sister plays the violin", "Do I play the violin?", ["I"]),
+        ("My mother plays the violin", "Does my mom play the violin?", []),
+        ("Tom is allergic to cats", "What is my son Tom allergic to?", []),
+        ("Tom cleans the flat", "Who cleans my flat?", []),
+        ("Tom is the user's manager", "Do I have a manager?", []),
+        ("Visited my sister in Leeds", "Did I visit Leeds?", []),
+        ("Rent is due on the first", "When is my rent due?", []),
+    ],
+)
+def test_words_alone_are_never_sure_of_anothers_memory(crm, rules_alone, memory, question, unconfirmed):
+    crm.admit(memory, scope="a")
+    assert best(crm, question, scope="a") == (memory, not unconfirmed, unconfirmed)
+
+
+def test_by_words_the_owners_memory_comes_before_anothers(crm, rules_alone):
+    written = ["Is allergic to peanuts", "Tom is allergic to cats"]
+    admit_all(crm, [{"text": text, "scope": "a"} for text in written])
+    assert texts(crm, "What am I allergic to?", scope="a") == written
+
+
+def test_by_words_the_user_is_no_word_to_look_for(crm, rules_alone):
+    admit_all(crm, [{"text": text, "scope": "a"} for text in ("Name is Ilse Marten", "Users pay yearly")])
+    assert texts(crm, "What is the user's name?", scope="a") == ["Name is Ilse Marten"]
+
+
+def test_an_old_memory_of_the_owner_is_found_though_all_its_words_are_common(crm, by, monkeypatch):
+    monkeypatch.setattr(postings, "LIST_LIMIT", 10)
+    newer = [f"{thing} number{n}" for n in range(25) for thing in ("Sold kayak", "Painted red door")]
+    written = ["Name is Ilse Marten", "Owns a red kayak", *newer]
+    admit_all(crm, [{"text": text, "scope": "a"} for text in written])
+    assert texts(crm, "Which kayak of Ilse's is red?", scope="a")[0] == "Owns a red kayak"

@@ -9,7 +9,7 @@ from pydantic import Field
 from governance import clock, inputs, judges, limits
 from governance.judges.base import ModelJudge
 from governance.models import Grounding, Memory
-from governance.queries import filters, memories
+from governance.queries import access, filters, memories
 from governance.queries.actors import Actor
 from governance.queries.recall import owner_names, rows
 from governance.queries.recall.by_meaning import MeaningSearch
@@ -96,8 +96,9 @@ class _Opened:
 
     def __init__(self, records: list[int], words: WordSearch, actor: Actor, scope: str | None) -> None:
         self._memories, now = rows.readable(records, actor, scope), clock.now()
+        shared = (access.scopes(actor, scope) or [])[1:]
         self.candidates = [
-            _candidate(each, memories.score(each, actor, now), words.focused)
+            _candidate(each, memories.score(each, actor, now), words.focused, each.scope in shared)
             for each in self._memories.values()
         ]
         self.rivals = words.filed_under(rules.rival_subjects(words.focused, self.candidates))
@@ -107,8 +108,17 @@ class _Opened:
         return sorted(hits, key=lambda hit: hit.memory.grounding == Grounding.UNVERIFIED)
 
 
-def _candidate(memory: Memory, score: float, focused: rules.Focus) -> rules.Candidate:
+def _candidate(memory: Memory, score: float, focused: rules.Focus, is_shared: bool) -> rules.Candidate:
     content = memory.content
+    told = content.text, content.judged_subjects, content.speaker
     labels = [label for label in (content.category, *content.tags) if label]
-    is_owners = owner.tells_of(content.text, content.judged_subjects, content.speaker, focused.owner_names)
-    return rules.Candidate(memory.id, content.text, labels, content.subjects, score, content.key, is_owners)
+    return rules.Candidate(
+        memory.id,
+        content.text,
+        labels,
+        content.subjects,
+        score,
+        content.key,
+        is_owners=owner.tells_of(*told, focused.owner_names),
+        is_anyones=is_shared and owner.leaves_open_who(*told, content.key),
+    )

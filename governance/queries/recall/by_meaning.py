@@ -33,7 +33,7 @@ class MeaningSearch:
         own, *shared = (
             [e.signs[name] for name in e.signs if not audiences or name in audiences] for e in scopes
         )
-        self._signs = list(chain(own, *shared))
+        self._own, self._shared = own, list(chain(*shared))
         self.of_main_subject = _of_main_subject(own)
         lacking = [
             e.lacking[name] for e in scopes for name in e.lacking if not audiences or name in audiences
@@ -47,7 +47,7 @@ class MeaningSearch:
         others: dict[int, int] = {}
         count = max(_OWN, 2 * limit)
         of_others = count if focused.is_about_owner else _OTHERS  # "Husband is named Grant" may answer
-        for signs in self._signs:
+        for signs in self._own if focused.asks_who_the_owner_is else self._own + self._shared:
             distances = signs.distances(self._vector)
             allowed = None if self._among is None else signs.among(self._among)
             if focused.parties:

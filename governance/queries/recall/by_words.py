@@ -68,6 +68,8 @@ class WordSearch:
         read = self._read
         read.complete([*named, *self._words.values()], most=100)
         parties = rules.parties(self._query, self._found, by_meaning=self._by_meaning)
+        if any(party.is_owner for party in parties):  # whose memories seldom hold their name
+            return False
         for party in parties:
             terms = {self._words[word] for word in text.terms(party.name) if word in self._words}
             if not (whole := terms - read.cut_short):

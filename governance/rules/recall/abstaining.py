@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from governance.rules.recall import blending, unconfirmed
 from governance.rules.recall.judging import KNOWN, Ranked, Ranking, abstention
-from governance.rules.recall.weighed import Weighed
+from governance.rules.recall.weighed import Weighed, leading
 from governance.rules.recall.weighing import Weighing
 
 _SHOWN = 0.3  # of the best one's rank
@@ -34,7 +34,7 @@ def verdict(weighing: Weighing, limit: int, embedder: str, reranker: str, reader
 
 def standing(weighing: Weighing) -> dict[int, list[float]]:
     """For each that may answer, what its score is made of."""
-    best = max((each.rank for each in weighing.own), default=0)
+    best = max((each.rank for each in leading(weighing.own)), default=0)
     return {each.record: [*each.signals, 1 + each.last_word, each.rank - best] for each in weighing.own}
 
 
@@ -62,7 +62,7 @@ def _shown(weighing: Weighing, heads: blending.Heads) -> list[Weighed]:
         return []
     if not focused.weights:  # "What do you know about me?", "Who is Ann?"
         return own if focused.parties or focused.query.is_personal else []
-    least = _SHOWN * max(blending.rank(each.why) for each in own)
+    least = _SHOWN * max(blending.rank(each.why) for each in leading(own))
     close = [each for each in own if blending.rank(each.why) >= least or each is own[0] or each.answers]
     bearing = [each for each in close if each.bears_on_it]
     if not focused.query.asks_for_fact:

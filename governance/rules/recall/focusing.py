@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from governance.rules import names, subjects, text, wordlists
+from governance.rules import names, text, wordlists
 from governance.rules.recall import owner, relevance
 from governance.rules.recall.question import Query, Span, is_light, related
 
@@ -58,10 +58,20 @@ class Focus:
         return self.is_about_owner or (self.query.is_personal and not self.parties)
 
     @cached_property
+    def owner_as(self) -> str | None:
+        """What it calls the owner, if it speaks of them: "Ilse", "user", "my"."""
+        return next((party.name for party in self.parties if party.is_owner), self.query.asker)
+
+    @cached_property
     def asks_for_all(self) -> bool:
         """As "What do you know about Ann?" does, but not "What does Ann do?", which has no rarer words."""
         is_framed = not wordlists.words("recall-framing").isdisjoint(self.query.terms())
         return not self.weights and (is_framed or not self.query.asks_for_fact)
+
+    @cached_property
+    def asks_who_the_owner_is(self) -> bool:
+        """As "What do you know about me?" does. What all scopes share says nothing of that."""
+        return self.asks_of_owner and bool(self.owner_as) and not self.weights
 
     @cached_property
     def filed(self) -> set[int]:
@@ -81,7 +91,8 @@ class Focus:
 def focus(query: Query, found: Found, *, by_meaning: bool = False) -> Focus:
     about, spans = _about(query, found, by_meaning)
     framing = wordlists.words("recall-framing")
-    weights = {term: _weight(term, found) for term in query.terms(without=spans) if term not in framing}
+    asked = query.terms(without=[*spans, *query.the_user])
+    weights = {term: _weight(term, found) for term in asked if term not in framing}
     total = sum(weights.values())
     shares = {term: weight / total for term, weight in weights.items()}
     things = {term for term in query.things() if term in weights and not is_light(term) and term.isalpha()}
@@ -126,11 +137,10 @@ def _about(query: Query, found: Found, by_meaning: bool) -> tuple[list[Party], l
 
 def _naming_owner(query: Query, found: Found) -> list[Span]:
     """No memory need be filed under "the user", or under the owner's name."""
-    return [
+    return query.the_user + [
         (at, at + 1)
-        for at, (before, word) in enumerate(pairwise(["", *query.words]))
-        if (before, word) == ("the", subjects.USER)
-        or (word.isalpha() and not text.is_ordinary(word) and owner.is_called(word, found.owner_names))
+        for at, word in enumerate(query.words)
+        if word.isalpha() and not text.is_ordinary(word) and owner.is_called(word, found.owner_names)
     ]
 
 

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from governance.rules import names, text, wordlists
-from governance.rules.recall import identifiers, owner, relevance
+from governance.rules.recall import identifiers, owner, relevance, unconfirmed
 from governance.rules.recall.focusing import Focus, Party
-from governance.rules.recall.question import Query, is_light
+from governance.rules.recall.question import Query, is_light, related
 from governance.rules.recall.why import Why
 
 Code = Literal["unknown_subject", "unknown_predicate", "no_evidence"]
@@ -32,6 +32,7 @@ class Candidate(NamedTuple):
     score: float
     key: str | None = None
     is_owners: bool = False  # it tells of its scope's owner, whatever it names: "Works at Northwind Traders"
+    is_anyones: bool = False  # every scope meets it, and it does not say whom it tells of: "Lives in Hull"
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,14 @@ class Reading:
     """What words alone tell of the opened memories."""
 
     def __init__(
-        self, focused: Focus, candidates: Sequence[Candidate], rivals: Mapping[str, Set[int]]
+        self,
+        focused: Focus,
+        candidates: Sequence[Candidate],
+        rivals: Mapping[str, Set[int]],
+        *,
+        by_words_alone: bool = False,
     ) -> None:
+        self._by_words_alone = by_words_alone
         self._focused, filed, asked = focused, focused.filed, focused.query.identifiers
         self._held = {each.record: _held(focused.query, each) for each in candidates}
         self.met = {
@@ -106,6 +113,8 @@ class Reading:
     def is_aside(self, candidate: Candidate) -> bool:
         """Whether it may tell of someone else, as "Bram lives in Hull" and "My sister lives in Hull" do."""
         focused = self._focused
+        if self._may_be_anothers(candidate):
+            return True
         opening = text.words(candidate.text)[:_OPENING]
         if owner.is_possessive(opening) and not owner.is_possessive(focused.query.words):
             return focused.asks_of_owner or bool(focused.parties)
@@ -115,10 +124,24 @@ class Reading:
         return is_strangers or candidate.record in self.mentions
 
     def why(self, candidate: Candidate) -> Why:
-        record, query = candidate.record, self._focused.query
-        return Why(
-            self.fit[record], None, None, tuple(map(query.spelling, self._held[record])), self._party[record]
-        )
+        record, focused = candidate.record, self._focused
+        why = Why(self.fit[record], identifiers=tuple(map(focused.query.spelling, self._held[record])))
+        if focused.owner_as and self._may_be_anothers(candidate):
+            return why._replace(unconfirmed=(focused.owner_as,))
+        return why._replace(subject=self._party[record])
+
+    def _may_be_anothers(self, candidate: Candidate) -> bool:
+        """Whether a fact about the owner is asked for, and nothing makes this memory theirs."""
+        focused = self._focused
+        if not (focused.owner_as and focused.query.asks_for_fact):
+            return False
+        if candidate.is_anyones or not self._by_words_alone:  # the models can read whose it is
+            return candidate.is_anyones
+        if "who" in focused.query.words:  # the answer is someone else
+            return False
+        is_filed = candidate.record in focused.filed
+        whom = owner.another_in(candidate.text, () if candidate.is_owners or is_filed else candidate.subjects)
+        return bool(whom) and whom.union(*map(related, whom)).isdisjoint(focused.query.terms())
 
     def is_on_topic(self, candidate: Candidate) -> bool:
         met, weights = self.met[candidate.record], self._focused.weights
@@ -130,13 +153,15 @@ class Reading:
 def judge(
     focused: Focus, candidates: Sequence[Candidate], rivals: Mapping[str, Set[int]], limit: int
 ) -> Ranking:
-    read = Reading(focused, candidates, rivals)
+    read = Reading(focused, candidates, rivals, by_words_alone=True)
     worth = {
         e.record: read.fit[e.record] * (_MENTION if e.record in read.mentions else 1) for e in read.about
     }
+    why = {each.record: read.why(each) for each in read.about}
+    score = {e: worth[e] * (unconfirmed.MOST_SCORE if why[e].unconfirmed else 1) for e in worth}
 
     def place(each: Candidate) -> tuple[int, float, int]:
-        return len(read.why(each).identifiers), worth[each.record] + TIE * each.score, each.record
+        return len(why[each.record].identifiers), score[each.record] + TIE * each.score, each.record
 
     direct = {each.record for each in read.own if read.is_on_topic(each)}
     best = max((read.fit[record] for record in direct), default=0)
@@ -148,7 +173,7 @@ def judge(
     shown = [e for e in read.own if (worth[e.record] if with_context else e.record in direct)]
     return Ranking(
         [
-            Ranked(each.record, round(worth[each.record], 4), read.why(each).rounded())
+            Ranked(each.record, round(score[each.record], 4), why[each.record].rounded())
             for each in sorted(shown, key=place, reverse=True)[:limit]
         ]
     )

@@ -1,10 +1,14 @@
 """The ways to name a scope's owner, whose memories seldom name anyone: "Lives in Austin"."""
 
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from governance.rules import frozen, names, owners, subjects, text, wordlists
+from governance.rules.recall.question import related
 
 _POSSESSIVE = frozenset({"s", "my", "our"})
+_OPENS_AS_ONE = frozenset({"i", "my", "the", subjects.USER})
+_BEFORE_A_RELATIVE = _OPENS_AS_ONE | _POSSESSIVE
 _OPENING = 80  # characters
 _ROLES = frozenset({subjects.USER, "customer", "client"})
 _MOST = 2 / 3  # two people who talk have about half each
@@ -66,3 +70,24 @@ def tells_of(memory: str, about: Sequence[str], speaker: str | None, owner_names
     if owners.voice(speaker) in about:  # their "I" may be anyone's
         return False
     return not about or owners.topic(memory, about, speaker) is owners.Topic.OWNER
+
+
+def leaves_open_who(memory: str, about: Sequence[str], speaker: str | None, key: str | None) -> bool:
+    """As "Lives in Hull" and "I row" do, but no rule ("Never deploy on Fridays", "Refunds take a week")."""
+    if owners.owner_name(memory, key):
+        return True
+    words = dropwhile(wordlists.words("adverbs").__contains__, frozen.words(memory[:_OPENING]))
+    first, second, *_ = [*words, "", ""]
+    is_told = text.lemma(first) != first and second not in wordlists.words("verbs")
+    return owners.topic(memory, about, speaker) is owners.Topic.OWNER and (is_told or first in _OPENS_AS_ONE)
+
+
+def another_in(memory: str, about: Sequence[str]) -> set[str]:
+    """The terms for whom it opens with, if that is someone else: "Tom keeps bees", "My sister keeps bees"."""
+    opening = dropwhile(_BEFORE_A_RELATIVE.__contains__, text.words(memory[:_OPENING]))
+    if relative := related("relative") & {text.lemma(next(opening, ""))}:
+        return set(relative)
+    is_another = owners.topic(memory, about, None) is owners.Topic.SOMEBODY
+    if not is_another or opens_with_theirs(memory, about) or owners.introduces(memory, about):
+        return set()
+    return set(text.terms(about[0]))

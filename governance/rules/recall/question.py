@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby, pairwise, product
 
-from governance.rules import frozen, names, text, wordlists
+from governance.rules import frozen, names, subjects, text, wordlists
 from governance.rules.recall import identifiers
 
 Span = tuple[int, int]  # of tokens
 
 _TOKENS = 64
 _NAME_TOKENS = 6
-_ASKER = frozenset({"i", "me", "my", "myself", "we", "us", "our"})
+_ONE_ASKER = frozenset({"i", "me", "my", "myself"})
+_ASKER = _ONE_ASKER | {"we", "us", "our"}
 _ADVICE = frozenset(
     [*product(("should", "shall", "can", "could"), ("i", "we")), ("for", "me"), ("for", "us")]
 )
@@ -78,6 +79,22 @@ class Query:
     @cached_property
     def is_personal(self) -> bool:
         return not _ASKER.isdisjoint(self.words)
+
+    @cached_property
+    def the_user(self) -> list[Span]:
+        pairs = enumerate(pairwise(["", *self.words]))
+        return [(at, at + 1) for at, pair in pairs if pair == ("the", subjects.USER)]
+
+    @cached_property
+    def asker(self) -> str | None:
+        """Its word for the one who asks, as spelled. "We" may be anyone, and "tell me" is only a frame."""
+        framing = wordlists.words("recall-framing")
+        spans = [
+            (at, at + 1)
+            for at, (before, word) in enumerate(pairwise(["", *self.words]))
+            if word in _ONE_ASKER and not (word == "me" and before in framing)
+        ]
+        return next(map(self.quote, [*self.the_user, *spans]), None)
 
     @cached_property
     def asks_for_fact(self) -> bool:

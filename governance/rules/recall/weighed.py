@@ -1,5 +1,6 @@
 """All that words and the models have told of how one memory fits a question."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from governance.rules.recall import blending
@@ -56,3 +57,8 @@ class Weighed:
     def is_literal(self) -> bool:
         """With all of the question's words it is an answer, whatever a model thinks."""
         return self.why.words >= _ALL_WORDS and not self.is_aside
+
+
+def leading(weighed: Sequence[Weighed]) -> Sequence[Weighed]:
+    """Those that the rest are measured against. One that is unconfirmed must push no answer out."""
+    return [each for each in weighed if not each.why.unconfirmed] or weighed

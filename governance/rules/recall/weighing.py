@@ -6,7 +6,7 @@ from governance.rules.recall import blending, nearness, rewording, unconfirmed
 from governance.rules.recall.focusing import Focus
 from governance.rules.recall.judging import TIE, Candidate, Reading
 from governance.rules.recall.nearness import READ_WHOLE, Near
-from governance.rules.recall.weighed import Weighed
+from governance.rules.recall.weighed import Weighed, leading
 from governance.rules.recall.why import Reranked
 
 _RERANKED, _RERANKED_OF_OTHERS = 16, 2
@@ -51,7 +51,7 @@ class Weighing:
         read = {e: rewording.as_written(e.said, e.candidate, focused) for e in possible[:_RERANKED]}
         for each in self.rivals[:_RERANKED_OF_OTHERS]:
             read[each] = rewording.as_about(focused.parties[0].name, each.said, each.candidate)
-        least = possible[0].rank - _HOPELESS
+        least = leading(possible)[0].rank - _HOPELESS
         return {each: said for each, said in read.items() if blending.rank(each.why) >= least}
 
     def consult(self, reranker: Reranker, reader: Reader | None) -> None:
@@ -74,8 +74,9 @@ class Weighing:
         words = read.fit[candidate.record] if self.focused.weights or self.focused.asks_for_all else 0
         said = text if len(text) <= READ_WHOLE else text[near.start : near.end]
         missed = self._details.unconfirmed(said, read.met[candidate.record])
-        why = read.why(candidate)._replace(
-            words=words, meaning=near.cosine, context=context, unconfirmed=missed
+        why = read.why(candidate)
+        why = why._replace(
+            words=words, meaning=near.cosine, context=context, unconfirmed=(*why.unconfirmed, *missed)
         )
         return Weighed(candidate, why, said, read.is_aside(candidate), read.is_on_topic(candidate))
 

@@ -16,7 +16,7 @@ class Why(NamedTuple):
     subject: str | None = None  # whom the question names and it is about, as the question spells it
     context: float = 0  # the best cosine among those of its subject that were written around it
     reader: float | None = None  # from 0 to 1; None if it had no close reading
-    unconfirmed: tuple[str, ...] = ()  # a day or a person of the question that it does not bear out
+    unconfirmed: tuple[str, ...] = ()  # a day, a person or the "I" of the question that it does not bear out
 
     def rounded(self) -> "Why":
         values: list[Any] = [round(each, 4) if isinstance(each, float) else each for each in self]
