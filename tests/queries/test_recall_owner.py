@@ -192,6 +192,11 @@ def test_a_shared_memory_is_not_known_to_be_the_owners(crm, by, judge, shared, q
     assert best(crm, question, scope="users/ilse") == (shared, not unconfirmed, unconfirmed)
 
 
+def test_a_shared_memory_is_its_speakers(crm, by):
+    crm.admit("I am based in Berlin", speaker="Ilse")
+    assert best(crm, "Where is Ilse based?", scope="users/ilse")[2] == []
+
+
 def test_without_a_scope_the_shared_memories_are_the_owners(crm, by, judge):
     crm.admit("Is based in Berlin")
     judge.means["Is based in Berlin"] = "Where am I based?"
@@ -209,10 +214,11 @@ def test_a_shared_memory_does_not_push_out_the_owners_own(crm, judge):
 
 
 @pytest.mark.parametrize("whom", ["me", "the user", "Ilse"])
-def test_what_is_known_of_the_owner_leaves_out_what_all_share(crm, whom):
+@pytest.mark.parametrize("frame", ["What do you know about {}?", "Tell me about {}"])
+def test_what_is_known_of_the_owner_leaves_out_what_all_share(crm, frame, whom):
     crm.admit("Refunds take 14 days")
     crm.admit(NIGHTS, scope="users/ilse")
-    assert texts(crm, f"What do you know about {whom}?", scope="users/ilse") == [NIGHTS]
+    assert texts(crm, frame.format(whom), scope="users/ilse") == [NIGHTS]
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,9 @@ class Focus:
 
     @cached_property
     def owner_as(self) -> str | None:
-        """What it calls the owner, if it speaks of them: "Ilse", "user", "my"."""
+        """What it calls the owner, if it asks for a fact and speaks of them: "Ilse", "user", "my"."""
+        if not self.query.asks_for_fact:
+            return None
         return next((party.name for party in self.parties if party.is_owner), self.query.asker)
 
     @cached_property
@@ -71,7 +73,8 @@ class Focus:
     @cached_property
     def asks_who_the_owner_is(self) -> bool:
         """As "What do you know about me?" does. What all scopes share says nothing of that."""
-        return self.asks_of_owner and bool(self.owner_as) and not self.weights
+        is_about_one = self.is_about_owner or bool(self.query.asker)
+        return self.asks_of_owner and is_about_one and not self.weights
 
     @cached_property
     def filed(self) -> set[int]:

@@ -74,6 +74,8 @@ def tells_of(memory: str, about: Sequence[str], speaker: str | None, owner_names
 
 def leaves_open_who(memory: str, about: Sequence[str], speaker: str | None, key: str | None) -> bool:
     """As "Lives in Hull" and "I row" do, but no rule ("Never deploy on Fridays", "Refunds take a week")."""
+    if owners.voice(speaker) in about:
+        return False
     if owners.owner_name(memory, key):
         return True
     words = dropwhile(wordlists.words("adverbs").__contains__, frozen.words(memory[:_OPENING]))

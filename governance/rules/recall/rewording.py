@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from governance.rules import names, text
 from governance.rules.recall import owner
 from governance.rules.recall.focusing import Focus
-from governance.rules.recall.judging import Candidate
+from governance.rules.recall.reading import Candidate
 
 _USER = "User"
 _SELF = frozenset({"i", "my", "we", "our", "user"})

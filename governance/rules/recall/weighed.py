@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from governance.rules.recall import blending
-from governance.rules.recall.judging import Candidate
+from governance.rules.recall.reading import Candidate
 from governance.rules.recall.why import Reranked, Why
 
 _RELATED = 0.2  # the cosine from which a memory bears on a request

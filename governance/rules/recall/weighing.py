@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
 from governance.rules.recall import blending, nearness, rewording, unconfirmed
 from governance.rules.recall.focusing import Focus
-from governance.rules.recall.judging import TIE, Candidate, Reading
+from governance.rules.recall.judging import TIE
 from governance.rules.recall.nearness import READ_WHOLE, Near
+from governance.rules.recall.reading import Candidate, Reading
 from governance.rules.recall.weighed import Weighed, leading
 from governance.rules.recall.why import Reranked
 

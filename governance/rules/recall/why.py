@@ -18,6 +18,10 @@ class Why(NamedTuple):
     reader: float | None = None  # from 0 to 1; None if it had no close reading
     unconfirmed: tuple[str, ...] = ()  # a day, a person or the "I" of the question that it does not bear out
 
+    def doubting(self, owner_as: str | None) -> "Why":
+        """For a memory that may tell of another than the owner, if the question has a word for them."""
+        return self._replace(subject=None, unconfirmed=(owner_as,)) if owner_as else self
+
     def rounded(self) -> "Why":
         values: list[Any] = [round(each, 4) if isinstance(each, float) else each for each in self]
         return Why(*values)
