@@ -45,11 +45,10 @@ class Store:
             texts = [passages.without_names(e.text, [subjects.USER, *e.subjects]) for e in self.memories]
             self._directions = np.array([*map(models.direction, texts)])
         cosines = self._directions @ models.direction(recall.to_embed(focused))
+        base, directions = models.unrelated, self._directions / np.sqrt(1 - models.unrelated)
         near = {
-            each.record: recall.Near(
-                (float(cosine) - models.unrelated) / (1 - models.unrelated), 0, len(each.text)
-            )
-            for each, cosine in zip(self.memories, cosines, strict=True)
+            each.record: recall.Near((float(cosine) - base) / (1 - base), 0, len(each.text), direction)
+            for each, cosine, direction in zip(self.memories, cosines, directions, strict=True)
         }
         opened = self._open(focused, recall.shortlist_with_meaning(focused, near, 5))
         weighing = recall.Weighing(focused, *opened, near)

@@ -8,6 +8,7 @@ import numpy as np
 from governance.storage.vectors import OWNER, Array, unpack
 
 _OF_SUBJECT, _OF_ANYONE = 32, 16  # a new sentence's shortlist
+_MUCH_CLOSER = 1 / 16  # of the bits
 _MOST = 256  # a new memory's
 
 
@@ -78,6 +79,26 @@ class Signs:
             if len(near) == len(own):
                 return found
             wanted *= 4  # a long text took many of the places
+
+    def around(self, distances: Array, allowed: Array | None, count: int) -> "Signs":
+        """About so many of the nearest sentences."""
+        within = np.bincount(distances if allowed is None else distances[allowed]).cumsum()
+        is_near = distances <= within.searchsorted(count)
+        rows = np.flatnonzero(is_near if allowed is None else is_near & allowed)
+        return Signs(self.records[rows], self.subjects[rows], self.bits[:, rows])
+
+    def apart(self, vector: Array, count: int) -> set[int]:
+        """The nearest memories, passing over each that is much closer to one of them than to the vector."""
+        if not self:
+            return set()
+        distances, found = self.distances(vector).astype(np.int32), set[int]()
+        left, slack = np.lexsort((-self.records, distances)), len(vector) * _MUCH_CLOSER
+        while len(left) and len(found) < count:
+            first, rest = left[0], left[1:]
+            found.add(int(self.records[first]))
+            between = np.bitwise_count(self.bits[:, rest] ^ self.bits[:, first, None]).sum(0)
+            left = rest[between > distances[rest] - slack]
+        return found
 
     def nearest(self, new: Array) -> list[int]:
         """To a new memory's rows. Its subject's have places of their own, or others would crowd them out."""

@@ -1,12 +1,14 @@
 """Recall with the models on. The fake's vectors are near when texts share words, or when it is told so."""
 
 import pytest
+from django.core.management import CommandError
 
 from governance import judges
 from governance.actions.judging import backlog, embedding
 from governance.judges.base import unavailable
-from governance.models import Memory
-from governance.queries import postings, sign_cache
+from governance.management.commands import models
+from governance.models import Memory, Vector
+from governance.queries import actors, postings, sign_cache
 from governance.queries.recall import by_meaning
 from governance.rules.recall import Reranked, blending
 from tests.queries.test_recall import admit_all, ask, texts
@@ -220,6 +222,42 @@ def test_a_backfill_goes_on_where_it_was_stopped(world, crm, judge, monkeypatch)
     assert backlog.count(world.tenant.id) == 3
     backlog.work_off(world.tenant.id)
     assert (backlog.count(world.tenant.id), len(judge.embedded)) == (0, 5)
+
+
+def test_the_backfill_makes_a_damaged_vector_again(world, crm):
+    memory = Memory.objects.get(uid=crm.admit(ALLERGY))
+    Vector.objects.filter(record=memory.id).update(sealed=b"\x01" * 64)
+    assert ask(crm, SNACK)["partial"]
+    assert backlog.work_off(world.tenant.id) == 1
+    assert (texts(crm, SNACK), ask(crm, SNACK)["partial"]) == ([ALLERGY], None)
+
+
+def test_the_backfill_catches_up_with_an_erasure_that_lands_meanwhile(world, crm, admin, monkeypatch):
+    monkeypatch.setattr(embedding, "PER_COMMIT", 1)
+    with judges.paused():
+        crm.admit(ALLERGY, evidence=f"Ida Berg came by. {ALLERGY}")
+        crm.admit("Ida Berg rows.")
+    erased = []
+
+    def erase(_):
+        erased[:] = erased or [admin.post("/erasures", subject="Ida Berg").raise_for_status()]
+
+    assert backlog.work_off(world.tenant.id, progress=erase) == 2  # before and after its redaction
+    assert backlog.count(world.tenant.id) == 0
+
+
+def test_the_models_command_fails_if_it_leaves_a_memory_unread(world, crm, monkeypatch):
+    monkeypatch.setattr(actors, "all_tenants", lambda: [world.tenant])
+    with judges.paused():
+        crm.admit(ALLERGY)
+        row = Memory.objects.filter(uid=crm.admit("Drives a van"))
+    sealed = row.get().sealed
+    row.update(sealed=b"\x01" * 64)
+    try:
+        with pytest.raises(CommandError, match=r"Memories read: 1\. 1 could not be read"):
+            models.Command().handle()
+    finally:
+        row.update(sealed=sealed)
 
 
 def test_the_backfill_returns_for_a_redacted_memory_and_passes_a_damaged_one(world, crm, admin):

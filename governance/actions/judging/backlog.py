@@ -5,7 +5,6 @@ Each commit stands, so work that is cut short goes on from there. A write fills 
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from governance import judges
@@ -17,7 +16,7 @@ from governance.models.base import row_range
 from governance.queries import changes
 from governance.storage import vectors
 
-_IDS_AT_A_TIME = 5000
+_IDS_AT_A_TIME = 2000
 
 
 @dataclass
@@ -38,34 +37,36 @@ def count(tenant_id: int) -> int:
     return vectors.count_lacking(vectors.label(judge), *row_range(tenant_id)) if judge else 0
 
 
-def work_off(tenant_id: int, seconds: float | None = None, progress: Callable[[int], object] = int) -> None:
+def work_off(tenant_id: int, seconds: float | None = None, progress: Callable[[int], object] = int) -> int:
+    """For how many memories it made vectors."""
     if not (judge := judges.models(urgent=False)):
-        return
-    started, label = time.monotonic(), vectors.label(judge)
+        return 0
+    started, label, total = time.monotonic(), vectors.label(judge), 0
     head, (first, _) = LedgerHead.objects.get(tenant_id=tenant_id), row_range(tenant_id)
     walk = _walks.get((tenant_id, label))
     if not walk or walk.position > head.size:
         walk = _walks[tenant_id, label] = _Walk(first, first + head.rows, head.size)
     while not seconds or time.monotonic() - started < seconds:
         if some := walk.due[: embedding.PER_COMMIT]:
-            _fill_in(judge, vectors.lacking_among(label, some))  # another process may have been quicker
+            made = _fill_in(judge, vectors.lacking_among(label, some))  # another process may be quicker
             del walk.due[: len(some)]
-            progress(len(some))
+            total += made
+            progress(made)
         elif walk.after < walk.last:
             through = min(walk.after + _IDS_AT_A_TIME, walk.last)
             walk.due, walk.after = vectors.lacking(label, walk.after, through), through
-        elif walk.position < head.size:
-            changed = changes.since(tenant_id, walk.position)
-            walk.due, walk.position = vectors.lacking_among(label, changed), head.size
         else:
-            return
+            position = changes.position(tenant_id)
+            changed = changes.since(tenant_id, walk.position) if position > walk.position else {}
+            walk.due, walk.position = vectors.lacking_among(label, changed), max(position, walk.position)
+            if not walk.due:
+                break
+    return total
 
 
-def _fill_in(judge: ModelJudge, records: Sequence[int]) -> None:
-    """A damaged record holds up no other. `verify` names it."""
+def _fill_in(judge: ModelJudge, records: Sequence[int]) -> int:
+    """How many were made. A damaged record holds up no other, and `verify` names it."""
     try:
-        embedding.fill_in(judge, records)
+        return len(embedding.fill_in(judge, records))
     except Damaged:
-        for record in records:
-            with suppress(Damaged):
-                embedding.fill_in(judge, [record])
+        return sum(_fill_in(judge, [record]) for record in records) if len(records) > 1 else 0

@@ -21,11 +21,13 @@ class Command(base.Command):
         tenants = [tenant.id for tenant in actors.all_tenants()]
         due = sum(map(backlog.count, tenants))
         with tqdm(total=due, unit=" memories", disable=None if due else True) as bar:
-            for tenant in tenants:
-                backlog.work_off(tenant, progress=bar.update)
-        left = sum(map(backlog.count, tenants))
-        unread = f" {left:,} could not be read: run this again, and then `memdocket verify`." if left else ""
+            read = sum(backlog.work_off(tenant, progress=bar.update) for tenant in tenants)
+        if left := sum(map(backlog.count, tenants)):
+            raise CommandError(
+                f"Memories read: {read:,}. {left:,} could not be read: run this again, "
+                "and then `memdocket verify`."
+            )
         return (
-            f"Memories read: {max(due - left, 0):,}.{unread} Recall goes by meaning too. "
+            f"Memories read: {read:,}. Recall goes by meaning too. "
             f"Writes are judged by the rules and by {judge.name}."
         )

@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Collection, Sequence, Set
 from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from governance.storage import vectors
 from governance.storage.vectors import Array
 
 _OWN, _OTHERS = 64, 12
+_APART, _CROWD = 32, 1024  # memories that are unlike each other, from among so many sentences
 _SAMPLE = 500  # sentences, from which a scope's main subject is told
 
 
@@ -45,6 +47,7 @@ class MeaningSearch:
         self._vector = np.frombuffer(self._judge.vectors([rules.to_embed(focused)])[0], np.int8)
         own: dict[int, int] = {}
         others: dict[int, int] = {}
+        crowd: list[Signs] = []
         count = max(_OWN, 2 * limit)
         of_others = count if focused.is_about_owner else _OTHERS  # "Husband is named Grant" may answer
         for signs in self._own if focused.asks_who_the_owner_is else self._own + self._shared:
@@ -57,7 +60,9 @@ class MeaningSearch:
                 )
                 allowed = theirs if allowed is None else allowed & theirs
             own |= signs.closest(distances, allowed, count)
-        return {*_least(own, count), *_least(others, of_others)}
+            crowd.append(signs.around(distances, allowed, _CROWD))
+        apart = Signs.joined(crowd).apart(self._vector, _APART) if len(own) >= count else ()
+        return {*_least(own, count), *apart, *_least(others, of_others)}
 
     def measure(self, records: Collection[int]) -> dict[int, rules.Near]:
         """Of those that are active. A cosine is scaled so that unrelated texts have 0, with any model."""
@@ -66,12 +71,13 @@ class MeaningSearch:
         if packed := {record: each for record, each in stored.items() if each}:
             rows, base, start = vectors.unpack(b"".join(packed.values())), self._judge.unrelated, 0
             theirs, ours = rows["vector"].astype(np.float32), self._vector.astype(np.float32)
-            cosines = theirs @ ours / (np.linalg.norm(theirs, axis=1) * np.linalg.norm(ours)).clip(min=1)
+            theirs /= np.linalg.norm(theirs, axis=1, keepdims=True).clip(min=1)
+            cosines = theirs @ ours / np.linalg.norm(ours).clip(min=1)
             columns = (cosines - base) / (1 - base), rows["start"], rows["end"]
-            near = list(zip(*(each.tolist() for each in columns), strict=True))
+            near = list(zip(*(each.tolist() for each in columns), theirs / (1 - base) ** 0.5, strict=True))
             for record, each in packed.items():
                 end = start + len(each) // rows.itemsize
-                found[record], start = rules.Near(*max(near[start:end])), end
+                found[record], start = rules.Near(*max(near[start:end], key=itemgetter(0))), end
         return found
 
 

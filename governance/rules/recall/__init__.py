@@ -8,11 +8,11 @@ By words alone, open the `shortlist` and `judge`. With the models, open the `sho
 from governance.rules.recall.abstaining import verdict
 from governance.rules.recall.focusing import Focus, Found, focus, parties, shortlist
 from governance.rules.recall.judging import Abstention, Ranking, judge
-from governance.rules.recall.nearness import READ_WHOLE, Near, shortlist_with_meaning, to_embed
+from governance.rules.recall.nearness import READ_WHOLE, shortlist_with_meaning, to_embed
 from governance.rules.recall.question import Query, read
 from governance.rules.recall.reading import Candidate, rival_subjects
 from governance.rules.recall.weighing import Weighing
-from governance.rules.recall.why import Reranked, Why
+from governance.rules.recall.why import Near, Reranked, Why
 
 __all__ = [
     "READ_WHOLE",

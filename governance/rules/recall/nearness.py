@@ -1,25 +1,16 @@
 """With the models: what is embedded of a question, and which of the nearest memories are worth opening."""
 
 import heapq
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Set
 
 from governance.rules import passages, subjects
-from governance.rules.recall import blending
+from governance.rules.recall import blending, variety
 from governance.rules.recall.focusing import Focus
-from governance.rules.recall.why import Why
+from governance.rules.recall.why import Near, Why
 
 _OPENED, _OPENED_OF_OTHERS = 16, 4
 _AROUND = 3  # memories before and after
 READ_WHOLE = 300  # characters
-
-
-class Near(NamedTuple):
-    """A memory's sentence that is closest to the question."""
-
-    cosine: float | None  # None if the memory has no vector yet
-    start: int
-    end: int
 
 
 def to_embed(focused: Focus) -> str:
@@ -38,10 +29,14 @@ def shortlist_with_meaning(focused: Focus, near: Mapping[int, Near], limit: int)
     def best(records: Iterable[int], count: int) -> list[int]:
         return heapq.nlargest(count, records, key=lambda each: (each in focused.exact, ranks[each], each))
 
+    def varied(records: Set[int], count: int) -> list[int]:
+        possible = {each: near[each] for each in records & focused.exact or records}
+        return variety.varied(best(records, count), possible, count)
+
     if not focused.parties or focused.is_about_owner:
-        return best(ranks, max(limit, _OPENED + _OPENED_OF_OTHERS))
+        return varied(ranks.keys(), max(limit, _OPENED + _OPENED_OF_OTHERS))
     own = ranks.keys() & focused.records
-    return best(own, max(limit, _OPENED)) + best(ranks.keys() - own, _OPENED_OF_OTHERS)
+    return varied(own, max(limit, _OPENED)) + best(ranks.keys() - own, _OPENED_OF_OTHERS)
 
 
 def context(focused: Focus, near: Mapping[int, Near]) -> dict[int, float]:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from governance.rules.recall import blending
 from governance.rules.recall.reading import Candidate
-from governance.rules.recall.why import Reranked, Why
+from governance.rules.recall.why import RELATED, Reranked, Why
 
-_RELATED = 0.2  # the cosine from which a memory bears on a request
 _ALL_WORDS = 0.99
 _ASIDE = 0.05
 
@@ -51,7 +50,7 @@ class Weighed:
 
     @property
     def bears_on_it(self) -> bool:
-        return (self.why.meaning or 0) >= _RELATED or self.is_on_topic or self.answers
+        return (self.why.meaning or 0) >= RELATED or self.is_on_topic or self.answers
 
     @property
     def is_literal(self) -> bool:

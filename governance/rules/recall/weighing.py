@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
-from governance.rules.recall import blending, nearness, rewording, unconfirmed
+from governance.rules.recall import blending, nearness, rewording, unconfirmed, variety
 from governance.rules.recall.focusing import Focus
 from governance.rules.recall.judging import TIE
-from governance.rules.recall.nearness import READ_WHOLE, Near
+from governance.rules.recall.nearness import READ_WHOLE
 from governance.rules.recall.reading import Candidate, Reading
 from governance.rules.recall.weighed import Weighed, leading
-from governance.rules.recall.why import Reranked
+from governance.rules.recall.why import Near, Reranked
 
 _RERANKED, _RERANKED_OF_OTHERS = 16, 2
 _HOPELESS = 0.9  # so far behind the best, a memory is not worth the reranker's time
 _READ_CLOSELY = 2  # the reader is several times slower than the reranker
 _NO, _YES = -0.8, 0.8  # beyond these, a close reading seldom overturns the reranker
 _CLOSE_CALL = 0.6  # further behind the first, a memory is not worth one
+_OTHER_WORDS, _CLOSE_CONTEST = 0.5, 0.3  # behind the first: at least by words, and at most by the reranker
 _MAYBE = -0.4  # from here, a memory about something else may answer for the owner
 
 # Each takes the question and passages.
@@ -33,7 +34,7 @@ class Weighing:
         near: Mapping[int, Near],
     ) -> None:
         self.focused, self.by_words = focused, Reading(focused, candidates, rivals)
-        self._details = unconfirmed.Details(focused)
+        self._near, self._details = near, unconfirmed.Details(focused)
         context = nearness.context(focused, near)
         weighed = {e.record: self._weigh(e, near[e.record], context.get(e.record, 0)) for e in candidates}
         self.about = [weighed[each.record] for each in self.by_words.about]
@@ -49,18 +50,26 @@ class Weighing:
         focused, possible = self.focused, self.in_order([*self.own, *self._bystanders])
         if not possible or focused.asks_for_all:
             return {}
-        read = {e: rewording.as_written(e.said, e.candidate, focused) for e in possible[:_RERANKED]}
-        for each in self.rivals[:_RERANKED_OF_OTHERS]:
-            read[each] = rewording.as_about(focused.parties[0].name, each.said, each.candidate)
         least = leading(possible)[0].rank - _HOPELESS
-        return {each: said for each, said in read.items() if blending.rank(each.why) >= least}
+        hopeful = [each.record for each in possible if blending.rank(each.why) >= least]
+        chosen = variety.varied(hopeful, {e.record: self._near[e.record] for e in possible}, _RERANKED)
+        read = {e: rewording.as_written(e.said, e.candidate, focused) for e in possible if e.record in chosen}
+        for each in self.rivals[:_RERANKED_OF_OTHERS]:
+            if blending.rank(each.why) >= least:
+                read[each] = rewording.as_about(focused.parties[0].name, each.said, each.candidate)
+        return read
 
     def consult(self, reranker: Reranker, reader: Reader | None) -> None:
         question = self.focused.query.written
         if not (passages := self.passages()):
             return
         self._take_reranked(zip(passages, reranker(question, list(passages.values())), strict=True))
-        if reader and (best := self._in_doubt()):
+        if not reader:
+            return
+        if contest := self._contested():
+            self._take_close_reading(contest, reader(question, [passages[each] for each in contest]))
+            self._level(*contest)
+        elif best := self._in_doubt():
             self._take_close_reading(best, reader(question, [passages[each] for each in best]))
 
     def in_order(self, weighed: Iterable[Weighed]) -> list[Weighed]:
@@ -102,6 +111,24 @@ class Weighing:
         first, *rest = self.own[:_READ_CLOSELY]
         least = max(_NO, first.quick - _CLOSE_CALL)
         return [each for each in (first, *(e for e in rest if e.quick > least)) if each.reranked]
+
+    def _contested(self) -> list[Weighed]:
+        """The first, if it may lead by the question's words alone, and the best answer in other words."""
+        if not (self.own and self.focused.query.asks_for_fact):
+            return []
+        first = self.own[0]
+        least = max(_NO, first.quick - _CLOSE_CONTEST)
+        behind = [
+            each for each in self.own[_READ_CLOSELY:] if first.why.words - each.why.words >= _OTHER_WORDS
+        ]
+        other = max((each for each in behind if each.quick > least), key=lambda e: e.quick, default=None)
+        return [first, other] if other and first.reranked and first.quick < _YES else []
+
+    def _level(self, first: Weighed, other: Weighed) -> None:
+        """If it answers, the two readings alone decide between them."""
+        if other.last_word > 0:
+            other.lift += max(blending.rank(first.why) - blending.rank(other.why), 0)
+            self.own = self.in_order(self.own)
 
     def _take_close_reading(self, read: Sequence[Weighed], answers: Sequence[float]) -> None:
         for each, said, lift in zip(read, answers, blending.close_lifts(answers), strict=True):

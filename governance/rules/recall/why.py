@@ -2,6 +2,17 @@
 
 from typing import Any, NamedTuple
 
+RELATED = 0.2  # the cosine from which a memory bears on a question
+
+
+class Near(NamedTuple):
+    """A memory's sentence that is closest to the question."""
+
+    cosine: float | None  # None if the memory has no vector yet
+    start: int
+    end: int
+    direction: Any = None  # its vector, scaled so that the product of two compares with `cosine`
+
 
 class Reranked(NamedTuple):
     topic: float  # the log-odds that the passage is on the question's topic
