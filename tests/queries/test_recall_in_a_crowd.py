@@ -35,8 +35,9 @@ def test_being_unlike_the_crowd_is_not_enough(crm, judge, crowd):
     assert ANSWER not in texts(crm, QUESTION)
 
 
-def test_the_holders_of_an_identifier_keep_every_place(crm, judge, crowd):
-    crowd(30, "Case INV-7 asks")
+@pytest.mark.parametrize("holders", [3, 30])
+def test_the_holders_of_an_identifier_keep_every_place(crm, judge, crowd, holders):
+    crowd(holders, "Asked under ticket 88")
     judge.rerank = lambda _, passages: [Reranked(0, 1)] * len(passages)
-    judge.means[question := "Which antibiotic must I avoid in case INV-7?"] = QUESTION
-    assert len(texts(crm, question, limit=25)) == 25
+    judge.means[question := "Which antibiotic must I avoid under ticket 88?"] = QUESTION
+    assert len(texts(crm, question, limit=25)) == min(holders, 25)

@@ -30,8 +30,9 @@ def shortlist_with_meaning(focused: Focus, near: Mapping[int, Near], limit: int)
         return heapq.nlargest(count, records, key=lambda each: (each in focused.exact, ranks[each], each))
 
     def varied(records: Set[int], count: int) -> list[int]:
-        possible = {each: near[each] for each in records & focused.exact or records}
-        return variety.varied(best(records, count), possible, count)
+        if records & focused.exact:  # then no other may answer
+            return best(records, count)
+        return variety.varied(best(records, count), {each: near[each] for each in records}, count)
 
     if not focused.parties or focused.is_about_owner:
         return varied(ranks.keys(), max(limit, _OPENED + _OPENED_OF_OTHERS))
