@@ -72,13 +72,13 @@ def _with_meaning(
     meaning = MeaningSearch(judge, actor, asked.scope, among)
     called = owner_names.of(actor, asked.scope, meaning.of_main_subject)
     words = WordSearch(query, actor, asked.scope, among, called, by_meaning=True)
-    nearest = meaning.nearest(words.focused, words.knows_parties, asked.limit)
+    reranks = asked.rerank and query.is_latin
+    nearest = meaning.nearest(words.focused, words.knows_parties, asked.limit, reranks)
     words.include(nearest)
     focused = words.focused
     near = meaning.measure(nearest.union(rules.shortlist(focused, asked.limit)))
     opened = _Opened(rules.shortlist_with_meaning(focused, near, asked.limit), words, actor, asked.scope)
     weighing = rules.Weighing(focused, opened.candidates, opened.rivals, near)
-    reranks = asked.rerank and focused.query.is_latin
     if reranks:
         weighing.consult(judge.rerank, judge.answers if judge.reader else None)
     verdict = rules.verdict(weighing, len(opened.candidates), judge.embedder, judge.reranker, judge.reader)

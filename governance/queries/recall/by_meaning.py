@@ -42,8 +42,8 @@ class MeaningSearch:
         ]
         self.unread = sum(len(each if among is None else among & set(each.tolist())) for each in lacking)
 
-    def nearest(self, focused: rules.Focus, knows_parties: bool, limit: int) -> set[int]:
-        """The party's have places of their own, or other people's would crowd them out."""
+    def nearest(self, focused: rules.Focus, knows_parties: bool, limit: int, reranks: bool) -> set[int]:
+        """The party's have places of their own. So have those behind a crowd, which only a reading lifts."""
         self._vector = np.frombuffer(self._judge.vectors([rules.to_embed(focused)])[0], np.int8)
         own: dict[int, int] = {}
         others: dict[int, int] = {}
@@ -60,7 +60,8 @@ class MeaningSearch:
                 )
                 allowed = theirs if allowed is None else allowed & theirs
             own |= signs.closest(distances, allowed, count)
-            crowd.append(signs.around(distances, allowed, _CROWD))
+            if reranks:
+                crowd.append(signs.around(distances, allowed, _CROWD))
         apart = Signs.joined(crowd).apart(self._vector, _APART) if len(own) >= count else ()
         return {*_least(own, count), *apart, *_least(others, of_others)}
 
