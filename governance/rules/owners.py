@@ -21,7 +21,7 @@ _RELATION = re.compile(r"(?: is| was|,| \() ?(?:(?:the )?user['’]s|my) (?!(?:\
 _GREETING = re.compile(r"^\w+[,!] (?=I|[Mm]y )")  # "Hi, I'm Mei"
 _NAME_KEY = re.compile(r"(?:(?:user|profile)[\W_])?(?:(?:full|legal|display)[\W_]?)?name", re.IGNORECASE)
 _NAME_ENDS = re.compile(r"[,;()]|\s(?:and|but|from|who)\s")
-_FIRST_PERSON = frozenset({"i", "my", "user"})
+FIRST_PERSON = frozenset({"i", "my", "user"})
 _OPENING = 200  # characters
 
 
@@ -60,7 +60,7 @@ def topic(memory: str, its_subjects: Sequence[str], speaker: str | None) -> Topi
             plain = all(text.is_ordinary(word) for word in opens) and first not in wordlists.words("titles")
             is_thing = plain and len(opens) == 1 and second in ("is", "are")  # "Bill likes tea" is a person
             return Topic.NOBODY if is_thing else Topic.SOMEBODY
-    if first in _FIRST_PERSON and not second[:1].isdigit():
+    if first in FIRST_PERSON and not second[:1].isdigit():
         return Topic.OWNER
     return Topic.OWNER if _opens_without_a_subject(first, words) else Topic.NOBODY
 

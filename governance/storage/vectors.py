@@ -16,7 +16,6 @@ _TABLE, _MEMORIES = Vector._meta.db_table, Memory._meta.db_table
 # A redaction gives a memory a new key, and another model gives other vectors. Both leave it without.
 _JOINED = f"{_MEMORIES} m LEFT JOIN {_TABLE} v ON v.record = m.id AND v.key_id = m.key_id AND v.embedder = %s"
 _ACTIVE = f"m.status = '{Status.ACTIVE}'"
-_RANGE = "m.id > %s AND m.id <= %s"
 
 OWNER = 0  # the subject number of a memory about its scope's owner
 _FORMAT = 1  # raise it when a text would give other bytes: all vectors are then made again
@@ -68,13 +67,14 @@ def active(tenant_id: int, scope: int | None) -> list[int]:
 
 def of(embedder: str, records: Collection[int]) -> Stored:
     """Of those that are active."""
-    return _stored(_rows(embedder, *sql.among("m.id", records))) if records else {}
+    rows = _rows(embedder, records)
+    keys = keyring.fetch([key_id for _, _, key_id, sealed in rows if sealed])
+    return {record: _opened(record, sealed, keys.get(key_id)) for record, _, key_id, sealed in rows}
 
 
 def by_audience(embedder: str, records: Collection[int]) -> dict[str, Stored]:
     """As `of`, but without those whose key is gone: they can never have one."""
-    rows = _rows(embedder, *sql.among("m.id", records)) if records else []
-    found = defaultdict[str, Stored](dict)
+    rows, found = _rows(embedder, records), defaultdict[str, Stored](dict)
     keys = keyring.fetch([key_id for _, _, key_id, _ in rows])
     if len(keys) < len(rows):
         keyring.require_current()
@@ -84,32 +84,23 @@ def by_audience(embedder: str, records: Collection[int]) -> dict[str, Stored]:
     return found
 
 
-def lacking(embedder: str, after: int, through: int) -> list[int]:
-    """The active memories in a range of ids that have none, or a damaged one."""
-    return _without(_stored(_rows(embedder, _RANGE, [after, through])))
-
-
 def lacking_among(embedder: str, records: Collection[int]) -> list[int]:
-    return _without(of(embedder, records))
+    """The active memories that have none, or a damaged one."""
+    return sorted(record for record, packed in of(embedder, records).items() if not packed)
 
 
 def count_lacking(embedder: str, after: int, through: int) -> int:
-    statement = f"SELECT count(*) FROM {_JOINED} WHERE {_RANGE} AND {_ACTIVE} AND v.record IS NULL"
+    condition = f"m.id > %s AND m.id <= %s AND {_ACTIVE} AND v.record IS NULL"
+    statement = f"SELECT count(*) FROM {_JOINED} WHERE {condition}"
     return int(sql.query(statement, [embedder, after, through])[0][0])
 
 
-def _without(stored: Stored) -> list[int]:
-    return sorted(record for record, packed in stored.items() if not packed)
-
-
-def _rows(embedder: str, condition: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
+def _rows(embedder: str, records: Collection[int]) -> list[tuple[Any, ...]]:
+    if not records:
+        return []
+    condition, parameters = sql.among("m.id", records)
     statement = f"SELECT m.id, m.audience, m.key_id, v.sealed FROM {_JOINED} WHERE {condition} AND {_ACTIVE}"
     return sql.query(statement, [embedder, *parameters])
-
-
-def _stored(rows: Sequence[tuple[Any, ...]]) -> Stored:
-    keys = keyring.fetch([key_id for _, _, key_id, sealed in rows if sealed])
-    return {record: _opened(record, sealed, keys.get(key_id)) for record, _, key_id, sealed in rows}
 
 
 def _opened(record: int, sealed: bytes | None, key: bytes | None) -> bytes | None:

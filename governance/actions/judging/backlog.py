@@ -54,7 +54,7 @@ def work_off(tenant_id: int, seconds: float | None = None, progress: Callable[[i
             progress(made)
         elif walk.after < walk.last:
             through = min(walk.after + _IDS_AT_A_TIME, walk.last)
-            walk.due, walk.after = vectors.lacking(label, walk.after, through), through
+            walk.due, walk.after = vectors.lacking_among(label, range(walk.after + 1, through + 1)), through
         else:
             position = changes.position(tenant_id)
             changed = changes.since(tenant_id, walk.position) if position > walk.position else {}

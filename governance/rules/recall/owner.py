@@ -7,7 +7,7 @@ from governance.rules import frozen, names, owners, subjects, text, wordlists
 from governance.rules.recall.question import related
 
 _POSSESSIVE = frozenset({"s", "my", "our"})
-_OPENS_AS_ONE = frozenset({"i", "my", "the", subjects.USER})
+_OPENS_AS_ONE = owners.FIRST_PERSON | {"the"}
 _BEFORE_A_RELATIVE = _OPENS_AS_ONE | _POSSESSIVE
 _OPENING = 80  # characters
 _ROLES = frozenset({subjects.USER, "customer", "client"})

@@ -66,11 +66,11 @@ class Weighing:
         self._take_reranked(zip(passages, reranker(question, list(passages.values())), strict=True))
         if not reader:
             return
-        if contest := self._contested():
-            self._take_close_reading(contest, reader(question, [passages[each] for each in contest]))
-            self._level(*contest)
-        elif best := self._in_doubt():
+        contest = self._contested()
+        if best := contest or self._in_doubt():
             self._take_close_reading(best, reader(question, [passages[each] for each in best]))
+        if contest:
+            self._level(*contest)
 
     def in_order(self, weighed: Iterable[Weighed]) -> list[Weighed]:
         def place(each: Weighed) -> tuple[int, float, int]:
